@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  Korral
+  VERSION 0.1.0
+  DESCRIPTION "Particle, graph and point-cloud algorithms on Kokkos"
+  LANGUAGES CXX)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(KorralOptions)
+include(KorralKokkos)
+
+add_subdirectory(core)
+add_subdirectory(algorithms)
+if(KORRAL_BUILD_PROGRAMS)
+  add_subdirectory(benchmarks)
+endif()
+if(KORRAL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(unit_tests)
+  add_subdirectory(docs/examples)
+endif()

@@ -1,0 +1,9 @@
+// All of korral::graph but korral/graph/kokkos_kernels.hpp, which is slow to compile.
+#pragma once
+
+#include <korral/graph/bfs.hpp>
+#include <korral/graph/csr.hpp>
+#include <korral/graph/degree_sum.hpp>
+#include <korral/graph/from_edges.hpp>
+#include <korral/graph/generators.hpp>
+#include <korral/graph/neighbor_reduce.hpp>

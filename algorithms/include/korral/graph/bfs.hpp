@@ -1,0 +1,90 @@
+#pragma once
+
+#include <initializer_list>
+#include <ranges>
+#include <vector>
+
+#include <korral/graph/detail/bfs_search.hpp>
+
+namespace korral::graph {
+
+/// Where a search starts: one vertex, a braced list, or any range of integers on the host.
+class Sources {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): each of these is a way to write the argument
+  template <std::integral Vertex>
+  Sources(Vertex source) : vertices_{static_cast<Index>(source)} {}
+  Sources(std::initializer_list<Index> sources) : vertices_(sources) {}
+  template <std::ranges::input_range Range>
+  Sources(Range const& sources) : vertices_(std::ranges::begin(sources), std::ranges::end(sources)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  std::span<Index const> vertices() const { return vertices_; }
+
+ private:
+  std::vector<Index> vertices_;
+};
+
+}  // namespace korral::graph
+
+namespace korral::detail {
+
+template <class Exec, class Graph, class Depth>
+graph::BfsResult search(Exec const& exec, Graph const& graph, graph::Sources const& sources,
+                        BfsTree<typename Graph::Vertex, Depth> const& tree,
+                        graph::BfsOptions const& options, Scratch<Exec> scratch) {
+  static_assert(std::signed_integral<Depth> && sizeof(Depth) >= 4,
+                "korral::graph::bfs: depths must be a View of signed 32- or 64-bit integers");
+  require_reachable<Exec, typename Graph::memory_space>();
+  char const* const name = "korral::graph::bfs";
+  Index const vertices = graph.num_vertices();
+  require_size(name, "depths", tree.depths.size, vertices);
+  if (options.max_depth < 0) fail(name, "max_depth is ", options.max_depth, ", but can't be negative");
+  for (Index const source : sources.vertices()) {
+    if (source < 0 || source >= vertices) {
+      fail(name, "source ", source, " is not in a graph of ", vertices, " vertices");
+    }
+  }
+  auto const result = BfsSearch<Exec, Graph, Depth>(exec, graph, tree, scratch)
+                          .run(sources.vertices(), options.max_depth);
+  if (std::cmp_greater(result.max_depth, std::numeric_limits<Depth>::max())) {
+    fail(name, "depth ", result.max_depth, " doesn't fit the View of depths; use 64-bit ones");
+  }
+  return result;
+}
+
+extern template graph::BfsResult search(DefaultExecutionSpace const&, graph::Csr<> const&,
+                                        graph::Sources const&,
+                                        BfsTree<std::int32_t, std::int32_t> const&,
+                                        graph::BfsOptions const&, Scratch<DefaultExecutionSpace>);
+
+}  // namespace korral::detail
+
+namespace korral::graph {
+
+/// Writes each vertex's distance, in arcs, from the nearest source, or `unreached`. A graph without
+/// in-edges is searched top-down only. Fences `exec`.
+template <class Exec, class Graph, class Depths>
+BfsResult bfs(Exec const& exec, Graph const& graph, Sources const& sources, Depths const& depths,
+              BfsOptions const& options = {}, OptionalWorkspace<Exec> workspace = {}) {
+  using Tree = detail::BfsTree<typename Graph::Vertex, typename Depths::non_const_value_type>;
+  return detail::search(exec, graph, sources, Tree{detail::writable<Exec>(depths), {}}, options,
+                        workspace);
+}
+
+/// Also writes each vertex's parent: a vertex one level up with an arc to it, itself for a source, or
+/// `unreached`. Where several qualify, the choice may differ from run to run.
+template <class Exec, class Graph, class Depths, class Parents>
+  requires Kokkos::is_view_v<Parents>
+BfsResult bfs(Exec const& exec, Graph const& graph, Sources const& sources, Depths const& depths,
+              Parents const& parents, BfsOptions const& options = {},
+              OptionalWorkspace<Exec> workspace = {}) {
+  static_assert(std::is_same_v<typename Parents::value_type, typename Graph::Vertex>,
+                "korral::graph::bfs: parents must be a View of the graph's vertex type");
+  using Tree = detail::BfsTree<typename Graph::Vertex, typename Depths::non_const_value_type>;
+  Tree const tree{detail::writable<Exec>(depths), detail::writable<Exec>(parents)};
+  detail::require_size("korral::graph::bfs", "parents", tree.parents.size, graph.num_vertices());
+  return detail::search(exec, graph, sources, tree, options, workspace);
+}
+
+}  // namespace korral::graph

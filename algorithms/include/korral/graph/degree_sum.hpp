@@ -1,0 +1,58 @@
+#pragma once
+
+#include <korral/graph/neighbor_reduce.hpp>
+
+namespace korral::detail {
+
+/// The time goes into looking up a random neighbour's degree for each arc. So the degrees are first
+/// packed into 16 bits, a table that stays in cache far longer than the offsets would; the few
+/// vertices that overflow it are looked up in the offsets.
+template <class Degree, class Exec, class Graph>
+void sum_degrees_as(Exec const& exec, Graph const& graph, Strided<std::int64_t> const& sums,
+                    Scratch<Exec> scratch) {
+  using Vertex = typename Graph::Vertex;
+  constexpr std::uint16_t overflow = 0xffff;
+  auto const arcs = out_arcs(graph);
+  auto* const packed = scratch.template take<std::uint16_t>(exec, graph.num_vertices());
+  korral::parallel_for(
+      "korral::graph::degree_sum::pack", exec, 0, graph.num_vertices(), KOKKOS_LAMBDA(Index v) {
+        packed[v] = static_cast<std::uint16_t>(Kokkos::min(arcs.degree(v), Index{overflow}));
+      });
+  graph::neighbor_reduce(
+      "korral::graph::degree_sum::reduce", exec, graph, std::int64_t{0}, Plus{},
+      KOKKOS_LAMBDA(Vertex v, Vertex u) {
+        Degree degree = packed[u];
+        if (degree == overflow) degree = static_cast<Degree>(arcs.degree(u));
+        return u == v ? Degree{0} : degree;
+      },
+      KOKKOS_LAMBDA(Index v, std::int64_t total) { sums[v] = total + arcs.degree(v); }, scratch);
+}
+
+template <class Exec, class Graph>
+void sum_degrees(Exec const& exec, Graph const& graph, Strided<std::int64_t> const& sums,
+                 Scratch<Exec> scratch) {
+  require_size("korral::graph::degree_sum", "sums", sums.size, graph.num_vertices());
+  if constexpr (sizeof(typename Graph::Offset) == 8) {
+    if (graph.num_arcs() >> 32 != 0) return sum_degrees_as<std::int64_t>(exec, graph, sums, scratch);
+  }
+  sum_degrees_as<std::uint32_t>(exec, graph, sums, scratch);
+}
+
+extern template void sum_degrees(DefaultExecutionSpace const&, graph::Csr<> const&,
+                                 Strided<std::int64_t> const&, Scratch<DefaultExecutionSpace>);
+
+}  // namespace korral::detail
+
+namespace korral::graph {
+
+/// sums(v) = deg(v) + the sum of deg(u) over the neighbours u != v, where deg is a row's length.
+/// Doesn't fence.
+template <class Exec, class Graph, class Sums>
+void degree_sum(Exec const& exec, Graph const& graph, Sums const& sums,
+                OptionalWorkspace<Exec> workspace = {}) {
+  static_assert(std::is_same_v<typename Sums::value_type, std::int64_t>,
+                "korral::graph::degree_sum: sums outgrow 32 bits, so pass a View of std::int64_t");
+  detail::sum_degrees(exec, graph, detail::writable<Exec>(sums), workspace);
+}
+
+}  // namespace korral::graph

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <korral/graph/csr.hpp>
+
+namespace korral::detail {
+
+/// One direction of a graph's arcs, as kernels see it.
+template <class Vertex, class Offset>
+struct Adjacency {
+  Offset const* offsets;
+  Vertex const* neighbors;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index begin(Index v) const { return static_cast<Index>(offsets[v]); }
+  KOKKOS_FORCEINLINE_FUNCTION Index end(Index v) const { return begin(v + 1); }
+  KOKKOS_FORCEINLINE_FUNCTION Index degree(Index v) const { return end(v) - begin(v); }
+};
+
+template <class Vertex, class Offset, class Memory>
+Adjacency<Vertex, Offset> out_arcs(graph::Csr<Vertex, Offset, Memory> const& graph) {
+  return {graph.offsets().data(), graph.neighbors().data()};
+}
+
+template <class Vertex, class Offset, class Memory>
+Adjacency<Vertex, Offset> in_arcs(graph::Csr<Vertex, Offset, Memory> const& graph) {
+  return {graph.in_offsets().data(), graph.in_neighbors().data()};
+}
+
+}  // namespace korral::detail

@@ -1,0 +1,6 @@
+// All of korral::particles.
+#pragma once
+
+#include <korral/particles/advance.hpp>
+#include <korral/particles/forces.hpp>
+#include <korral/particles/generators.hpp>

@@ -1,0 +1,23 @@
+// Plain serial versions of the particle algorithms, to check the fast ones against.
+#pragma once
+
+#include <array>
+
+#include <korral/particles/bodies.hpp>
+#include <korral/particles/options.hpp>
+
+namespace korral::particles::reference {
+
+struct Field {
+  std::array<double, 3> acceleration{};
+  double potential = 0;
+  /// The sum of the magnitudes of the acceleration's terms: what its rounding error scales with.
+  double total_pull = 0;
+};
+
+/// The field at one body, summed in long double.
+Field field_at(HostBodies const& bodies, Index body, ForceOptions const& options = {});
+
+void advance(HostBodies& bodies, StepOptions const& options);
+
+}  // namespace korral::particles::reference

@@ -1,0 +1,5 @@
+// All of korral::points.
+#pragma once
+
+#include <korral/points/decimate.hpp>
+#include <korral/points/generators.hpp>

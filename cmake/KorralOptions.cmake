@@ -1,0 +1,30 @@
+# The build's options, and the settings that Korral's own targets share.
+
+set(KORRAL_BACKEND "" CACHE STRING "CUDA, OPENMP or SERIAL; empty means Kokkos' default")
+set_property(CACHE KORRAL_BACKEND PROPERTY STRINGS "" CUDA OPENMP SERIAL)
+option(KORRAL_PURE_KOKKOS "Use the pure-Kokkos twin of every vendor-specific piece" OFF)
+option(KORRAL_BUILD_IO "Build korral::io, the readers and writers" ON)
+option(KORRAL_BUILD_PROGRAMS "Build korral and the benchmark programs" ${PROJECT_IS_TOP_LEVEL})
+option(KORRAL_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(KORRAL_WARNINGS_AS_ERRORS "Fail on a warning in Korral's own code" OFF)
+
+if((KORRAL_BUILD_PROGRAMS OR KORRAL_BUILD_TESTS) AND NOT KORRAL_BUILD_IO)
+  message(FATAL_ERROR "KORRAL_BUILD_PROGRAMS and KORRAL_BUILD_TESTS need KORRAL_BUILD_IO=ON.")
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()
+
+# Warnings stay private, so that no flag of ours reaches a project that links Korral.
+function(korral_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
+                                           $<$<BOOL:${KORRAL_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <korral/core/detail/all_pairs_lanes.hpp>
+#include <korral/core/detail/all_pairs_teams.hpp>
+#include <korral/core/error.hpp>
+
+namespace korral {
+
+struct AllPairsOptions {
+  /// Leaves out the pair of target i with source i, for when the two sets are the same.
+  bool skip_diagonal = false;
+};
+
+/// For each target i, sums pair(target(i), source(j)) over all sources j, and calls store(i, sum).
+///
+/// `target`, `source` and `pair` return `Kokkos::Array`s of one type, float or double. To get SIMD
+/// on a CPU, make `pair` a template on the arrays' element type, and write it with the operators and
+/// the functions of lanes.hpp. Sums repeat bit for bit on one device. Doesn't fence.
+template <class Exec, class LoadTarget, class LoadSource, class Pair, class Store>
+void all_pairs(std::string const& label, Exec const& exec, Index targets, Index sources,
+               LoadTarget const& target, LoadSource const& source, Pair const& pair,
+               Store const& store, AllPairsOptions const& options = {},
+               OptionalWorkspace<Exec> workspace = {}) {
+  if (targets < 0 || sources < 0) {
+    detail::fail("korral::all_pairs", "a count is negative: ", targets, " targets, ", sources,
+                 " sources");
+  }
+  if (targets == 0) return;
+  detail::PairProblem<LoadTarget, LoadSource, Pair> const problem{
+      targets, sources, target, source, pair, options.skip_diagonal};
+  if constexpr (backend::uses_teams<Exec>) {
+    detail::all_pairs_in_teams(label, exec, problem, store, workspace);
+  } else {
+    detail::all_pairs_in_lanes(label, exec, problem, store, workspace);
+  }
+}
+
+}  // namespace korral

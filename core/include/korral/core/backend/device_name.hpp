@@ -1,0 +1,25 @@
+#pragma once
+
+#include <fstream>
+#include <string>
+
+#include <korral/core/backend/space.hpp>
+
+namespace korral::backend {
+
+/// The model of the processor that `exec` runs on, for reports.
+template <class Exec>
+std::string device_name([[maybe_unused]] Exec const& exec) {
+#if defined(KOKKOS_ENABLE_CUDA)
+  if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) return exec.cuda_device_prop().name;
+#endif
+  if constexpr (!is_gpu<Exec>) {
+    std::ifstream cpuinfo("/proc/cpuinfo");
+    for (std::string line; std::getline(cpuinfo, line);) {
+      if (line.starts_with("model name")) return line.substr(line.find(": ") + 2);
+    }
+  }
+  return "unknown";
+}
+
+}  // namespace korral::backend

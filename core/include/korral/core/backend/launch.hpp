@@ -1,0 +1,44 @@
+// The two ways in which flat work is launched.
+#pragma once
+
+#include <algorithm>
+#include <string>
+
+#include <korral/core/backend/space.hpp>
+#include <korral/core/index.hpp>
+
+namespace korral::backend {
+
+/// Passes the functor as a kernel argument. Through constant memory, each launch of a large
+/// functor would wait for the one before.
+template <class Policy>
+auto lightweight(Policy const& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+/// Calls body(i) for i in [0, count).
+template <class Exec, class Body>
+void for_each_index(std::string const& label, Exec const& exec, Index count, Body const& body) {
+  if (count <= 0) return;
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
+  Kokkos::parallel_for(label, lightweight(Policy(exec, 0, count)), body);
+}
+
+/// Calls body(chunk) for a few long chunks of work, each on the next idle CPU thread.
+template <class Exec, class Body>
+void for_each_chunk(std::string const& label, Exec const& exec, Index count, Body const& body) {
+  if (count <= 0) return;
+  using Policy =
+      Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, Kokkos::Schedule<Kokkos::Dynamic>>;
+  Kokkos::parallel_for(label, Policy(exec, 0, count).set_chunk_size(1), body);
+}
+
+/// How many CPU threads are worth waking for one light pass over `items`.
+template <class Exec>
+Index worker_count(Exec const& exec, Index items) {
+  constexpr Index items_worth_a_thread = 4096;
+  return std::clamp<Index>(items / items_worth_a_thread, 1, exec.concurrency());
+}
+
+}  // namespace korral::backend

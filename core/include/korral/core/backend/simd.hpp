@@ -1,0 +1,114 @@
+// The CPU's vector types, and each instruction set's fast reciprocal square root.
+#pragma once
+
+#include <type_traits>
+
+#include <Kokkos_SIMD.hpp>
+
+#include <korral/core/backend/space.hpp>
+
+// A GPU compiler refuses vector types in a function that is also compiled for the device.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#define KORRAL_IMPL_VECTOR_BYTES 0
+#elif defined(KOKKOS_ARCH_AVX512XEON)
+#define KORRAL_IMPL_VECTOR_BYTES 64
+#elif defined(KOKKOS_ARCH_AVX2)
+#define KORRAL_IMPL_VECTOR_BYTES 32
+#elif defined(KOKKOS_ARCH_ARM_NEON) && !defined(KOKKOS_ARCH_ARM_SVE)
+#define KORRAL_IMPL_VECTOR_BYTES 16
+#else
+#define KORRAL_IMPL_VECTOR_BYTES 0
+#endif
+
+namespace korral::backend {
+
+/// The widest vector of T, or T itself where there is none.
+#if KORRAL_IMPL_VECTOR_BYTES > 0
+template <class T>
+using Lanes = Kokkos::Experimental::simd<T, KORRAL_IMPL_VECTOR_BYTES / sizeof(T)>;
+#else
+template <class T>
+using Lanes = T;
+#endif
+
+template <class Real>
+constexpr int lane_count() {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    return 1;
+  } else {
+    return static_cast<int>(Real::size());
+  }
+}
+
+/// Builds a vector from value_of(lane). Unlike Kokkos' loads, this is spelled alike in 4.6 and 5.
+template <class Real, class ValueOf>
+Real make_lanes(ValueOf const& value_of) {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    return value_of(0);
+  } else {
+    return Real([&](auto lane) { return value_of(static_cast<int>(lane)); });
+  }
+}
+
+template <class Real>
+auto lane_of(Real const& lanes, [[maybe_unused]] int lane) {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    return lanes;
+  } else {
+    return static_cast<typename Real::value_type>(lanes[lane]);
+  }
+}
+
+/// One Newton step towards 1/sqrt(x), which doubles the good bits of `estimate`.
+template <class Real, class T>
+KOKKOS_FORCEINLINE_FUNCTION Real refine_rsqrt(Real const& x, Real const& estimate, T half) {
+  return (Real(half) * estimate) * (Real(T(3)) - (x * estimate) * estimate);
+}
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real rsqrt(Real const& x) {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    return Kokkos::rsqrt(x);
+  } else {
+    return Real(typename Real::value_type(1)) / Kokkos::sqrt(x);
+  }
+}
+
+#if defined(KORRAL_IMPL_CUDA)
+// These flush subnormal arguments to zero, which saves the instructions that would rescale them.
+KOKKOS_FORCEINLINE_FUNCTION float rsqrt(float x) {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+  float y;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return y;
+#else
+  return Kokkos::rsqrt(x);
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION double rsqrt(double x) {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+  double y;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+  double const residual = fma(-x * y, y, 1.0);  // One third-order step triples the 20 good bits.
+  return fma(y * residual, fma(residual, 0.375, 0.5), y);
+#else
+  return Kokkos::rsqrt(x);
+#endif
+}
+#elif KORRAL_IMPL_VECTOR_BYTES == 64 && !defined(KORRAL_PURE_KOKKOS)
+KOKKOS_FORCEINLINE_FUNCTION Lanes<float> rsqrt(Lanes<float> const& x) {
+  return refine_rsqrt(x, Lanes<float>(_mm512_maskz_rsqrt14_ps(0xffff, static_cast<__m512>(x))), 0.5F);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION Lanes<double> rsqrt(Lanes<double> const& x) {
+  Lanes<double> const estimate(_mm512_maskz_rsqrt14_pd(0xff, static_cast<__m512d>(x)));
+  return refine_rsqrt(x, refine_rsqrt(x, estimate, 0.5), 0.5);
+}
+#elif KORRAL_IMPL_VECTOR_BYTES == 32 && !defined(KORRAL_PURE_KOKKOS)
+KOKKOS_FORCEINLINE_FUNCTION Lanes<float> rsqrt(Lanes<float> const& x) {
+  return refine_rsqrt(x, Lanes<float>(_mm256_rsqrt_ps(static_cast<__m256>(x))), 0.5F);
+}
+#endif
+
+}  // namespace korral::backend

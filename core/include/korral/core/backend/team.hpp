@@ -1,0 +1,130 @@
+// Teams of a fixed size that share a struct in fast memory: what every GPU schedule is written in.
+#pragma once
+
+#include <cstring>
+
+#include <korral/core/backend/launch.hpp>
+
+namespace korral::backend {
+
+/// How many items of `bytes` each a thread should hold. Odd, so that threads which read their own
+/// runs of a shared tile hit different banks.
+constexpr int items_per_thread(std::size_t bytes) {
+  return static_cast<int>(std::min<std::size_t>(60 / bytes, 15)) | 1;
+}
+
+/// How many teams fill the device.
+template <class Exec>
+Index resident_teams(Exec const& exec) {
+  return std::max(exec.concurrency() / team_size<Exec>, 4);
+}
+
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+template <class T>
+__device__ __forceinline__ T from_lane_below(T const& value, int distance) {
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof(T));
+#pragma unroll
+  for (unsigned& word : words) word = __shfl_up_sync(0xffffffffU, word, distance);
+  T result;
+  memcpy(&result, words, sizeof(T));
+  return result;
+}
+#endif
+
+template <class Exec>
+class Team {
+ public:
+  using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+  static constexpr int size = team_size<Exec>;
+
+  template <class T>
+  struct ScanStorage {
+    T slots[has_vendor_library<Exec> ? size / 32 : size];
+  };
+
+  KOKKOS_FUNCTION explicit Team(Member const& member) : member_(member) {}
+
+  /// This team's number in the launch.
+  KOKKOS_FUNCTION Index index() const { return member_.league_rank(); }
+  /// This thread's number in the team.
+  KOKKOS_FUNCTION int rank() const { return member_.team_rank(); }
+
+  KOKKOS_FUNCTION void barrier() const {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    __syncthreads();
+#else
+    member_.team_barrier();
+#endif
+  }
+
+  /// Returns the fold, in rank order, of the values of all lower ranks; rank 0 gets its own value.
+  /// Every thread must call it. It is a barrier, and `storage` is free again after the next one.
+  template <class T, class Op>
+  KOKKOS_FORCEINLINE_FUNCTION T exclusive_scan(T const& value, Op const& op,
+                                               ScanStorage<T>& storage) const {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    constexpr int group = 32;
+    int const lane = rank() % group;
+    T through = value;
+#pragma unroll
+    for (int distance = 1; distance < group; distance *= 2) {
+      T const below = from_lane_below(through, distance);
+      if (lane >= distance) through = op(below, through);
+    }
+    if (lane == group - 1) storage.slots[rank() / group] = through;
+    T const in_group = from_lane_below(through, 1);
+    barrier();
+    auto const group_total = [&](int g) { return storage.slots[g]; };
+#else
+    constexpr int group = size >= 256 ? 16 : 2;
+    int const lane = rank() % group;
+    storage.slots[rank()] = value;
+    barrier();
+    if (lane == 0) {
+      for (int slot = rank() + 1; slot < rank() + group && slot < size; ++slot) {
+        storage.slots[slot] = op(storage.slots[slot - 1], storage.slots[slot]);
+      }
+    }
+    barrier();
+    T const in_group = lane == 0 ? value : storage.slots[rank() - 1];
+    auto const group_total = [&](int g) { return storage.slots[g * group + group - 1]; };
+#endif
+    if (rank() < group) return in_group;
+    T before = group_total(0);
+    for (int g = 1; g < rank() / group; ++g) before = op(before, group_total(g));
+    return lane == 0 ? before : static_cast<T>(op(before, in_group));
+  }
+
+ private:
+  Member const& member_;
+};
+
+template <class Exec, class Shared, class Body>
+struct TeamKernel {
+  Body body;
+
+  KOKKOS_FUNCTION void operator()(typename Team<Exec>::Member const& member) const {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    // Kokkos' scratch hands out generic pointers, which cost more than shared-memory ones.
+    __shared__ alignas(Shared) unsigned char bytes[sizeof(Shared)];
+#else
+    void* const bytes = member.team_shmem().get_shmem_aligned(sizeof(Shared), alignof(Shared));
+#endif
+    body(Team<Exec>(member), *reinterpret_cast<Shared*>(bytes));
+  }
+};
+
+/// Calls body(team, shared) on every thread of `count` teams. `shared` starts uninitialised.
+template <class Shared, class Exec, class Body>
+void for_each_team(std::string const& label, Exec const& exec, Index count, Body const& body) {
+  if (count <= 0) return;
+  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_size<Exec>>> policy(
+      exec, static_cast<int>(count), team_size<Exec>);
+  if constexpr (!has_vendor_library<Exec>) {
+    policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Shared) + alignof(Shared)));
+  }
+  Kokkos::parallel_for(label, lightweight(policy), TeamKernel<Exec, Shared, Body>{body});
+}
+
+}  // namespace korral::backend

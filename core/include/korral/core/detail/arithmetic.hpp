@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+
+#include <Kokkos_Macros.hpp>
+
+#include <korral/core/index.hpp>
+
+namespace korral::detail {
+
+KOKKOS_INLINE_FUNCTION constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+
+/// Where part `part` begins when `total` items are cut into `parts` nearly equal parts.
+KOKKOS_INLINE_FUNCTION constexpr Index part_begin(Index total, Index parts, Index part) {
+  Index const longer = total % parts;
+  return total / parts * part + (part < longer ? part : longer);
+}
+
+/// The first position in [begin, end) at which `is_before` turns false, or `end`.
+template <class Position, class IsBefore>
+KOKKOS_FORCEINLINE_FUNCTION Position partition_point(Position begin, Position end,
+                                                     IsBefore const& is_before) {
+  while (begin < end) {
+    Position const middle = begin + ((end - begin) >> 1);
+    if (is_before(middle)) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
+/// A word whose low `bits` bits, up to all 64, are set.
+KOKKOS_INLINE_FUNCTION constexpr std::uint64_t low_bits(int bits) {
+  return bits >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << bits) - 1;
+}
+
+}  // namespace korral::detail

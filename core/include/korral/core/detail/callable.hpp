@@ -1,0 +1,31 @@
+#pragma once
+
+#include <type_traits>
+
+namespace korral::detail {
+
+/// Explains at compile time why `F` can't be called with `Args`. Callers branch on the result, so
+/// that the one sentence isn't followed by pages of errors.
+template <class F, class... Args>
+constexpr bool check_callable() {
+  constexpr bool as_const = std::is_invocable_v<F const&, Args...>;
+  constexpr bool as_mutable = std::is_invocable_v<F&, Args...>;
+  static_assert(as_const || !as_mutable,
+                "korral: the function must be callable as const, since every thread shares it: "
+                "drop `mutable`, or use transform_reduce to return what it accumulates");
+  static_assert(as_const || as_mutable,
+                "korral: the function can't be called with the arguments that this loop passes");
+  return as_const;
+}
+
+template <class F, class... Args>
+using ResultOf = std::remove_cvref_t<std::invoke_result_t<F const&, Args...>>;
+
+/// The type in which values are folded into `Init`. Numbers take the wider of the two types, so a
+/// literal 0 doesn't truncate what is added to it.
+template <class Init, class Value>
+using Accumulator =
+    typename std::conditional_t<std::is_arithmetic_v<Init> && std::is_arithmetic_v<Value>,
+                                std::common_type<Init, Value>, std::type_identity<Init>>::type;
+
+}  // namespace korral::detail

@@ -1,0 +1,174 @@
+// A load-balanced reduction of each segment, on the tiles of merge_path.hpp. A tile finishes the
+// segments that lie within it. The first one to end in it may have begun earlier, so a scan over
+// what each tile leaves open completes those.
+#pragma once
+
+#include <korral/core/detail/callable.hpp>
+#include <korral/core/detail/merge_path.hpp>
+#include <korral/core/detail/scan_indices.hpp>
+
+namespace korral::detail {
+
+/// The fold of a stretch of items since its last boundary, and whether it had a boundary.
+template <class T>
+struct OpenFold {
+  T value{};
+  bool restarted = false;
+};
+
+template <class Op>
+struct ContinueFold {
+  Op op;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION OpenFold<T> operator()(OpenFold<T> const& a,
+                                                     OpenFold<T> const& b) const {
+    return {b.restarted ? b.value : static_cast<T>(op(a.value, b.value)),
+            a.restarted || b.restarted};
+  }
+};
+
+template <class T, class Exec, class Offset, class Value, class Op, class Store>
+struct SegmentReducer {
+  using Item = ResultOf<Value, Index, Index>;
+  static constexpr int steps = std::min(backend::items_per_thread(sizeof(Item)), 7);
+
+  Offset offset;
+  Value value;
+  Op op;
+  T identity;
+  Store store;
+  PathPoint const* corners;
+  T* heads;            ///< Each tile's part of the first segment that ends in it.
+  OpenFold<T>* tails;  ///< Each tile's part of the segment that it leaves open.
+
+  void walk_tile(Index t) const {
+    PathPoint const end = corners[t + 1];
+    Index const first_segment = corners[t].segment;
+    Index item = corners[t].item;
+    auto const fold_until = [&](Index segment, Index stop) {
+      T total = identity;
+      for (Index i = item; i < stop; ++i) total = op(total, static_cast<T>(value(segment, i)));
+      item = stop;
+      return total;
+    };
+    for (Index segment = first_segment; segment < end.segment; ++segment) {
+      T const total = fold_until(segment, static_cast<Index>(offset(segment + 1)));
+      if (segment == first_segment) {
+        heads[t] = total;
+      } else {
+        store(segment, total);
+      }
+    }
+    tails[t] = {fold_until(end.segment, end.item), end.segment > first_segment};
+  }
+};
+
+template <class T, class Exec, class Reducer>
+struct ReduceSegmentsInTeams {
+  using Team = backend::Team<Exec>;
+  using Item = typename Reducer::Item;
+  static constexpr int steps = Reducer::steps;
+  using Path = TeamPath<Exec, steps>;
+
+  struct Shared {
+    Item values[Path::tile];
+    typename Team::template ScanStorage<OpenFold<T>> scan;
+    typename Path::Shared path;
+  };
+
+  Reducer reducer;
+
+  KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
+    Path const path(team, shared.path, reducer.corners, reducer.offset);
+    evaluate(team, shared, path);
+    fold(team, shared, path);
+  }
+
+  /// Neighbouring threads take neighbouring items, with all their loads in flight at once.
+  KOKKOS_FORCEINLINE_FUNCTION void evaluate(Team const& team, Shared& shared,
+                                            Path const& path) const {
+    if (path.items > 0) {
+      Item loaded[steps];
+      KORRAL_UNROLL(16)
+      for (int k = 0; k < steps; ++k) {
+        int const slot = Kokkos::min(k * Team::size + team.rank(), path.items - 1);
+        loaded[k] =
+            reducer.value(path.corner.segment + shared.path.owners[slot], path.corner.item + slot);
+      }
+      KORRAL_UNROLL(16)
+      for (int k = 0; k < steps; ++k) shared.values[k * Team::size + team.rank()] = loaded[k];
+    }
+    team.barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void fold(Team const& team, Shared& shared, Path const& path) const {
+    OpenFold<T> open{reducer.identity, false};
+    T head = reducer.identity;
+    int item = path.first_item;
+    int segment = path.first_segment;
+    KORRAL_UNROLL(16)
+    for (int k = 0; k < steps; ++k) {
+      if (((path.end_steps >> k) & 1U) != 0) {
+        if (open.restarted) {
+          reducer.store(path.corner.segment + segment, open.value);
+        } else {
+          head = open.value;
+        }
+        open = {reducer.identity, true};
+        ++segment;
+      } else if (item < path.items) {
+        open.value = reducer.op(open.value, static_cast<T>(shared.values[item++]));
+      }
+    }
+
+    ContinueFold<decltype(reducer.op)> const join{reducer.op};
+    OpenFold<T> before = team.exclusive_scan(open, join, shared.scan);
+    if (team.rank() == 0) before = {reducer.identity, false};
+    if (open.restarted) {
+      T const total = reducer.op(before.value, head);
+      if (before.restarted) {
+        reducer.store(path.corner.segment + path.first_segment, total);
+      } else {
+        reducer.heads[team.index()] = total;
+      }
+    }
+    if (team.rank() == Team::size - 1) reducer.tails[team.index()] = join(before, open);
+  }
+};
+
+/// Calls store(s, total) for each segment s in [0, segments), with the fold, in order, of
+/// value(s, i) over i in [offset(s), offset(s + 1)). `most_items` bounds the items of all segments.
+/// value may be called more than once for an item.
+template <class T, class Exec, class Offset, class Value, class Op, class Store>
+void reduce_segments(std::string const& label, Exec const& exec, Index segments, Index most_items,
+                     Offset const& offset, T const& identity, Op const& op, Value const& value,
+                     Store const& store, Scratch<Exec> scratch) {
+  if (segments <= 0) return;
+  using Reducer = SegmentReducer<T, Exec, Offset, Value, Op, Store>;
+  constexpr Index tile = path_tile<Exec, Reducer::steps>;
+  Index const tiles = ceil_div(segments + most_items, tile);
+  auto* const corners = scratch.template take<PathPoint>(exec, tiles + 1);
+  auto* const heads = scratch.template take<T>(exec, tiles);
+  auto* const tails = scratch.template take<OpenFold<T>>(exec, tiles);
+  cut_path(label, exec, segments, offset, tile, tiles, corners);
+
+  Reducer const reducer{offset, value, op, identity, store, corners, heads, tails};
+  if constexpr (backend::uses_teams<Exec>) {
+    using Kernel = ReduceSegmentsInTeams<T, Exec, Reducer>;
+    backend::for_each_team<typename Kernel::Shared>(label, exec, tiles, Kernel{reducer});
+  } else {
+    // On a copy, the compiler knows that no store changes the functors.
+    backend::for_each_chunk(label, exec, tiles, [=](Index t) { Reducer(reducer).walk_tile(t); });
+  }
+
+  scan_indices<OpenFold<T>>(
+      label + "::join", exec, tiles, ReadArray<OpenFold<T>>{tails}, ContinueFold<Op>{op},
+      KOKKOS_LAMBDA(Index t, OpenFold<T> const& before, OpenFold<T> const& /*through*/) {
+        if (!tails[t].restarted) return;
+        store(corners[t].segment, t == 0 ? heads[t] : static_cast<T>(op(before.value, heads[t])));
+      },
+      scratch);
+}
+
+}  // namespace korral::detail

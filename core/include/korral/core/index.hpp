@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace korral {
+
+/// The type of every loop index, size and count.
+using Index = std::int64_t;
+
+}  // namespace korral

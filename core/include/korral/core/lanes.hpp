@@ -1,0 +1,31 @@
+// Mathematics for a function that is called with numbers on a GPU and SIMD vectors on a CPU.
+#pragma once
+
+#include <korral/core/backend/simd.hpp>
+
+namespace korral {
+
+/// How many values of `T` (float or double) `all_pairs` computes at once in a thread of `Exec`.
+template <class T, class Exec = DefaultExecutionSpace>
+inline constexpr int simd_width =
+    backend::uses_teams<Exec> ? 1 : backend::lane_count<backend::Lanes<T>>();
+
+/// 1/sqrt(x), within 4 units in the last place for a positive, normal, finite x. At 0 the result
+/// is infinite or NaN.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real fast_rsqrt(Real const& x) {
+  return backend::rsqrt(x);
+}
+
+/// `condition ? if_true : if_false`, lane by lane.
+template <class Condition, class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real select(Condition const& condition, Real const& if_true,
+                                        Real const& if_false) {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    return condition ? if_true : if_false;
+  } else {
+    return Kokkos::Experimental::condition(condition, if_true, if_false);
+  }
+}
+
+}  // namespace korral

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <korral/core/detail/callable.hpp>
+#include <korral/core/detail/reduce_indices.hpp>
+#include <korral/core/functional.hpp>
+
+namespace korral {
+namespace detail {
+
+template <class F>
+struct ShiftedValue {
+  F f;
+  Index begin;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(Index i) const { return f(begin + i); }
+};
+
+}  // namespace detail
+
+/// Folds f(i), for i in [begin, end), into `init` and returns the result. Fences `exec`.
+///
+/// The value may be any plain struct. `op` must be associative and commutative; `init` need not be
+/// its identity. The result repeats bit for bit on one device and thread count.
+template <class Exec, class Init, class Op, class F>
+auto transform_reduce(std::string const& label, Exec const& exec, Index begin, Index end,
+                      Init const& init, Op const& op, F const& f,
+                      OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::check_callable<F, Index>()) {
+    using T = detail::Accumulator<Init, detail::ResultOf<F, Index>>;
+    T* const result = workspace.template take<T>(exec, 1);
+    detail::reduce_indices(label, exec, begin < end ? end - begin : 0, static_cast<T>(init), op,
+                           detail::ShiftedValue<F>{f, begin}, result, workspace);
+    return detail::read_back(label, exec, result);
+  } else {
+    return init;
+  }
+}
+
+/// The sum of f(i), for i in [begin, end). A struct needs `operator+`. Fences `exec`.
+template <class Exec, class F>
+auto transform_reduce(std::string const& label, Exec const& exec, Index begin, Index end,
+                      F const& f, OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::check_callable<F, Index>()) {
+    using Value = detail::ResultOf<F, Index>;
+    // Truth values and narrow integers are counted, not wrapped round.
+    using Sum = std::conditional_t<std::is_integral_v<Value> && sizeof(Value) < sizeof(int), Index,
+                                   Value>;
+    return transform_reduce(label, exec, begin, end, Sum{}, Plus{}, f, workspace);
+  } else {
+    return 0;
+  }
+}
+
+}  // namespace korral
