@@ -18,3 +18,27 @@ target_link_libraries(korral_algorithms PUBLIC korral::core Kokkos::kokkoskernel
 # Contraction would make generated inputs depend on the processor.
 set_source_files_properties(src/particles/generators.cpp src/points/generators.cpp
                             PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+
+if(KORRAL_BUILD_IO)
+  find_package(ZLIB REQUIRED)
+  find_package(LZF REQUIRED)
+  add_library(
+    korral_io STATIC
+    src/io/bodies.cpp
+    src/io/clouds.cpp
+    src/io/edge_list.cpp
+    src/io/file.cpp
+    src/io/graphs.cpp
+    src/io/line_reader.cpp
+    src/io/matrix_market.cpp
+    src/io/output_file.cpp
+    src/io/pcd.cpp
+    src/io/pcd_header.cpp
+    src/io/table_layout.cpp
+    src/io/tables.cpp
+    src/io/text_table.cpp)
+  add_library(korral::io ALIAS korral_io)
+  korral_configure_target(korral_io)
+  target_include_directories(korral_io PUBLIC include)
+  target_link_libraries(korral_io PUBLIC korral_headers PRIVATE ZLIB::ZLIB LZF::LZF)
+endif()

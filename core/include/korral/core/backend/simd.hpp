@@ -1,6 +1,7 @@
 // The CPU's vector types, and each instruction set's fast reciprocal square root.
 #pragma once
 
+#include <cstring>
 #include <type_traits>
 
 #include <Kokkos_SIMD.hpp>
@@ -55,7 +56,11 @@ auto lane_of(Real const& lanes, [[maybe_unused]] int lane) {
   if constexpr (std::is_arithmetic_v<Real>) {
     return lanes;
   } else {
-    return static_cast<typename Real::value_type>(lanes[lane]);
+    // Kokkos' operator[] makes GCC 12 warn, wrongly, of an uninitialised vector.
+    typename Real::value_type values[Real::size()];
+    static_assert(sizeof(values) == sizeof(lanes));
+    std::memcpy(values, &lanes, sizeof(values));
+    return values[lane];
   }
 }
 

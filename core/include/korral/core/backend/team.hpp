@@ -40,7 +40,11 @@ class Team {
 
   template <class T>
   struct ScanStorage {
-    T slots[has_vendor_library<Exec> ? size / 32 : size];
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    T slots[(size + 31) / 32];
+#else
+    T slots[size];
+#endif
   };
 
   KOKKOS_FUNCTION explicit Team(Member const& member) : member_(member) {}

@@ -1,0 +1,8 @@
+// All of korral::io. It works on host memory and needs no Kokkos.
+#pragma once
+
+#include <korral/io/bodies.hpp>
+#include <korral/io/clouds.hpp>
+#include <korral/io/graphs.hpp>
+#include <korral/io/output_file.hpp>
+#include <korral/io/tables.hpp>

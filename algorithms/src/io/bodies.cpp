@@ -1,0 +1,46 @@
+#include <korral/io/bodies.hpp>
+
+#include <cmath>
+
+#include "file.hpp"
+#include "text_table.hpp"
+
+namespace korral::io {
+
+BodiesFile read_bodies(std::filesystem::path const& path) {
+  constexpr std::size_t mass = 3;
+  constexpr std::size_t vx = 4;
+  std::vector<WantedColumn> const columns{{{"x", "posx", "positionx"}},
+                                          {{"y", "posy", "positiony"}},
+                                          {{"z", "posz", "positionz"}},
+                                          {{"mass", "m"}},
+                                          {{"vx", "velx", "velocityx"}, false},
+                                          {{"vy", "vely", "velocityy"}, false},
+                                          {{"vz", "velz", "velocityz"}, false}};
+  std::string const text = read_file(path);
+  TextTable table(LineReader(path.native(), text), columns, true);
+  bool const moving = table.has(vx) || table.has(vx + 1) || table.has(vx + 2);
+  for (std::size_t c = vx; moving && c < columns.size(); ++c) {
+    if (!table.has(c)) table.lines().fail("the header names velocities, but not ", columns[c].names[0]);
+  }
+  auto const finite = [&](std::size_t column) {
+    double const value = table.real(column);
+    if (!std::isfinite(value)) {
+      table.lines().fail(columns[column].names[0], " is ", value, ", but must be finite");
+    }
+    return value;
+  };
+
+  BodiesFile file{{}, table.notes()};
+  while (table.next()) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      file.bodies.positions.push_back(finite(axis));
+      file.bodies.velocities.push_back(moving ? finite(vx + axis) : 0);
+    }
+    double const weight = file.bodies.masses.emplace_back(finite(mass));
+    if (weight < 0) table.lines().fail("mass is ", weight, ", but can't be negative");
+  }
+  return file;
+}
+
+}  // namespace korral::io

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <korral/core/error.hpp>
+#include <korral/core/index.hpp>
+
+namespace korral::io {
+
+using Fields = std::vector<std::string_view>;
+
+/// Walks a text's lines, however they end, and puts the file and the line into errors. A copy
+/// remembers the place.
+class LineReader {
+ public:
+  /// Skips a UTF-8 byte-order mark. The name and the text must outlive the reader.
+  LineReader(std::string_view name, std::string_view text);
+
+  /// Moves to the next line that isn't blank. Returns false at the end.
+  bool next();
+
+  std::string_view line() const { return line_; }
+  Index number() const { return number_; }
+  /// What follows the current line.
+  std::string_view rest() const { return rest_; }
+
+  template <class... Parts>
+  [[noreturn]] void fail(Parts const&... cause) const {
+    detail::fail(detail::concat(name_, ':', std::max<Index>(number_, 1)), cause...);
+  }
+
+  /// Splits the line, or part of it, at `separator`; ' ' stands for any run of spaces and tabs, and
+  /// there a field that starts with # starts a comment. Fields lose their blanks and quotes. Returns
+  /// false if a quote is left open.
+  static bool split(std::string_view text, char separator, Fields& fields);
+
+ private:
+  std::string_view name_;
+  std::string_view rest_;
+  std::string_view line_;
+  Index number_ = 0;
+};
+
+std::string_view trim(std::string_view text);
+
+/// Text from a file as an error shows it: quoted, short and on one line.
+std::string excerpt(std::string_view text);
+
+}  // namespace korral::io

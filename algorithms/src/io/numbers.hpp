@@ -1,0 +1,55 @@
+// Numbers in text, read alike in every locale.
+#pragma once
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "line_reader.hpp"
+
+namespace korral::io {
+
+/// The number that all of `text` spells, if it does and the number fits.
+template <class T>
+std::optional<T> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  T value{};
+  auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (end != text.data() + text.size()) return {};
+  if constexpr (std::is_floating_point_v<T>) {
+    // Too small to represent is zero, not an error.
+    bool const tiny = text.find("e-") != text.npos || text.find("E-") != text.npos;
+    if (error == std::errc::result_out_of_range && tiny) return T{0};
+  }
+  return error == std::errc{} ? std::optional(value) : std::nullopt;
+}
+
+template <class T>
+T read_real(LineReader const& lines, std::string_view text, std::string_view what) {
+  if (auto const value = parse_number<T>(text)) return *value;
+  if (text.empty()) lines.fail(what, " is empty");
+  lines.fail(what, " is ", excerpt(text), ", not a number in the range of ",
+             sizeof(T) == 4 ? "float" : "double",
+             text.find(',') != text.npos ? " (decimal commas need semicolons between the fields)" : "");
+}
+
+/// A count or an id. Tools that keep these as reals write 7.0 or 7.0e+00, which are taken too.
+inline std::int64_t read_whole(LineReader const& lines, std::string_view text, std::string_view what) {
+  if (auto const value = parse_number<std::int64_t>(text); value && *value >= 0) return *value;
+  if (text.empty()) lines.fail(what, " is empty");
+  auto const real = parse_number<double>(text);
+  if (!real || !(*real >= 0 && *real < 0x1p53) || *real != std::floor(*real)) {
+    lines.fail(what, " is ", excerpt(text), ", not a whole number from 0 to 2^63 - 1");
+  }
+  std::size_t const exponent = text.find_first_of("eE");
+  if (exponent == text.npos && text.ends_with(".000") && *real != 0) {
+    lines.fail(what, " is ", excerpt(text), ", whose point may mark thousands; write digits alone");
+  }
+  // A spreadsheet shortens a long id to 1.23457E+14, and the rest of its digits are lost.
+  if (exponent != text.npos && *real >= std::pow(10.0, std::max<int>(static_cast<int>(exponent) - 1, 6))) {
+    lines.fail(what, " is ", excerpt(text), ", which may have lost digits; write it in full");
+  }
+  return static_cast<std::int64_t>(*real);
+}
+
+}  // namespace korral::io

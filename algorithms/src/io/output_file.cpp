@@ -1,0 +1,58 @@
+#include <korral/io/output_file.hpp>
+
+#include <cerrno>
+#include <cstring>
+#include <random>
+#include <utility>
+
+#include <unistd.h>
+
+#include <korral/core/error.hpp>
+
+namespace korral::io {
+
+OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
+  std::error_code ignored;
+  auto const existing = status(path_, ignored);
+  if (path_ == "-") {
+    stream_ = stdout;
+  } else if (exists(existing) && !is_regular_file(existing)) {
+    stream_ = std::fopen(path_.c_str(), "wb");  // A rename would replace the device or pipe itself.
+  } else {
+    target_ = exists(existing) ? canonical(path_) : path_;  // A link stays a link.
+    temporary_ = target_.parent_path() / detail::concat(".korral-", std::random_device{}(), ".tmp");
+    stream_ = std::fopen(temporary_.c_str(), "wbx");
+  }
+  if (stream_ == nullptr) fail_to_write();
+  if (is_regular_file(existing) && !temporary_.empty()) {
+    permissions(temporary_, existing.permissions(), ignored);
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (stream_ != nullptr && stream_ != stdout) std::fclose(stream_);
+  if (!temporary_.empty()) std::remove(temporary_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (stream_ == nullptr) detail::fail(path_.string(), "can't write to it after commit");
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail_to_write();
+}
+
+void OutputFile::commit() {
+  if (stream_ == nullptr) return;
+  if (std::fflush(stream_) != 0) fail_to_write();
+  if (temporary_.empty()) return;
+  if (fsync(fileno(stream_)) != 0 || std::fclose(std::exchange(stream_, nullptr)) != 0 ||
+      std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+    fail_to_write();
+  }
+  temporary_.clear();
+}
+
+void OutputFile::fail_to_write() const {
+  char const* const cause = std::strerror(errno);
+  detail::fail(path_ == "-" ? "standard output" : path_.string(), "can't write to it: ", cause);
+}
+
+}  // namespace korral::io

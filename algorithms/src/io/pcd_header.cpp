@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <map>
+
+#include "file.hpp"
+#include "numbers.hpp"
+#include "pcd.hpp"
+#include "table_layout.hpp"
+
+namespace korral::io {
+namespace {
+
+struct Entry {
+  LineReader place;
+  std::string_view keyword;
+  Fields values;
+
+  std::string_view single() const {
+    if (values.size() != 1) place.fail(keyword, " has ", values.size(), " values, but takes one");
+    return values[0];
+  }
+  Index whole() const { return read_whole(place, single(), keyword); }
+};
+
+using Entries = std::map<std::string, Entry>;
+
+Entries read_entries(LineReader& lines) {
+  static constexpr std::array known{"version", "fields", "size",      "type",   "count",
+                                    "width",   "height", "viewpoint", "points", "data"};
+  Entries entries;
+  Fields words;
+  while (!entries.contains("data")) {
+    if (!lines.next()) lines.fail("the PCD header ends without a DATA line");
+    if (comment_text(lines.line())) continue;
+    bool const whole_line = LineReader::split(lines.line(), ' ', words);
+    std::string key = whole_line ? lower_case(words[0]) : "";
+    if (key == "columns") key = "fields";  // Its name before version 0.6.
+    if (std::ranges::count(known, key) == 0) {
+      lines.fail(excerpt(lines.line()), " is not a line of a PCD header");
+    }
+    if (!entries.emplace(key, Entry{lines, words[0], {words.begin() + 1, words.end()}}).second) {
+      lines.fail("the header has a second ", words[0], " line");
+    }
+  }
+  return entries;
+}
+
+/// Calls use(field, value, place) for each value of an entry that has one for each field.
+template <class Use>
+void for_each_value(Entries const& entries, std::string const& key, std::vector<PcdField>& fields,
+                    Use const& use) {
+  if (!entries.contains(key)) return;
+  Entry const& entry = entries.at(key);
+  if (entry.values.size() != fields.size()) {
+    entry.place.fail(entry.keyword, " has ", entry.values.size(), " values for ", fields.size(), " fields");
+  }
+  for (std::size_t f = 0; f < fields.size(); ++f) use(fields[f], entry.values[f], entry.place);
+}
+
+std::vector<PcdField> describe_fields(Entries const& entries) {
+  constexpr Index largest_count = 1 << 20;
+  std::vector<PcdField> fields;
+  for (std::string_view const name : entries.at("fields").values) fields.push_back({.name = name});
+  for_each_value(entries, "type", fields, [](auto& field, auto value, auto const& place) {
+    std::string const type = lower_case(value);
+    if (type != "i" && type != "u" && type != "f") place.fail("TYPE ", excerpt(value), " is not I, U or F");
+    field.type = type[0];
+  });
+  for_each_value(entries, "size", fields, [](auto& field, auto value, auto const& place) {
+    Index const size = field.size = read_whole(place, value, "SIZE");
+    if (size != 4 && size != 8 && (field.type == 'f' || (size != 1 && size != 2))) {
+      place.fail("field ", excerpt(field.name), " has SIZE ", size, ", which its TYPE doesn't allow");
+    }
+  });
+  for_each_value(entries, "count", fields, [&](auto& field, auto value, auto const& place) {
+    field.count = read_whole(place, value, "COUNT");
+    if (field.count > largest_count) place.fail("COUNT ", field.count, " is past the limit of ", largest_count);
+  });
+  return fields;
+}
+
+Index count_points(Entries const& entries, LineReader const& lines) {
+  if (!entries.contains("width")) {
+    if (!entries.contains("points")) lines.fail("the header has neither POINTS nor WIDTH");
+    return entries.at("points").whole();
+  }
+  Index const width = entries.at("width").whole();
+  Index const height = entries.contains("height") ? entries.at("height").whole() : 1;
+  if (height != 0 && width > std::numeric_limits<Index>::max() / height) {
+    entries.at("width").place.fail("WIDTH ", width, " x HEIGHT ", height, " is past the range of int64");
+  }
+  if (entries.contains("points") && entries.at("points").whole() != width * height) {
+    entries.at("points").place.fail("POINTS is ", entries.at("points").whole(), ", but WIDTH ", width,
+                                    " x HEIGHT ", height, " is ", width * height);
+  }
+  return width * height;
+}
+
+PcdEncoding read_encoding(Entry const& data) {
+  std::string const name = lower_case(data.single());
+  if (name == "ascii") return PcdEncoding::ascii;
+  if (name == "binary") return PcdEncoding::binary;
+  if (name == "binary_compressed") return PcdEncoding::binary_compressed;
+  data.place.fail("DATA is ", excerpt(data.single()), ", not ascii, binary or binary_compressed");
+}
+
+}  // namespace
+
+PcdHeader read_pcd_header(LineReader& lines) {
+  Entries const entries = read_entries(lines);
+  if (!entries.contains("fields")) lines.fail("the header has no FIELDS line");
+  PcdHeader header;
+  header.fields = describe_fields(entries);
+  header.points = count_points(entries, lines);
+  header.encoding = read_encoding(entries.at("data"));
+  for (PcdField& field : header.fields) {
+    field.first_byte = header.record_bytes;
+    field.first_value = header.record_values;
+    // Fields named "_" are padding, which only the plain binary form stores.
+    if (field.name == "_" && header.encoding != PcdEncoding::binary) continue;
+    header.record_bytes += field.size * field.count;
+    header.record_values += field.count;
+  }
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    std::string const name(1, "xyz"[axis]);
+    auto const is_axis = [&](PcdField const& field) { return lower_case(field.name) == name; };
+    auto const field = std::ranges::find_if(header.fields, is_axis);
+    if (std::ranges::count_if(header.fields, is_axis) != 1 || field->count != 1) {
+      entries.at("fields").place.fail("a cloud needs exactly one field named ", name, ", of COUNT 1");
+    }
+    header.axes[axis] = *field;
+  }
+  return header;
+}
+
+}  // namespace korral::io

@@ -1,0 +1,35 @@
+// Works out how a text table is laid out, from the lines up to its first row.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "line_reader.hpp"
+
+namespace korral::io {
+
+/// A column that a reader wants. Names are in lower case, without punctuation; errors use the first.
+struct WantedColumn {
+  std::vector<std::string_view> names;
+  bool required = true;
+};
+
+struct TableLayout {
+  char separator = ' ';
+  std::size_t width = 0;       ///< The number of fields in a row.
+  std::vector<int> positions;  ///< Each wanted column's field, or -1.
+  bool has_header = false;
+  std::vector<std::string> notes;
+};
+
+/// Leaves `lines` before the first row. Without a header, the required columns come first, in order,
+/// unless `needs_header` makes that an error.
+TableLayout find_layout(LineReader& lines, std::span<WantedColumn const> wanted, bool needs_header);
+
+/// What follows the mark, if the line is a comment.
+std::optional<std::string_view> comment_text(std::string_view line);
+
+/// The number of fields, not counting empty ones at the end.
+std::size_t filled_width(Fields const& fields);
+
+}  // namespace korral::io

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "table_layout.hpp"
+
+namespace korral::io {
+
+/// The rows of a text table, as people save them. Columns are numbered as in `wanted`.
+class TextTable {
+ public:
+  TextTable(LineReader lines, std::vector<WantedColumn> wanted, bool needs_header = false);
+
+  /// Moves to the next row. Returns false at the end.
+  bool next();
+
+  bool has(std::size_t column) const { return layout_.positions[column] >= 0; }
+  double real(std::size_t column);
+  std::int64_t whole(std::size_t column) const;
+
+  LineReader const& lines() const { return lines_; }
+  std::vector<std::string> const& notes() const { return layout_.notes; }
+
+ private:
+  void check_comment();
+  double read_decimal(std::string_view text, std::string_view what);
+
+  LineReader lines_;
+  std::vector<WantedColumn> wanted_;
+  TableLayout layout_;
+  Fields fields_;
+  char decimal_mark_ = 0;
+};
+
+}  // namespace korral::io

@@ -1,0 +1,22 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+
+# What needs no Kokkos is kept apart, so that a GPU compiler never has to parse it.
+add_library(korral_driver_host OBJECT command_line.cpp jobs.cpp particle_checks.cpp summary.cpp)
+korral_configure_target(korral_driver_host)
+target_compile_definitions(korral_driver_host PUBLIC KORRAL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(korral_driver_host PUBLIC korral::io
+                                         PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_library(korral_driver STATIC graph_input.cpp graph_jobs.cpp kokkos_session.cpp machine.cpp
+                                 particle_jobs.cpp point_jobs.cpp)
+korral_configure_target(korral_driver)
+target_include_directories(korral_driver INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(korral_driver PUBLIC korral_driver_host korral::algorithms)
+
+add_executable(korral main.cpp)
+add_executable(korral_demo demo.cpp)
+foreach(program IN ITEMS korral korral_demo)
+  korral_configure_target(${program})
+  target_link_libraries(${program} PRIVATE korral_driver)
+endforeach()

@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <iostream>
+
+#include "command_line.hpp"
+#include "jobs.hpp"
+#include "kokkos_session.hpp"
+
+namespace korral::driver {
+namespace {
+
+void write_whole(std::string const& path, std::string const& text) {
+  io::OutputFile file(path);
+  file.write(text);
+  file.commit();
+}
+
+void run(std::vector<std::string> const& arguments) {
+  auto const request = parse_command_line(arguments);
+  if (!request) return;
+  // Finds out now, not after a long run, that a result can't be written.
+  for (auto const& path : {request->output, request->json}) {
+    if (!path.empty() && !std::filesystem::is_fifo(path)) io::OutputFile const probe(path);
+  }
+  KokkosSession const session(arguments);
+  Summary const summary = run_job(*request);
+  if (!request->json.empty()) write_whole(request->json, summary.to_json());
+  if (request->job != Job::info) {
+    std::cerr << summary.to_text();
+  } else if (request->json != "-") {
+    write_whole("-", summary.to_text());
+  }
+}
+
+int report(std::string message, int status) {
+  std::ranges::replace(message, '\n', ' ');
+  std::cerr << "korral: " << message << '\n';
+  return status;
+}
+
+}  // namespace
+}  // namespace korral::driver
+
+int main(int argc, char** argv) {
+  using korral::driver::report;
+  try {
+    korral::driver::run({argv + 1, argv + argc});
+    return 0;
+  } catch (korral::driver::UsageError const& error) {
+    return report(std::string(error.what()) + " (see korral --help)", 2);
+  } catch (std::bad_alloc const&) {
+    return report("out of memory", 1);
+  } catch (std::exception const& error) {
+    return report(error.what(), 1);
+  }
+}

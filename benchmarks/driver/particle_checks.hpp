@@ -1,0 +1,22 @@
+// --verify for forces and nbody. Each checks a sample of the bodies, and throws at the first that is
+// off by more than rounding to `epsilon` explains.
+#pragma once
+
+#include <string>
+
+#include <korral/particles/bodies.hpp>
+#include <korral/particles/options.hpp>
+
+namespace korral::driver {
+
+void check_forces(std::string const& input, particles::HostBodies const& bodies,
+                  particles::ForceOptions const& options, std::vector<double> const& accelerations,
+                  std::vector<double> const& potentials, double epsilon);
+
+/// Checks that one step leads from `before` to `after`. Orbits are chaotic, so two right runs of many
+/// steps can differ by any amount, and only single steps can be compared.
+void check_step(std::string const& input, particles::HostBodies const& before,
+                particles::HostBodies const& after, particles::StepOptions const& options,
+                double epsilon);
+
+}  // namespace korral::driver

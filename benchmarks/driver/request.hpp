@@ -1,0 +1,48 @@
+// What the command line asks for.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <korral/particles/options.hpp>
+#include <korral/points/options.hpp>
+
+namespace korral::driver {
+
+enum class Job : std::uint8_t { info, bfs, degree_sum, forces, nbody, decimate };
+
+struct GraphRequest {
+  std::optional<bool> directed;
+  std::optional<Index> vertices;
+  bool keep_self_loops = false;
+  bool keep_repeats = false;
+  std::vector<std::int64_t> sources;  ///< If empty, the vertex of highest degree.
+  std::optional<Index> max_depth;
+  bool parents = false;
+};
+
+struct ParticleRequest {
+  bool single_precision = false;
+  particles::StepOptions step;
+};
+
+struct PointRequest {
+  points::DecimateOptions options;
+  bool cells = false;
+};
+
+struct Request {
+  Job job = Job::info;
+  std::string input;
+  std::string output;
+  std::string json;
+  std::uint64_t seed = 1;
+  int trials = 1;
+  bool verify = false;
+  GraphRequest graph;
+  ParticleRequest particles;
+  PointRequest points;
+};
+
+}  // namespace korral::driver

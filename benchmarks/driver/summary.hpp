@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <korral/core/index.hpp>
+
+namespace korral::driver {
+
+/// What a run did and how long it took, for people and as JSON.
+class Summary {
+ public:
+  using Value = std::variant<Index, double, bool, std::string>;
+
+  void add(std::string const& key, Value const& value) { facts_.emplace_back(key, value); }
+  void add_notes(std::vector<std::string> const& notes);
+  void add_time(std::string const& phase, double seconds) { phases_.emplace_back(phase, seconds); }
+  void set_rate(double work, std::string const& unit);
+
+  /// Calls `work`, records its time under `phase`, and returns what it returns.
+  template <class Work>
+  auto timed(std::string const& phase, Work const& work) {
+    struct Stopwatch {
+      Summary& summary;
+      std::string const& phase;
+      Clock::time_point start = Clock::now();
+      ~Stopwatch() { summary.add_time(phase, seconds_since(start)); }
+    } const stopwatch{*this, phase};
+    return work();
+  }
+
+  /// Runs `reset` and `work` in turn, and records the median time of `work` as the phase "compute".
+  void run_trials(int trials, std::function<void()> const& work,
+                  std::function<void()> const& reset = [] {});
+
+  std::string text_of(std::string const& key) const;
+  /// The work over the compute time, such as "1.2 G pairs/s".
+  std::string rate_text() const;
+  double compute_seconds() const { return compute_seconds_; }
+
+  std::string to_text() const;
+  std::string to_json() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  static double seconds_since(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  }
+
+  std::vector<std::pair<std::string, Value>> facts_;
+  std::vector<std::string> notes_;
+  std::vector<std::pair<std::string, double>> phases_;
+  double compute_seconds_ = 0;
+  double rate_ = 0;
+  std::string rate_unit_;
+};
+
+}  // namespace korral::driver

@@ -1,0 +1,39 @@
+// Hand-written CUDA and Thrust, with no Kokkos in it. Each function sets its job up on arrays in device
+// memory, and returns the part to time, which waits for the device before it returns.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace korral::peers {
+
+#if defined(KORRAL_PEERS_CUDA)
+inline constexpr bool has_cuda = true;
+#else
+inline constexpr bool has_cuda = false;
+#endif
+
+struct CsrArrays {
+  std::int64_t vertices;
+  std::int64_t arcs;
+  std::int64_t const* offsets;
+  std::int32_t const* neighbors;
+};
+
+/// One thread for each body, with the sources staged in shared memory. The bodies are packed into
+/// four-vectors beforehand, and the softening must be positive.
+template <class T>
+std::function<void()> tiled_forces(std::int64_t count, T const* positions, T const* masses,
+                                   T* accelerations, T softening);
+
+/// Scatter, scan and reduce_by_key, with 32-bit offsets and sums, for a graph without loops.
+std::function<void()> thrust_degree_sum(CsrArrays const& graph, std::uint32_t* sums);
+
+/// One thread for each arc, at each level. Takes the source.
+std::function<void(std::int64_t)> per_edge_bfs(CsrArrays const& graph, std::int32_t* depths);
+
+/// Transform to tuples of rounded cells, sort and unique. Returns the number of cells.
+std::function<std::int64_t()> thrust_cells(std::int64_t count, float const* xyz, float voxel,
+                                           std::int32_t* cells);
+
+}  // namespace korral::peers

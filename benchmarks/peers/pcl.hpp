@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+namespace korral::peers {
+
+#if defined(KORRAL_PEERS_PCL)
+inline constexpr bool has_pcl = true;
+#else
+inline constexpr bool has_pcl = false;
+#endif
+
+struct PclCentroids {
+  std::function<void()> filter;
+  /// The last result, in Korral's order.
+  std::function<std::vector<float>()> sorted_result;
+};
+
+/// PCL's VoxelGrid on a cloud that is already in its own layout.
+PclCentroids pcl_centroids(std::vector<float> const& xyz, float voxel);
+
+}  // namespace korral::peers

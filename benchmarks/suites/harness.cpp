@@ -1,0 +1,66 @@
+#include "harness.hpp"
+
+#include <korral/core/backend/device_name.hpp>
+
+namespace korral::bench {
+namespace {
+
+bool any_case_failed = false;
+
+}  // namespace
+
+void add_case(std::string const& job, std::string const& implementation, std::string const& size,
+              std::function<void(benchmark::State&)> const& run) {
+  std::string const name = job + "/" + implementation + "/" + size;
+  auto const guarded = [run](benchmark::State& state) {
+    try {
+      run(state);
+    } catch (std::exception const& error) {
+      any_case_failed = true;
+      state.SkipWithError(error.what());
+    }
+  };
+  benchmark::RegisterBenchmark(name.c_str(), guarded)->UseRealTime()->Unit(benchmark::kMillisecond);
+}
+
+void measure(benchmark::State& state, double items, std::function<void()> const& work,
+             std::function<void()> const& check) {
+  Exec const exec;
+  work();
+  exec.fence();
+  check();
+  while (state.KeepRunning()) {
+    work();
+    exec.fence();
+  }
+  state.SetItemsProcessed(static_cast<std::int64_t>(items * static_cast<double>(state.iterations())));
+}
+
+void require(bool condition, char const* what_is_wrong) {
+  if (!condition) detail::fail("wrong result", what_is_wrong);
+}
+
+std::shared_ptr<void>& cached_input(std::string const& name) {
+  static std::string cached_name;
+  static std::shared_ptr<void> cached;
+  if (name != std::exchange(cached_name, name)) cached.reset();
+  return cached;
+}
+
+}  // namespace korral::bench
+
+int main(int argc, char** argv) {
+  using namespace korral::bench;
+  benchmark::Initialize(&argc, argv);
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  benchmark::AddCustomContext("backend", Exec::name());
+  benchmark::AddCustomContext("threads", std::to_string(Exec{}.concurrency()));
+  benchmark::AddCustomContext("device", korral::backend::device_name(Exec{}));
+  benchmark::AddCustomContext("kokkos", std::to_string(KOKKOS_VERSION));
+  add_cases();
+  std::size_t const cases = benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  cached_input("");
+  return any_case_failed || cases == 0 ? 1 : 0;
+}

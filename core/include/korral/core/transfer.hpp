@@ -1,0 +1,44 @@
+// Between host vectors, which readers and writers use, and Views. Both directions fence `exec`.
+#pragma once
+
+#include <vector>
+
+#include <korral/core/error.hpp>
+#include <korral/core/workspace.hpp>
+
+namespace korral {
+
+/// A new View of `values` in the memory of `exec`: a list, or with `Columns` > 1 a table, row by row.
+template <std::size_t Columns = 1, class Exec, class T>
+auto to_device(Exec const& exec, std::vector<T> const& values) {
+  using Shape = std::conditional_t<Columns == 1, T*, T* [Columns]>;
+  if (values.size() % Columns != 0) {
+    detail::fail("korral::to_device", values.size(), " values don't make rows of ", Columns);
+  }
+  auto const view =
+      detail::allocate<Kokkos::View<Shape, Kokkos::LayoutRight, typename Exec::memory_space>>(
+          "korral::core::to_device::result", exec, static_cast<Index>(values.size() / Columns));
+  Kokkos::deep_copy(exec, view,
+                    typename Kokkos::View<Shape, Kokkos::LayoutRight, Kokkos::HostSpace>::const_type(
+                        values.data(), view.extent(0)));
+  exec.fence("korral::core::to_device::copy");
+  return view;
+}
+
+/// The values of a contiguous View, row by row.
+template <class Exec, class View>
+std::vector<typename View::non_const_value_type> to_host(Exec const& exec, View const& view) {
+  static_assert(View::rank <= 1 || std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>,
+                "korral::to_host: a View of several dimensions must be LayoutRight");
+  using T = typename View::non_const_value_type;
+  if (view.size() != 0 && view.span() != view.size()) {
+    detail::fail("korral::to_host", "the View has gaps: ", view.size(), " values span ", view.span());
+  }
+  std::vector<T> values(view.size());
+  Kokkos::deep_copy(exec, Kokkos::View<T*, Kokkos::HostSpace>(values.data(), values.size()),
+                    Kokkos::View<T const*, typename View::memory_space>(view.data(), view.size()));
+  exec.fence("korral::core::to_host::copy");
+  return values;
+}
+
+}  // namespace korral
