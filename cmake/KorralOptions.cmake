@@ -4,7 +4,8 @@ set(KORRAL_BACKEND "" CACHE STRING "CUDA, OPENMP or SERIAL; empty means Kokkos' 
 set_property(CACHE KORRAL_BACKEND PROPERTY STRINGS "" CUDA OPENMP SERIAL)
 option(KORRAL_PURE_KOKKOS "Use the pure-Kokkos twin of every vendor-specific piece" OFF)
 option(KORRAL_BUILD_IO "Build korral::io, the readers and writers" ON)
-option(KORRAL_BUILD_PROGRAMS "Build korral and the benchmark programs" ${PROJECT_IS_TOP_LEVEL})
+option(KORRAL_BUILD_PROGRAMS "Build the korral program" ${PROJECT_IS_TOP_LEVEL})
+option(KORRAL_BUILD_BENCHMARKS "Build the Google Benchmark programs" ${PROJECT_IS_TOP_LEVEL})
 option(KORRAL_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KORRAL_WARNINGS_AS_ERRORS "Fail on a warning in Korral's own code" OFF)
 

@@ -96,7 +96,8 @@ CLI::App& add_job(CLI::App& app, Request& request, Job job, std::string const& n
   add_text(command, "-o,--output", "FILE", "Write the result; - is CSV on standard output",
            [&request, job](auto const& path) {
              auto const format = io::table_format(path);
-             bool const for_clouds = format == io::TableFormat::pcd || format == io::TableFormat::xyz;
+             bool const for_clouds =
+                 format == io::TableFormat::pcd || format == io::TableFormat::xyz;
              if (!format || (for_clouds && job != Job::decimate)) {
                throw UsageError("can't write '" + path + "': name a .csv, .tsv or .txt file" +
                                 (job == Job::decimate ? ", or a .pcd or .xyz one" : ""));
@@ -104,7 +105,8 @@ CLI::App& add_job(CLI::App& app, Request& request, Job job, std::string const& n
              request.output = path;
            });
   command.add_flag("--verify", request.verify, "Check the result against a serial reference");
-  add_number(command, "--trials", request.trials, count_from_one(), "Run N times, and report the median time");
+  add_number(command, "--trials", request.trials, count_from_one(),
+             "Run N times, and report the median time");
   add_number(command, "--seed", request.seed, Number<std::uint64_t>{"a whole number, 0 or more"},
              "The seed of a generated input (default 1)");
   return command;
@@ -112,28 +114,35 @@ CLI::App& add_job(CLI::App& app, Request& request, Job job, std::string const& n
 
 CLI::App& add_graph_job(CLI::App& app, Request& request, Job job, std::string const& name,
                         std::string const& help) {
-  CLI::App& command = add_job(app, request, job, name, help,
-                              "A Matrix Market file, an edge list, kron:SCALE, uniform:SCALE or grid:SIDE");
+  CLI::App& command =
+      add_job(app, request, job, name, help,
+              "A Matrix Market file, an edge list, kron:SCALE, uniform:SCALE or grid:SIDE");
   GraphRequest& graph = request.graph;
   auto* const directed = command.add_flag_callback(
       "--directed", [&graph] { graph.directed = true; }, "Take each listed edge one way");
-  command.add_flag_callback("--undirected", [&graph] { graph.directed = false; }, "Take each listed edge both ways")
+  command
+      .add_flag_callback(
+          "--undirected", [&graph] { graph.directed = false; }, "Take each listed edge both ways")
       ->excludes(directed);
-  add_number(command, "--vertices", graph.vertices, whole(), "An edge list's vertices are 0 to N - 1");
-  command.add_flag("--keep-self-loops", graph.keep_self_loops, "Keep edges from a vertex to itself");
+  add_number(command, "--vertices", graph.vertices, whole(),
+             "An edge list's vertices are 0 to N - 1");
+  command.add_flag("--keep-self-loops", graph.keep_self_loops,
+                   "Keep edges from a vertex to itself");
   command.add_flag("--keep-repeats", graph.keep_repeats, "Keep repeated edges");
   return command;
 }
 
 void add_graph_jobs(CLI::App& app, Request& request) {
   GraphRequest& graph = request.graph;
-  CLI::App& bfs = add_graph_job(app, request, Job::bfs, "bfs", "Each vertex's depth from the sources");
-  add_text(bfs, "--source", "V[,V...]", "Where to start, by the input's own ids", [&graph](auto const& text) {
-    graph.sources = whole().list(text, "--source");
-  })->required();
+  CLI::App& bfs =
+      add_graph_job(app, request, Job::bfs, "bfs", "Each vertex's depth from the sources");
+  add_text(bfs, "--source", "V[,V...]", "Where to start, by the input's own ids",
+           [&graph](auto const& text) { graph.sources = whole().list(text, "--source"); })
+      ->required();
   add_number(bfs, "--max-depth", graph.max_depth, whole(), "Leave deeper vertices unreached");
   bfs.add_flag("--parents", graph.parents, "Also find each vertex's parent");
-  add_graph_job(app, request, Job::degree_sum, "degree-sum", "Each vertex's degree plus its neighbours' degrees");
+  add_graph_job(app, request, Job::degree_sum, "degree-sum",
+                "Each vertex's degree plus its neighbours' degrees");
 }
 
 CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std::string const& name,
@@ -141,7 +150,8 @@ CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std::string
   CLI::App& command = add_job(app, request, job, name, help, "A text file of bodies, or plummer:N");
   ParticleRequest& wanted = request.particles;
   add_choice<bool>(command, "--method", "How forces are summed", {{"direct", true}}, [](bool) {});
-  add_choice<bool>(command, "--precision", "The type to compute in", {{"double", false}, {"float", true}},
+  add_choice<bool>(command, "--precision", "The type to compute in",
+                   {{"double", false}, {"float", true}},
                    [&wanted](bool single) { wanted.single_precision = single; });
   add_number(command, "--softening", wanted.step.forces.softening,
              Number<double>{"a number, 0 or more", [](double x) { return x >= 0; }},
@@ -155,9 +165,12 @@ void add_particle_jobs(CLI::App& app, Request& request) {
   using particles::Integrator;
   particles::StepOptions& step = request.particles.step;
   add_particle_job(app, request, Job::forces, "forces", "Each body's acceleration and potential");
-  CLI::App& nbody = add_particle_job(app, request, Job::nbody, "nbody", "Move bodies under their own gravity");
-  add_number(nbody, "--dt", step.dt, Number<double>{"a finite number other than 0", [](double x) { return x != 0; }},
-             "The time step")->required();
+  CLI::App& nbody =
+      add_particle_job(app, request, Job::nbody, "nbody", "Move bodies under their own gravity");
+  add_number(nbody, "--dt", step.dt,
+             Number<double>{"a finite number other than 0", [](double x) { return x != 0; }},
+             "The time step")
+      ->required();
   add_number(nbody, "--steps", step.steps, whole(), "The number of steps")->required();
   add_choice<Integrator>(nbody, "--integrator", "How a step is taken",
                          {{"leapfrog", Integrator::leapfrog}, {"taylor", Integrator::taylor}},
@@ -168,14 +181,17 @@ void add_point_jobs(CLI::App& app, Request& request) {
   using points::Grid;
   using points::Keep;
   PointRequest& wanted = request.points;
-  CLI::App& command = add_job(app, request, Job::decimate, "decimate", "One point for each occupied voxel",
-                              "A PCD file, a text file of points, or surface:N");
+  CLI::App& command =
+      add_job(app, request, Job::decimate, "decimate", "One point for each occupied voxel",
+              "A PCD file, a text file of points, or surface:N");
   add_text(command, "--voxel", "H[,H,H]", "The size of a cell", [&wanted](auto const& text) {
-    auto const h = Number<double>{"a positive number", [](double x) { return x > 0; }}.list(text, "--voxel");
+    auto const h =
+        Number<double>{"a positive number", [](double x) { return x > 0; }}.list(text, "--voxel");
     if (h.size() != 1 && h.size() != 3) {
       throw UsageError("--voxel is '" + text + "', but takes one size or three");
     }
-    wanted.options.voxel = h.size() == 1 ? points::VoxelSize(h[0]) : points::VoxelSize(h[0], h[1], h[2]);
+    wanted.options.voxel =
+        h.size() == 1 ? points::VoxelSize(h[0]) : points::VoxelSize(h[0], h[1], h[2]);
   })->required();
   add_choice<Grid>(command, "--grid", "How a point finds its cell",
                    {{"floor", Grid::floor}, {"round", Grid::round}},
@@ -189,10 +205,19 @@ void add_point_jobs(CLI::App& app, Request& request) {
       });
 }
 
-/// Kokkos aborts on a bad value, so the flags that people type are checked first.
+/// Kokkos aborts on a bad value and carries on after an unknown flag, so both are caught first.
 void check_kokkos_flag(std::string_view argument) {
+  static constexpr std::array known{
+      "num-threads",    "device-id",  "map-device-id-by", "disable-warnings", "print-configuration",
+      "tune-internals", "tools-libs", "tools-args",       "tools-help",       "help"};
   std::string_view const name = argument.substr(0, argument.find('='));
   std::string_view const value = argument.substr(std::min(name.size() + 1, argument.size()));
+  if (std::ranges::count(known, name.substr(std::string_view("--kokkos-").size())) == 0) {
+    throw UsageError(detail::concat("Kokkos has no flag ", name));
+  }
+  if (name == "--kokkos-map-device-id-by" && value != "random" && value != "mpi_rank") {
+    throw UsageError(detail::concat(name, " is '", value, "', but must be random or mpi_rank"));
+  }
   std::string const what = std::string(name) + "=N";
   if (name == "--kokkos-num-threads") count_from_one()(value, what);
   if (name == "--kokkos-device-id") whole()(value, what);
@@ -246,7 +271,8 @@ std::optional<Generated> parse_generated(std::string const& input,
   std::string const name = input.substr(0, colon);
   if (colon == std::string::npos || std::ranges::count(generators, name) == 0) return {};
   if (std::ranges::count(allowed, name) == 0) {
-    throw UsageError("this command can't use " + input + "; it generates only " + CLI::detail::join(allowed, ", "));
+    throw UsageError("this command can't use " + input + "; it generates only " +
+                     CLI::detail::join(allowed, ", "));
   }
   return Generated{name, whole()(input.substr(colon + 1), "the size of " + name)};
 }

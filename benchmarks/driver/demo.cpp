@@ -19,7 +19,8 @@ void print_row(char const* job, std::string const& input, std::string const& res
               summary.text_of("verified").c_str());
 }
 
-/// Fills an array in parallel, turns it into running totals in order, and sums it three ways at once.
+/// Fills an array in parallel, turns it into running totals in order, and sums it three ways at
+/// once.
 void show_loops(Request const& request) {
   constexpr Index count = 200'000;
   Exec const exec;
@@ -38,8 +39,10 @@ void show_loops(Request const& request) {
   summary.set_rate(3 * count, "items");
   verify(request, summary, [&] {
     // The running totals of the odd numbers are the squares.
-    Vector3<Index> const expected{count, count * (count + 1) / 2, count * (count + 1) * (2 * count + 1) / 6};
-    if (!(sums == expected)) detail::fail("loops", "the sum of squares is ", sums.z, ", not ", expected.z);
+    Vector3<Index> const expected{count, count * (count + 1) / 2,
+                                  count * (count + 1) * (2 * count + 1) / 6};
+    if (!(sums == expected))
+      detail::fail("loops", "the sum of squares is ", sums.z, ", not ", expected.z);
   });
   print_row("loops", detail::concat(count, " items"), detail::concat("sum ", sums.z), summary);
 }
@@ -52,7 +55,8 @@ void show_jobs() {
   Request request;
   request.trials = trials;
   request.verify = true;
-  request.particles = {.single_precision = true, .step = {.dt = 0.001, .steps = 10, .forces = {.softening = 0.01}}};
+  request.particles = {.single_precision = true,
+                       .step = {.dt = 0.001, .steps = 10, .forces = {.softening = 0.01}}};
   request.graph.parents = true;
   request.points.options.voxel = 0.05;
   show_loops(request);

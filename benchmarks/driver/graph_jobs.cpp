@@ -27,7 +27,8 @@ std::vector<Index> find_sources(Request const& request, io::VertexIds const& ids
   for (std::int64_t const id : request.graph.sources) {
     auto const vertex = ids.vertex_of(id);
     if (!vertex) {
-      detail::fail(request.input, "source ", id, " is not among the graph's ", ids.size(), " vertices",
+      detail::fail(request.input, "source ", id, " is not among the graph's ", ids.size(),
+                   " vertices",
                    ids.size() == 0 ? ""
                                    : detail::concat(" (ids from ", ids.id_of(0), " to ",
                                                     ids.id_of(ids.size() - 1), ")"));
@@ -49,8 +50,8 @@ void require_equal(Request const& request, io::VertexIds const& ids, char const*
                    std::vector<T> const& result, std::vector<T> const& expected) {
   auto const [got, wanted] = std::ranges::mismatch(result, expected);
   if (got == result.end()) return;
-  detail::fail(request.input, "--verify failed: vertex ", ids.id_of(got - result.begin()), " has ", what,
-               " ", *got, ", but the reference gives ", *wanted);
+  detail::fail(request.input, "--verify failed: vertex ", ids.id_of(got - result.begin()), " has ",
+               what, " ", *got, ", but the reference gives ", *wanted);
 }
 
 }  // namespace
@@ -66,13 +67,14 @@ void run_bfs(Request const& request, Summary& summary) {
   bool const with_parents = request.graph.parents;
 
   Array<std::int32_t> const depth_view("korral::driver::bfs::depths", vertices);
-  Array<std::int32_t> const parent_view("korral::driver::bfs::parents", with_parents ? vertices : 0);
+  Array<std::int32_t> const parent_view("korral::driver::bfs::parents",
+                                        with_parents ? vertices : 0);
   Workspace<Exec> workspace;
   graph::BfsResult result;
   summary.run_trials(request.trials, [&] {
-    result = with_parents
-                 ? graph::bfs(exec, input.graph, sources, depth_view, parent_view, options, workspace)
-                 : graph::bfs(exec, input.graph, sources, depth_view, options, workspace);
+    result = with_parents ? graph::bfs(exec, input.graph, sources, depth_view, parent_view, options,
+                                       workspace)
+                          : graph::bfs(exec, input.graph, sources, depth_view, options, workspace);
     exec.fence();
   });
   auto const depths = to_host(exec, depth_view);
@@ -87,7 +89,8 @@ void run_bfs(Request const& request, Summary& summary) {
 
   verify(request, summary, [&] {
     graph::reference::HostGraph<> const host{offsets, to_host(exec, input.graph.neighbors())};
-    require_equal(request, input.ids, "depth", depths, graph::reference::bfs(host, sources, options));
+    require_equal(request, input.ids, "depth", depths,
+                  graph::reference::bfs(host, sources, options));
     Index const bad = with_parents ? graph::reference::first_bad_parent(host, depths, parents) : -1;
     if (bad >= 0) {
       detail::fail(request.input, "--verify failed: the parent of vertex ", input.ids.id_of(bad),
@@ -97,8 +100,9 @@ void run_bfs(Request const& request, Summary& summary) {
 
   auto const ids = list_ids(input.ids);
   std::vector<std::int64_t> parent_ids(parents.size());
-  std::ranges::transform(parents, parent_ids.begin(),
-                         [&](Index parent) { return parent == graph::unreached ? parent : ids[parent]; });
+  std::ranges::transform(parents, parent_ids.begin(), [&](Index parent) {
+    return parent == graph::unreached ? parent : ids[parent];
+  });
   std::vector<io::Column> columns{{"vertex", ids.data()}, {"depth", depths.data()}};
   if (with_parents) columns.push_back({"parent", parent_ids.data()});
   write_result(request, summary, vertices, columns);
@@ -107,7 +111,8 @@ void run_bfs(Request const& request, Summary& summary) {
 void run_degree_sum(Request const& request, Summary& summary) {
   Exec const exec;
   GraphInput const input = load_graph(request, summary);
-  Array<std::int64_t> const sum_view("korral::driver::degree_sum::sums", input.graph.num_vertices());
+  Array<std::int64_t> const sum_view("korral::driver::degree_sum::sums",
+                                     input.graph.num_vertices());
   Workspace<Exec> workspace;
   summary.run_trials(request.trials, [&] {
     graph::degree_sum(exec, input.graph, sum_view, workspace);
@@ -123,7 +128,8 @@ void run_degree_sum(Request const& request, Summary& summary) {
     require_equal(request, input.ids, "degree sum", sums, graph::reference::degree_sum(host));
   });
   auto const ids = list_ids(input.ids);
-  write_result(request, summary, input.ids.size(), {{"vertex", ids.data()}, {"degree_sum", sums.data()}});
+  write_result(request, summary, input.ids.size(),
+               {{"vertex", ids.data()}, {"degree_sum", sums.data()}});
 }
 
 }  // namespace korral::driver

@@ -15,12 +15,18 @@ Summary run_job(Request const& request) {
   };
   auto const entry = [&]() -> Entry {
     switch (request.job) {
-      case Job::bfs: return {"bfs", run_bfs};
-      case Job::degree_sum: return {"degree-sum", run_degree_sum};
-      case Job::forces: return {"forces", run_forces};
-      case Job::nbody: return {"nbody", run_nbody};
-      case Job::decimate: return {"decimate", run_decimate};
-      case Job::info: break;
+      case Job::bfs:
+        return {"bfs", run_bfs};
+      case Job::degree_sum:
+        return {"degree-sum", run_degree_sum};
+      case Job::forces:
+        return {"forces", run_forces};
+      case Job::nbody:
+        return {"nbody", run_nbody};
+      case Job::decimate:
+        return {"decimate", run_decimate};
+      case Job::info:
+        break;
     }
     return {"info", nullptr};
   }();
@@ -55,8 +61,8 @@ void require_host_memory(std::string const& input, double bytes) {
   double const installed =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
   if (bytes > installed) {
-    detail::fail(input, "it needs about ", std::ceil(bytes / 1e9), " GB of memory, but the machine has ",
-                 std::floor(installed / 1e9), " GB");
+    detail::fail(input, "it needs about ", std::ceil(bytes / 1e9),
+                 " GB of memory, but the machine has ", std::floor(installed / 1e9), " GB");
   }
 }
 

@@ -1,5 +1,5 @@
-// The jobs. Each loads its input, runs, checks the result if asked to, and writes it. Kokkos must be
-// initialised.
+// The jobs. Each loads its input, runs, checks the result if asked to, and writes it. Kokkos must
+// be initialised.
 #pragma once
 
 #include <korral/io/tables.hpp>
@@ -31,7 +31,8 @@ void require_host_memory(std::string const& input, double bytes);
 
 /// The columns of an array that holds `names.size()` values for each row.
 template <class T>
-std::vector<io::Column> columns_of(std::vector<std::string> const& names, std::vector<T> const& rows) {
+std::vector<io::Column> columns_of(std::vector<std::string> const& names,
+                                   std::vector<T> const& rows) {
   std::vector<io::Column> columns;
   for (auto const& name : names) {
     columns.push_back({name, rows.empty() ? nullptr : &rows[columns.size()], std::ssize(names)});

@@ -4,8 +4,6 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "command_line.hpp"
-
 namespace korral::driver {
 
 KokkosSession::KokkosSession(std::vector<std::string> const& arguments) {
@@ -19,10 +17,6 @@ KokkosSession::KokkosSession(std::vector<std::string> const& arguments) {
   for (std::size_t k = 0; k < flags.size(); ++k) pointers[k] = flags[k].data();
   auto count = static_cast<int>(flags.size());
   Kokkos::initialize(count, pointers.data());
-  if (count > 1) {
-    Kokkos::finalize();
-    throw UsageError(std::string("Kokkos has no flag ") + pointers[1]);
-  }
 }
 
 KokkosSession::~KokkosSession() { Kokkos::finalize(); }

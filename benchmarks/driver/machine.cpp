@@ -12,8 +12,8 @@ void describe_machine(Summary& summary) {
   summary.add("threads", Index{exec.concurrency()});
   summary.add("device", backend::device_name(exec));
   summary.add("simd_width", Index{simd_width<float>});
-  summary.add("kokkos",
-              detail::concat(KOKKOS_VERSION_MAJOR, '.', KOKKOS_VERSION_MINOR, '.', KOKKOS_VERSION_PATCH));
+  summary.add("kokkos", detail::concat(KOKKOS_VERSION_MAJOR, '.', KOKKOS_VERSION_MINOR, '.',
+                                       KOKKOS_VERSION_PATCH));
   summary.add("korral", KORRAL_VERSION);
 }
 

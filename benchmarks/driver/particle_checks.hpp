@@ -1,5 +1,5 @@
-// --verify for forces and nbody. Each checks a sample of the bodies, and throws at the first that is
-// off by more than rounding to `epsilon` explains.
+// --verify for forces and nbody. Each checks a sample of the bodies, and throws at the first that
+// is off by more than rounding to `epsilon` explains.
 #pragma once
 
 #include <string>
@@ -13,8 +13,8 @@ void check_forces(std::string const& input, particles::HostBodies const& bodies,
                   particles::ForceOptions const& options, std::vector<double> const& accelerations,
                   std::vector<double> const& potentials, double epsilon);
 
-/// Checks that one step leads from `before` to `after`. Orbits are chaotic, so two right runs of many
-/// steps can differ by any amount, and only single steps can be compared.
+/// Checks that one step leads from `before` to `after`. Orbits are chaotic, so two right runs of
+/// many steps can differ by any amount, and only single steps can be compared.
 void check_step(std::string const& input, particles::HostBodies const& before,
                 particles::HostBodies const& after, particles::StepOptions const& options,
                 double epsilon);

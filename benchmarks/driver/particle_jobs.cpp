@@ -46,7 +46,8 @@ std::vector<T> narrowed(Request const& request, std::vector<double> const& value
 }
 
 template <class T>
-void require_finite(Request const& request, char const* what, std::vector<T> const& values, Index width) {
+void require_finite(Request const& request, char const* what, std::vector<T> const& values,
+                    Index width) {
   auto const bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
   if (bad == values.end()) return;
   detail::fail(request.input, "the ", what, " of body ", (bad - values.begin()) / width + 1,
@@ -83,12 +84,13 @@ void run_forces_in(Request const& request, Summary& summary) {
   HostBodies const input = load_bodies(request, summary);
   DeviceBodies<T> const bodies(request, input);
   auto const& options = request.particles.step.forces;
-  decltype(bodies.positions) const acceleration_view("korral::driver::forces::accelerations", input.size());
+  decltype(bodies.positions)
+      const acceleration_view("korral::driver::forces::accelerations", input.size());
   decltype(bodies.masses) const potential_view("korral::driver::forces::potentials", input.size());
   Workspace<Exec> workspace;
   summary.run_trials(request.trials, [&] {
-    particles::accelerations(exec, bodies.positions, bodies.masses, acceleration_view, potential_view,
-                             options, workspace);
+    particles::accelerations(exec, bodies.positions, bodies.masses, acceleration_view,
+                             potential_view, options, workspace);
     exec.fence();
   });
   summary.set_rate(pairs_of(input), "pairs");
@@ -101,8 +103,8 @@ void run_forces_in(Request const& request, Summary& summary) {
   summary.add("potential_energy", energy);
 
   verify(request, summary, [&] {
-    check_forces(request.input, bodies.on_host(), options, widened(accelerations), widened(potentials),
-                 std::numeric_limits<T>::epsilon());
+    check_forces(request.input, bodies.on_host(), options, widened(accelerations),
+                 widened(potentials), std::numeric_limits<T>::epsilon());
   });
   auto columns = columns_of({"ax", "ay", "az"}, accelerations);
   columns.push_back({"potential", potentials.data()});
@@ -141,13 +143,16 @@ void run_nbody_in(Request const& request, Summary& summary) {
   summary.run_trials(
       request.trials,
       [&] {
-        particles::advance(exec, bodies.positions, bodies.velocities, bodies.masses, options, workspace);
+        particles::advance(exec, bodies.positions, bodies.velocities, bodies.masses, options,
+                           workspace);
         exec.fence();
       },
       [&] { bodies = DeviceBodies<T>(request, input); });
-  bool const extra_evaluation = options.integrator == particles::Integrator::leapfrog && options.steps > 0;
+  bool const extra_evaluation =
+      options.integrator == particles::Integrator::leapfrog && options.steps > 0;
   summary.add("steps", options.steps);
-  summary.set_rate(pairs_of(input) * (static_cast<double>(options.steps) + (extra_evaluation ? 1 : 0)), "pairs");
+  summary.set_rate(
+      pairs_of(input) * (static_cast<double>(options.steps) + (extra_evaluation ? 1 : 0)), "pairs");
   auto const positions = to_host(exec, bodies.positions);
   auto const velocities = to_host(exec, bodies.velocities);
   auto const masses = to_host(exec, bodies.masses);
@@ -164,11 +169,13 @@ void run_nbody_in(Request const& request, Summary& summary) {
 }  // namespace
 
 void run_forces(Request const& request, Summary& summary) {
-  (request.particles.single_precision ? run_forces_in<float> : run_forces_in<double>)(request, summary);
+  (request.particles.single_precision ? run_forces_in<float> : run_forces_in<double>)(request,
+                                                                                      summary);
 }
 
 void run_nbody(Request const& request, Summary& summary) {
-  (request.particles.single_precision ? run_nbody_in<float> : run_nbody_in<double>)(request, summary);
+  (request.particles.single_precision ? run_nbody_in<float> : run_nbody_in<double>)(request,
+                                                                                    summary);
 }
 
 }  // namespace korral::driver

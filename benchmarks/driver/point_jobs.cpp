@@ -16,7 +16,8 @@ using Exec = DefaultExecutionSpace;
 io::CloudFile load_cloud(Request const& request) {
   auto const generated = parse_generated(request.input, {"surface"});
   if (!generated) return io::read_cloud(request.input);
-  require_host_memory(request.input, (backend::is_gpu<Exec> ? 12 : 40) * static_cast<double>(generated->size));
+  require_host_memory(request.input,
+                      (backend::is_gpu<Exec> ? 12 : 40) * static_cast<double>(generated->size));
   return {points::wavy_surface(generated->size, request.seed), {}};
 }
 
@@ -39,8 +40,10 @@ void check_rows(Request const& request, std::vector<T> const& xyz, std::vector<O
     if constexpr (std::is_integral_v<Out>) {
       require(rows[k] == voxel.cell[k % 3], voxel.cell[k % 3]);
     } else {
-      double const wanted = (options.keep == points::Keep::center ? voxel.center : voxel.centroid)[k % 3];
-      require(std::abs(rows[k] - wanted) <= 2 * std::numeric_limits<T>::epsilon() * std::abs(wanted) + 1e-12 * size[k % 3],
+      double const wanted =
+          (options.keep == points::Keep::center ? voxel.center : voxel.centroid)[k % 3];
+      require(std::abs(rows[k] - wanted) <=
+                  2 * std::numeric_limits<T>::epsilon() * std::abs(wanted) + 1e-12 * size[k % 3],
               wanted);
     }
   }

@@ -33,8 +33,8 @@ class Summary {
   }
 
   /// Runs `reset` and `work` in turn, and records the median time of `work` as the phase "compute".
-  void run_trials(int trials, std::function<void()> const& work,
-                  std::function<void()> const& reset = [] {});
+  void run_trials(
+      int trials, std::function<void()> const& work, std::function<void()> const& reset = [] {});
 
   std::string text_of(std::string const& key) const;
   /// The work over the compute time, such as "1.2 G pairs/s".

@@ -1,5 +1,5 @@
-// Hand-written CUDA and Thrust, with no Kokkos in it. Each function sets its job up on arrays in device
-// memory, and returns the part to time, which waits for the device before it returns.
+// Hand-written CUDA and Thrust, with no Kokkos in it. Each function sets its job up on arrays in
+// device memory, and returns the part to time, which waits for the device before it returns.
 #pragma once
 
 #include <cstdint>

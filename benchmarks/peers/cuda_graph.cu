@@ -48,7 +48,8 @@ struct ArcRows {
                       degrees.get(), thrust::minus<int>{});
     check(cudaMemsetAsync(rows.get(), 0, arcs * sizeof(int)));
     thrust::counting_iterator<int> const vertex(0);
-    thrust::scatter_if(policy(), vertex, vertex + vertices, offsets.get(), degrees.get(), rows.get());
+    thrust::scatter_if(policy(), vertex, vertex + vertices, offsets.get(), degrees.get(),
+                       rows.get());
     thrust::inclusive_scan(policy(), rows.get(), rows.get() + arcs, rows.get(), Larger{});
   }
 };
@@ -71,7 +72,8 @@ std::function<void()> thrust_degree_sum(CsrArrays const& graph, std::uint32_t* s
     arcs.find();
     auto const ends = thrust::reduce_by_key(
         arcs.policy(), arcs.rows.get(), arcs.rows.get() + arcs.arcs,
-        thrust::make_permutation_iterator(arcs.degrees.get(), graph.neighbors), rows.get(), row_sums.get());
+        thrust::make_permutation_iterator(arcs.degrees.get(), graph.neighbors), rows.get(),
+        row_sums.get());
     thrust::copy_n(arcs.policy(), arcs.degrees.get(), arcs.vertices, sums);
     thrust::for_each_n(arcs.policy(), thrust::counting_iterator<int>(0), ends.first - rows.get(),
                        AddRowSum{rows.get(), row_sums.get(), sums});
@@ -89,8 +91,8 @@ std::function<void(std::int64_t)> per_edge_bfs(CsrArrays const& graph, std::int3
     check(cudaMemsetAsync(depths + source, 0, sizeof(int)));
     for (int level = 0, more = 1; more != 0; ++level) {
       check(cudaMemsetAsync(changed.get(), 0, sizeof(int)));
-      relax<<<(arcs.arcs + block - 1) / block, block>>>(arcs.arcs, arcs.rows.get(), graph.neighbors, level,
-                                                        depths, changed.get());
+      relax<<<(arcs.arcs + block - 1) / block, block>>>(arcs.arcs, arcs.rows.get(), graph.neighbors,
+                                                        level, depths, changed.get());
       check(cudaMemcpy(&more, changed.get(), sizeof(int), cudaMemcpyDeviceToHost));
     }
     finish();

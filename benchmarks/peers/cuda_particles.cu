@@ -15,12 +15,14 @@ struct alignas(16) Body {
 template <class T>
 __global__ void pack(int count, T const* positions, T const* masses, Body<T>* bodies) {
   int const i = blockIdx.x * tile + threadIdx.x;
-  bodies[i] = i < count ? Body<T>{positions[3 * i], positions[3 * i + 1], positions[3 * i + 2], masses[i]} : Body<T>{};
+  bodies[i] = i < count
+                  ? Body<T>{positions[3 * i], positions[3 * i + 1], positions[3 * i + 2], masses[i]}
+                  : Body<T>{};
 }
 
 template <class T>
-__global__ void __launch_bounds__(tile)
-    sum_forces(int count, Body<T> const* __restrict__ bodies, T softening_squared, T* accelerations) {
+__global__ void __launch_bounds__(tile) sum_forces(int count, Body<T> const* __restrict__ bodies,
+                                                   T softening_squared, T* accelerations) {
   __shared__ Body<T> sources[tile];
   int const i = blockIdx.x * tile + threadIdx.x;
   Body<T> const target = bodies[i];
@@ -59,12 +61,15 @@ std::function<void()> tiled_forces(std::int64_t count, T const* positions, T con
   auto const bodies = device_array<Body<T>>(blocks * tile);
   pack<<<blocks, tile>>>(static_cast<int>(count), positions, masses, bodies.get());
   return [=] {
-    sum_forces<<<blocks, tile>>>(static_cast<int>(count), bodies.get(), softening * softening, accelerations);
+    sum_forces<<<blocks, tile>>>(static_cast<int>(count), bodies.get(), softening * softening,
+                                 accelerations);
     finish();
   };
 }
 
-template std::function<void()> tiled_forces(std::int64_t, float const*, float const*, float*, float);
-template std::function<void()> tiled_forces(std::int64_t, double const*, double const*, double*, double);
+template std::function<void()> tiled_forces(std::int64_t, float const*, float const*, float*,
+                                            float);
+template std::function<void()> tiled_forces(std::int64_t, double const*, double const*, double*,
+                                            double);
 
 }  // namespace korral::peers

@@ -36,7 +36,9 @@ class ReusedMemory {
     return memory.get();
   }
 
-  void deallocate(char* memory, std::size_t /*bytes*/) { idle_.insert(busy_.extract(memory).mapped()); }
+  void deallocate(char* memory, std::size_t /*bytes*/) {
+    idle_.insert(busy_.extract(memory).mapped());
+  }
 
  private:
   std::multimap<std::ptrdiff_t, std::shared_ptr<char>> idle_;

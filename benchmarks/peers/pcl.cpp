@@ -11,7 +11,8 @@ namespace korral::peers {
 PclCentroids pcl_centroids(std::vector<float> const& xyz, float voxel) {
   using Cloud = pcl::PointCloud<pcl::PointXYZ>;
   auto const input = pcl::make_shared<Cloud>();
-  for (std::size_t k = 0; k < xyz.size(); k += 3) input->emplace_back(xyz[k], xyz[k + 1], xyz[k + 2]);
+  for (std::size_t k = 0; k < xyz.size(); k += 3)
+    input->emplace_back(xyz[k], xyz[k + 1], xyz[k + 2]);
   auto const output = pcl::make_shared<Cloud>();
   auto const grid = pcl::make_shared<pcl::VoxelGrid<pcl::PointXYZ>>();
   grid->setInputCloud(input);
@@ -19,7 +20,8 @@ PclCentroids pcl_centroids(std::vector<float> const& xyz, float voxel) {
 
   auto const sorted_result = [=] {
     std::ranges::sort(output->points, {}, [inverse = 1 / voxel](pcl::PointXYZ const& p) {
-      return std::array{std::floor(p.x * inverse), std::floor(p.y * inverse), std::floor(p.z * inverse)};
+      return std::array{std::floor(p.x * inverse), std::floor(p.y * inverse),
+                        std::floor(p.z * inverse)};
     });
     std::vector<float> rows;
     for (auto const& p : *output) rows.insert(rows.end(), {p.x, p.y, p.z});

@@ -38,7 +38,8 @@ void plain_degree_sum(Exec const& exec, graph::Csr<> const& graph, Sums const& s
   auto const& offsets = graph.offsets();
   auto const& neighbors = graph.neighbors();
   Kokkos::parallel_for(
-      "plain::degree_sum", Kokkos::RangePolicy<Exec>(exec, 0, graph.num_vertices()), KOKKOS_LAMBDA(int v) {
+      "plain::degree_sum", Kokkos::RangePolicy<Exec>(exec, 0, graph.num_vertices()),
+      KOKKOS_LAMBDA(int v) {
         std::int64_t sum = offsets(v + 1) - offsets(v);
         for (std::int64_t arc = offsets(v); arc < offsets(v + 1); ++arc) {
           int const u = neighbors(arc);
@@ -50,7 +51,8 @@ void plain_degree_sum(Exec const& exec, graph::Csr<> const& graph, Sums const& s
 
 /// One thread for each vertex, at each level.
 template <class Exec, class Depths>
-void plain_bfs_by_vertex(Exec const& exec, graph::Csr<> const& graph, Index source, Depths const& depths) {
+void plain_bfs_by_vertex(Exec const& exec, graph::Csr<> const& graph, Index source,
+                         Depths const& depths) {
   auto const& offsets = graph.offsets();
   auto const& neighbors = graph.neighbors();
   Kokkos::deep_copy(exec, depths, -1);

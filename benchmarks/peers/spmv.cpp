@@ -18,7 +18,8 @@ std::function<void()> spmv_degree_sum(graph::Csr<> const& graph, float* sums) {
       "spmv::degrees", exec, 0, graph.num_vertices(),
       KOKKOS_LAMBDA(Index v) { degrees(v) = static_cast<float>(offsets(v + 1) - offsets(v)); });
   auto const matrix = graph::to_crs_matrix(graph, ones);
-  using Handle = KokkosSparse::SPMVHandle<Exec, std::remove_const_t<decltype(matrix)>, Vector, Vector>;
+  using Handle =
+      KokkosSparse::SPMVHandle<Exec, std::remove_const_t<decltype(matrix)>, Vector, Vector>;
   return [=, handle = std::make_shared<Handle>(), result = Vector(sums, graph.num_vertices())] {
     Kokkos::deep_copy(exec, result, degrees);
     KokkosSparse::spmv(exec, handle.get(), "N", 1.0F, matrix, degrees, 1.0F, result);

@@ -18,7 +18,8 @@ struct Workload {
   std::string name() const { return kind + ":" + std::to_string(size); }
 };
 
-/// 2^scale arcs, all from vertex 0 ("hub") or one from each vertex ("ring"), to every vertex in turn.
+/// 2^scale arcs, all from vertex 0 ("hub") or one from each vertex ("ring"), to every vertex in
+/// turn.
 graph::Csr<> one_arc_to_each_vertex(bool from_hub, int scale) {
   std::vector<std::int32_t> edges;
   for (std::int32_t v = 0; v < 1 << scale; ++v) {
@@ -46,7 +47,8 @@ struct Problem {
   std::vector<Index> sources;
   std::vector<std::int32_t> first_depths;
 
-  explicit Problem(Workload const& workload) : csr(build(workload)), offsets(to_host(Exec{}, csr.offsets())) {
+  explicit Problem(Workload const& workload)
+      : csr(build(workload)), offsets(to_host(Exec{}, csr.offsets())) {
     Array<std::int64_t> const plain_sums("sums", csr.num_vertices());
     peers::plain_degree_sum(Exec{}, csr, plain_sums);
     sums = to_host(Exec{}, plain_sums);
@@ -62,11 +64,13 @@ struct Problem {
 
   /// Sums in 32 bits wrap round, and sums in float round off.
   template <class T>
-  void measure_sums(benchmark::State& state, Array<T> const& result, std::function<void()> const& work) const {
+  void measure_sums(benchmark::State& state, Array<T> const& result,
+                    std::function<void()> const& work) const {
     measure(state, static_cast<double>(csr.num_arcs()), work, [&] {
       auto const agrees = [](T got, std::int64_t sum) {
         auto const wanted = static_cast<T>(sum);
-        return std::is_integral_v<T> ? got == wanted : std::abs(1.0 * got - 1.0 * wanted) <= 1e-2 * wanted;
+        return std::is_integral_v<T> ? got == wanted
+                                     : std::abs(1.0 * got - 1.0 * wanted) <= 1e-2 * wanted;
       };
       require(std::ranges::equal(to_host(Exec{}, result), sums, agrees), "a degree sum differs");
     });
@@ -118,7 +122,8 @@ void add_degree_sum_cases(Workload const& workload) {
   add("degree_sum", "korral", workload, [](benchmark::State& state, Problem const& problem) {
     Array<std::int64_t> const sums("sums", problem.csr.num_vertices());
     Workspace<Exec> workspace;
-    problem.measure_sums(state, sums, [&] { graph::degree_sum(Exec{}, problem.csr, sums, workspace); });
+    problem.measure_sums(state, sums,
+                         [&] { graph::degree_sum(Exec{}, problem.csr, sums, workspace); });
   });
   add("degree_sum", "plain", workload, [](benchmark::State& state, Problem const& problem) {
     Array<std::int64_t> const sums("sums", problem.csr.num_vertices());
@@ -131,7 +136,8 @@ void add_degree_sum_cases(Workload const& workload) {
   if constexpr (peers::has_cuda) {
     add("degree_sum", "thrust", workload, [](benchmark::State& state, Problem const& problem) {
       Array<std::uint32_t> const sums("sums", problem.csr.num_vertices());
-      problem.measure_sums(state, sums, peers::thrust_degree_sum(arrays_of(problem.csr), sums.data()));
+      problem.measure_sums(state, sums,
+                           peers::thrust_degree_sum(arrays_of(problem.csr), sums.data()));
     });
   }
 }
@@ -141,7 +147,8 @@ void add_bfs_cases(Workload const& workload) {
     Array<std::int32_t> const depths("depths", problem.csr.num_vertices());
     Workspace<Exec> workspace;
     problem.measure_searches(
-        state, [&](Index source) { graph::bfs(Exec{}, problem.csr, source, depths, {}, workspace); },
+        state,
+        [&](Index source) { graph::bfs(Exec{}, problem.csr, source, depths, {}, workspace); },
         [&] { return to_host(Exec{}, depths); });
   });
   if constexpr (peers::has_cuda) {
@@ -153,7 +160,8 @@ void add_bfs_cases(Workload const& workload) {
   } else if constexpr (!on_gpu) {
     add("bfs", "plain", workload, [](benchmark::State& state, Problem const& problem) {
       peers::QueueBfs bfs(problem.csr);
-      problem.measure_searches(state, [&](Index source) { bfs.search(source); }, [&] { return bfs.depths; });
+      problem.measure_searches(
+          state, [&](Index source) { bfs.search(source); }, [&] { return bfs.depths; });
     });
   }
 }
@@ -162,8 +170,8 @@ void add_bfs_cases(Workload const& workload) {
 
 void add_cases() {
   constexpr int scale = on_gpu ? 24 : 21;
-  for (Workload const& workload :
-       {Workload{"kron", 12}, Workload{"kron", scale}, Workload{"uniform", scale}, Workload{"grid", 512}}) {
+  for (Workload const& workload : {Workload{"kron", 12}, Workload{"kron", scale},
+                                   Workload{"uniform", scale}, Workload{"grid", 512}}) {
     add_degree_sum_cases(workload);
     add_bfs_cases(workload);
   }

@@ -33,7 +33,8 @@ void measure(benchmark::State& state, double items, std::function<void()> const&
     work();
     exec.fence();
   }
-  state.SetItemsProcessed(static_cast<std::int64_t>(items * static_cast<double>(state.iterations())));
+  state.SetItemsProcessed(
+      static_cast<std::int64_t>(items * static_cast<double>(state.iterations())));
 }
 
 void require(bool condition, char const* what_is_wrong) {

@@ -17,7 +17,8 @@ struct Cluster {
   Array<T> masses;
   Rows<T> accelerations;
 
-  explicit Cluster(Index count) : host(particles::plummer_sphere(count)), accelerations("accelerations", count) {
+  explicit Cluster(Index count)
+      : host(particles::plummer_sphere(count)), accelerations("accelerations", count) {
     std::vector<T> const rounded(host.positions.begin(), host.positions.end());
     host.positions.assign(rounded.begin(), rounded.end());
     positions = to_device<3>(Exec{}, rounded);
@@ -47,7 +48,8 @@ void add_force_cases(std::string const& job, Index count) {
     Cluster<T> const cluster(count);
     Workspace<Exec> workspace;
     cluster.measure_forces(state, [&] {
-      particles::accelerations(Exec{}, cluster.positions, cluster.masses, cluster.accelerations, options, workspace);
+      particles::accelerations(Exec{}, cluster.positions, cluster.masses, cluster.accelerations,
+                               options, workspace);
     });
   });
   add_case(job, "plain", size, [=](benchmark::State& state) {
@@ -60,9 +62,10 @@ void add_force_cases(std::string const& job, Index count) {
   if constexpr (peers::has_cuda) {
     add_case(job, "cuda", size, [=](benchmark::State& state) {
       Cluster<T> const cluster(count);
-      cluster.measure_forces(state, peers::tiled_forces(count, cluster.positions.data(), cluster.masses.data(),
-                                                        cluster.accelerations.data(),
-                                                        static_cast<T>(options.softening)));
+      cluster.measure_forces(
+          state,
+          peers::tiled_forces(count, cluster.positions.data(), cluster.masses.data(),
+                              cluster.accelerations.data(), static_cast<T>(options.softening)));
     });
   }
 }

@@ -15,10 +15,11 @@ struct Surface {
   std::vector<float> xyz;
   Rows<float> cloud;
 
-  explicit Surface(Index count) : xyz(points::wavy_surface(count)), cloud(to_device<3>(Exec{}, xyz)) {}
+  explicit Surface(Index count)
+      : xyz(points::wavy_surface(count)), cloud(to_device<3>(Exec{}, xyz)) {}
 
-  /// The reference is too slow for the whole cloud, so it checks the rows of the lowest 2% in x, which
-  /// come first. The number of rows is checked against Korral's cells.
+  /// The reference is too slow for the whole cloud, so it checks the rows of the lowest 2% in x,
+  /// which come first. The number of rows is checked against Korral's cells.
   template <class Out>
   void check(std::vector<Out> const& rows, points::DecimateOptions const& options) const {
     require(rows.size() == points::occupied_cells(Exec{}, cloud, options).cells.size(),
@@ -31,8 +32,9 @@ struct Surface {
     std::size_t k = 0;
     for (auto const& voxel : points::reference::decimate(slab, options)) {
       for (int axis = 0; axis < 3 && voxel.center[0] < slab_end; ++axis, ++k) {
-        require(k < rows.size() && (std::is_integral_v<Out> ? rows[k] == voxel.cell[axis]
-                                                            : std::abs(rows[k] - voxel.centroid[axis]) < 1e-4),
+        require(k < rows.size() &&
+                    (std::is_integral_v<Out> ? rows[k] == voxel.cell[axis]
+                                             : std::abs(rows[k] - voxel.centroid[axis]) < 1e-4),
                 "a row differs from the reference");
       }
     }
@@ -40,8 +42,8 @@ struct Surface {
 
   /// `work` fills the first rows of `out`, and returns how many.
   template <class Out>
-  void measure_rows(benchmark::State& state, points::DecimateOptions const& options, Rows<Out> const& out,
-                    std::function<Index()> const& work) const {
+  void measure_rows(benchmark::State& state, points::DecimateOptions const& options,
+                    Rows<Out> const& out, std::function<Index()> const& work) const {
     Index rows = 0;
     measure(
         state, static_cast<double>(cloud.extent(0)), [&] { rows = work(); },
@@ -52,7 +54,8 @@ struct Surface {
 void add(std::string const& job, std::string const& implementation, Index count,
          std::function<void(benchmark::State&, Surface const&)> const& run) {
   std::string const size = std::to_string(count);
-  add_case(job, implementation, size, [=](benchmark::State& state) { run(state, input<Surface>(size, count)); });
+  add_case(job, implementation, size,
+           [=](benchmark::State& state) { run(state, input<Surface>(size, count)); });
 }
 
 void add_cell_cases(Index count) {
@@ -66,9 +69,10 @@ void add_cell_cases(Index count) {
   if constexpr (peers::has_cuda) {
     add("decimate_cells", "thrust", count, [=](benchmark::State& state, Surface const& surface) {
       Rows<std::int32_t> const cells("cells", count);
-      surface.measure_rows(state, for_cells, cells,
-                           peers::thrust_cells(count, surface.cloud.data(), static_cast<float>(for_cells.voxel.x),
-                                               cells.data()));
+      surface.measure_rows(
+          state, for_cells, cells,
+          peers::thrust_cells(count, surface.cloud.data(), static_cast<float>(for_cells.voxel.x),
+                              cells.data()));
     });
   }
 }

@@ -2,6 +2,8 @@
 
 namespace korral::detail {
 
-template graph::BfsResult search(DefaultExecutionSpace const&, graph::Csr<> const&, graph::Sources const&, BfsTree<std::int32_t, std::int32_t> const&, graph::BfsOptions const&, Scratch<DefaultExecutionSpace>);
+template graph::BfsResult search(DefaultExecutionSpace const&, graph::Csr<> const&,
+                                 graph::Sources const&, BfsTree<std::int32_t, std::int32_t> const&,
+                                 graph::BfsOptions const&, Scratch<DefaultExecutionSpace>);
 
 }  // namespace korral::detail

@@ -2,6 +2,7 @@
 
 namespace korral::detail {
 
-template void sum_degrees(DefaultExecutionSpace const&, graph::Csr<> const&, Strided<std::int64_t> const&, Scratch<DefaultExecutionSpace>);
+template void sum_degrees(DefaultExecutionSpace const&, graph::Csr<> const&,
+                          Strided<std::int64_t> const&, Scratch<DefaultExecutionSpace>);
 
 }  // namespace korral::detail

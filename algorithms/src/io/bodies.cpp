@@ -10,18 +10,17 @@ namespace korral::io {
 BodiesFile read_bodies(std::filesystem::path const& path) {
   constexpr std::size_t mass = 3;
   constexpr std::size_t vx = 4;
-  std::vector<WantedColumn> const columns{{{"x", "posx", "positionx"}},
-                                          {{"y", "posy", "positiony"}},
-                                          {{"z", "posz", "positionz"}},
-                                          {{"mass", "m"}},
-                                          {{"vx", "velx", "velocityx"}, false},
-                                          {{"vy", "vely", "velocityy"}, false},
-                                          {{"vz", "velz", "velocityz"}, false}};
+  std::vector<WantedColumn> const columns{
+      {{"x", "posx", "positionx"}},         {{"y", "posy", "positiony"}},
+      {{"z", "posz", "positionz"}},         {{"mass", "m"}},
+      {{"vx", "velx", "velocityx"}, false}, {{"vy", "vely", "velocityy"}, false},
+      {{"vz", "velz", "velocityz"}, false}};
   std::string const text = read_file(path);
   TextTable table(LineReader(path.native(), text), columns, true);
   bool const moving = table.has(vx) || table.has(vx + 1) || table.has(vx + 2);
   for (std::size_t c = vx; moving && c < columns.size(); ++c) {
-    if (!table.has(c)) table.lines().fail("the header names velocities, but not ", columns[c].names[0]);
+    if (!table.has(c))
+      table.lines().fail("the header names velocities, but not ", columns[c].names[0]);
   }
   auto const finite = [&](std::size_t column) {
     double const value = table.real(column);

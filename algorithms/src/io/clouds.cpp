@@ -16,9 +16,9 @@ CloudFile read_cloud(std::filesystem::path const& path) {
   std::string const bytes = read_file(path);
   if (extension == ".pcd" || bytes.starts_with("# .PCD")) return read_pcd(path.native(), bytes);
 
-  TextTable table(LineReader(path.native(), bytes), {{{"x", "posx", "positionx"}},
-                                                     {{"y", "posy", "positiony"}},
-                                                     {{"z", "posz", "positionz"}}});
+  TextTable table(
+      LineReader(path.native(), bytes),
+      {{{"x", "posx", "positionx"}}, {{"y", "posy", "positiony"}}, {{"z", "posz", "positionz"}}});
   std::vector<double> xyz;
   while (table.next()) {
     for (std::size_t axis = 0; axis < 3; ++axis) xyz.push_back(table.real(axis));

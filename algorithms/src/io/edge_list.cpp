@@ -9,9 +9,10 @@ namespace {
 
 TextTable edge_table(LineReader const& lines) {
   return {lines,
-          {{{"source", "src", "from", "u", "start", "fromnode", "fromnodeid", "sourceid", "node1", "id1"}},
-           {{"target", "dst", "to", "v", "end", "tonode", "tonodeid", "targetid", "node2", "id2", "dest",
-             "destination"}},
+          {{{"source", "src", "from", "u", "start", "fromnode", "fromnodeid", "sourceid", "node1",
+             "id1"}},
+           {{"target", "dst", "to", "v", "end", "tonode", "tonodeid", "targetid", "node2", "id2",
+             "dest", "destination"}},
            {{"weight", "w", "value", "cost", "length", "distance"}, false}}};
 }
 
@@ -44,7 +45,8 @@ std::optional<std::filesystem::path> vertex_file_beside(std::filesystem::path co
   auto name = path;
   if (lower_case(name.extension().string()) == ".gz") name.replace_extension();
   for (char const* const extension : {".v", ".V", ".v.gz"}) {
-    if (auto const candidate = std::filesystem::path(name).replace_extension(extension); exists(candidate)) {
+    if (auto const candidate = std::filesystem::path(name).replace_extension(extension);
+        exists(candidate)) {
       return candidate;
     }
   }
@@ -82,11 +84,14 @@ GraphFile read_edge_list(LineReader const& lines, std::filesystem::path const& p
   if (options.num_vertices) {
     Index const count = *options.num_vertices;
     if (count < 0 || count > most_vertices) {
-      detail::fail(path.string(), "the number of vertices is ", count, ", outside [0, ", most_vertices, "]");
+      detail::fail(path.string(), "the number of vertices is ", count, ", outside [0, ",
+                   most_vertices, "]");
     }
     graph.ids = VertexIds(0, count);
-    bool const one_based = !ends.empty() && std::ranges::min(ends) > 0 && std::ranges::max(ends) == count;
-    missing_from = detail::concat("outside [0, ", count, ")", one_based ? "; the ids look 1-based" : "");
+    bool const one_based =
+        !ends.empty() && std::ranges::min(ends) > 0 && std::ranges::max(ends) == count;
+    missing_from =
+        detail::concat("outside [0, ", count, ")", one_based ? "; the ids look 1-based" : "");
   } else if (auto const vertex_file = vertex_file_beside(path)) {
     graph.ids = read_vertex_file(*vertex_file);
     missing_from = "which " + vertex_file->string() + " doesn't list";
@@ -98,8 +103,9 @@ GraphFile read_edge_list(LineReader const& lines, std::filesystem::path const& p
   for (std::size_t k = 0; k < ends.size(); ++k) {
     auto const vertex = graph.ids.vertex_of(ends[k]);
     if (!vertex) {
-      line_of_edge(lines, k / 2).fail("the edge (", ends[k / 2 * 2], ", ", ends[k / 2 * 2 + 1],
-                                      ") names vertex ", ends[k], ", ", missing_from);
+      line_of_edge(lines, k / 2)
+          .fail("the edge (", ends[k / 2 * 2], ", ", ends[k / 2 * 2 + 1], ") names vertex ",
+                ends[k], ", ", missing_from);
     }
     graph.edges[k] = static_cast<std::int32_t>(*vertex);
   }

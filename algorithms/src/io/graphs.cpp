@@ -24,7 +24,8 @@ GraphFile read_graph(std::filesystem::path const& path, ReadGraphOptions const& 
   std::string const extension = format_extension(path);
   // Read as edge lists, these would give another graph.
   if (extension == ".gr" || extension == ".graph" || extension == ".metis") {
-    detail::fail(path.string(), "DIMACS and METIS files can't be read; use Matrix Market or an edge list");
+    detail::fail(path.string(),
+                 "DIMACS and METIS files can't be read; use Matrix Market or an edge list");
   }
   std::string const text = read_file(path);
   LineReader const lines(path.native(), text);

@@ -57,7 +57,8 @@ bool LineReader::split(std::string_view text, char separator, Fields& fields) {
     if (close == std::string_view::npos) return false;
     at = find_first(text, close, separates);
     std::string_view field = trim(text.substr(begin, at - begin));
-    if (quoted && field.size() == close - begin + 1) field = trim(field.substr(1, field.size() - 2));
+    if (quoted && field.size() == close - begin + 1)
+      field = trim(field.substr(1, field.size() - 2));
     fields.push_back(field);
   }
   return true;

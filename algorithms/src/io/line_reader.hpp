@@ -32,8 +32,8 @@ class LineReader {
   }
 
   /// Splits the line, or part of it, at `separator`; ' ' stands for any run of spaces and tabs, and
-  /// there a field that starts with # starts a comment. Fields lose their blanks and quotes. Returns
-  /// false if a quote is left open.
+  /// there a field that starts with # starts a comment. Fields lose their blanks and quotes.
+  /// Returns false if a quote is left open.
   static bool split(std::string_view text, char separator, Fields& fields);
 
  private:

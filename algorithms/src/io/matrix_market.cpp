@@ -25,7 +25,8 @@ Banner read_banner(LineReader const& lines) {
     lines.fail("the format is ", excerpt(words[2]), ", but a graph needs 'coordinate'");
   }
   auto const require_among = [&](std::string_view word, char const* what, Fields const& known) {
-    if (std::ranges::count(known, word) == 0) lines.fail("the ", what, " ", excerpt(word), " is unknown");
+    if (std::ranges::count(known, word) == 0)
+      lines.fail("the ", what, " ", excerpt(word), " is unknown");
   };
   require_among(words[3], "field", {"pattern", "real", "double", "integer", "complex"});
   require_among(words[4], "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
@@ -57,7 +58,8 @@ GraphFile read_matrix_market(LineReader lines) {
   Banner const banner = read_banner(lines);
   Fields fields;
   if (!next_fields(lines, fields) || fields.size() != 3) {
-    lines.fail("expected the numbers of rows, columns and entries, but found ", excerpt(lines.line()));
+    lines.fail("expected the numbers of rows, columns and entries, but found ",
+               excerpt(lines.line()));
   }
   Index const vertices = read_whole(lines, fields[0], "the number of rows");
   Index const columns = read_whole(lines, fields[1], "the number of columns");
@@ -65,17 +67,19 @@ GraphFile read_matrix_market(LineReader lines) {
   if (vertices != columns) {
     lines.fail("the matrix is ", vertices, " x ", columns, ", but a graph's must be square");
   }
-  if (vertices > most_vertices) lines.fail(vertices, " vertices are past the limit of ", most_vertices);
+  if (vertices > most_vertices)
+    lines.fail(vertices, " vertices are past the limit of ", most_vertices);
 
   GraphFile graph{VertexIds(1, vertices), {}, banner.general, {}};
   constexpr Index shortest_entry = 4;
   graph.edges.reserve(2 * std::min(entries, std::ssize(lines.rest()) / shortest_entry + 1));
   Index found = 0;
   for (; next_fields(lines, fields); ++found) {
-    if (found == entries) lines.fail("the header promises ", entries, " entries, but there are more");
+    if (found == entries)
+      lines.fail("the header promises ", entries, " entries, but there are more");
     if (fields.size() != 2 + banner.values_per_entry) {
-      lines.fail(excerpt(lines.line()), " has ", fields.size(), " fields, but the banner calls for ",
-                 2 + banner.values_per_entry);
+      lines.fail(excerpt(lines.line()), " has ", fields.size(),
+                 " fields, but the banner calls for ", 2 + banner.values_per_entry);
     }
     for (std::size_t f = 0; f < 2; ++f) {
       char const* const what = f == 0 ? "the row" : "the column";
@@ -86,10 +90,12 @@ GraphFile read_matrix_market(LineReader lines) {
       }
       graph.edges.push_back(static_cast<std::int32_t>(id - 1));
     }
-    for (std::size_t f = 2; f < fields.size(); ++f) read_real<double>(lines, fields[f], "the value");
+    for (std::size_t f = 2; f < fields.size(); ++f)
+      read_real<double>(lines, fields[f], "the value");
   }
   if (found < entries) {
-    lines.fail("the file ends after ", found, " of the ", entries, " entries that its header promises");
+    lines.fail("the file ends after ", found, " of the ", entries,
+               " entries that its header promises");
   }
   return graph;
 }

@@ -28,13 +28,15 @@ template <class T>
 T read_real(LineReader const& lines, std::string_view text, std::string_view what) {
   if (auto const value = parse_number<T>(text)) return *value;
   if (text.empty()) lines.fail(what, " is empty");
-  lines.fail(what, " is ", excerpt(text), ", not a number in the range of ",
-             sizeof(T) == 4 ? "float" : "double",
-             text.find(',') != text.npos ? " (decimal commas need semicolons between the fields)" : "");
+  lines.fail(
+      what, " is ", excerpt(text), ", not a number in the range of ",
+      sizeof(T) == 4 ? "float" : "double",
+      text.find(',') != text.npos ? " (decimal commas need semicolons between the fields)" : "");
 }
 
 /// A count or an id. Tools that keep these as reals write 7.0 or 7.0e+00, which are taken too.
-inline std::int64_t read_whole(LineReader const& lines, std::string_view text, std::string_view what) {
+inline std::int64_t read_whole(LineReader const& lines, std::string_view text,
+                               std::string_view what) {
   if (auto const value = parse_number<std::int64_t>(text); value && *value >= 0) return *value;
   if (text.empty()) lines.fail(what, " is empty");
   auto const real = parse_number<double>(text);
@@ -46,7 +48,8 @@ inline std::int64_t read_whole(LineReader const& lines, std::string_view text, s
     lines.fail(what, " is ", excerpt(text), ", whose point may mark thousands; write digits alone");
   }
   // A spreadsheet shortens a long id to 1.23457E+14, and the rest of its digits are lost.
-  if (exponent != text.npos && *real >= std::pow(10.0, std::max<int>(static_cast<int>(exponent) - 1, 6))) {
+  if (exponent != text.npos &&
+      *real >= std::pow(10.0, std::max<int>(static_cast<int>(exponent) - 1, 6))) {
     lines.fail(what, " is ", excerpt(text), ", which may have lost digits; write it in full");
   }
   return static_cast<std::int64_t>(*real);

@@ -71,7 +71,8 @@ void check_binary_size(PcdHeader const& header, Payload const& payload) {
   }
   // PCL pads a file with zeros. Anything else that is long enough is points that the header omits.
   auto const used = static_cast<std::size_t>(header.points * header.record_bytes);
-  if (present > header.points && payload.bytes.find_first_not_of('\0', used) != std::string_view::npos) {
+  if (present > header.points &&
+      payload.bytes.find_first_not_of('\0', used) != std::string_view::npos) {
     payload.fail(used, "the header promises ", header.points, " points, but there are more");
   }
 }
@@ -79,7 +80,8 @@ void check_binary_size(PcdHeader const& header, Payload const& payload) {
 std::string decompress(PcdHeader const& header, Payload const& payload) {
   constexpr std::size_t sizes_bytes = 8;
   constexpr std::uint64_t best_lzf_ratio = 88;  // Three bytes can stand for 264.
-  if (payload.bytes.size() < sizes_bytes) payload.fail(0, "the file ends before its compressed block");
+  if (payload.bytes.size() < sizes_bytes)
+    payload.fail(0, "the file ends before its compressed block");
   auto const packed = load<std::uint32_t>(payload.bytes.data());
   auto const unpacked = load<std::uint32_t>(payload.bytes.data() + 4);
   if (packed > payload.bytes.size() - sizes_bytes) {
@@ -87,12 +89,12 @@ std::string decompress(PcdHeader const& header, Payload const& payload) {
                  " of the compressed block's ", packed, " bytes");
   }
   if (unpacked / header.record_bytes != header.points || unpacked % header.record_bytes != 0) {
-    payload.fail(4, "the compressed block holds ", unpacked, " bytes, not the header's ", header.points,
-                 " points of ", header.record_bytes);
+    payload.fail(4, "the compressed block holds ", unpacked, " bytes, not the header's ",
+                 header.points, " points of ", header.record_bytes);
   }
   std::string data(unpacked <= packed * best_lzf_ratio ? unpacked : 0, '\0');
-  if (data.empty() ||
-      lzf_decompress(payload.bytes.data() + sizes_bytes, packed, data.data(), unpacked) != unpacked) {
+  if (data.empty() || lzf_decompress(payload.bytes.data() + sizes_bytes, packed, data.data(),
+                                     unpacked) != unpacked) {
     payload.fail(sizes_bytes, "the compressed block is damaged");
   }
   return data;
@@ -101,7 +103,8 @@ std::string decompress(PcdHeader const& header, Payload const& payload) {
 template <class T>
 std::vector<T> read_ascii(PcdHeader const& header, LineReader& lines) {
   std::vector<T> xyz;
-  xyz.reserve(3 * std::min(header.points, std::ssize(lines.rest()) / (2 * header.record_values) + 1));
+  xyz.reserve(3 *
+              std::min(header.points, std::ssize(lines.rest()) / (2 * header.record_values) + 1));
   Fields values;
   Index found = 0;
   while (lines.next()) {
@@ -109,16 +112,18 @@ std::vector<T> read_ascii(PcdHeader const& header, LineReader& lines) {
     if (found++ == header.points) {
       lines.fail("the header promises ", header.points, " points, but there are more");
     }
-    if (!LineReader::split(lines.line(), ' ', values) || std::ssize(values) != header.record_values) {
-      lines.fail(excerpt(lines.line()), " has ", values.size(), " values, but the header calls for ",
-                 header.record_values);
+    if (!LineReader::split(lines.line(), ' ', values) ||
+        std::ssize(values) != header.record_values) {
+      lines.fail(excerpt(lines.line()), " has ", values.size(),
+                 " values, but the header calls for ", header.record_values);
     }
     for (PcdField const& axis : header.axes) {
       xyz.push_back(read_real<T>(lines, values[axis.first_value], axis.name));
     }
   }
   if (found < header.points) {
-    lines.fail("the file ends after ", found, " of the ", header.points, " points that its header promises");
+    lines.fail("the file ends after ", found, " of the ", header.points,
+               " points that its header promises");
   }
   return xyz;
 }
@@ -139,7 +144,8 @@ CloudFile read_pcd(std::string_view name, std::string_view bytes) {
   PcdHeader const header = read_pcd_header(lines);
   Payload const payload{name, lines.rest(), bytes.size() - lines.rest().size()};
   CloudFile cloud;
-  if (std::ranges::all_of(header.axes, [](auto const& axis) { return axis.type == 'f' && axis.size == 4; })) {
+  if (std::ranges::all_of(header.axes,
+                          [](auto const& axis) { return axis.type == 'f' && axis.size == 4; })) {
     cloud.xyz = read_points<float>(header, lines, payload);
   } else {
     cloud.xyz = read_points<double>(header, lines, payload);

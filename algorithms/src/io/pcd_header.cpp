@@ -51,7 +51,8 @@ void for_each_value(Entries const& entries, std::string const& key, std::vector<
   if (!entries.contains(key)) return;
   Entry const& entry = entries.at(key);
   if (entry.values.size() != fields.size()) {
-    entry.place.fail(entry.keyword, " has ", entry.values.size(), " values for ", fields.size(), " fields");
+    entry.place.fail(entry.keyword, " has ", entry.values.size(), " values for ", fields.size(),
+                     " fields");
   }
   for (std::size_t f = 0; f < fields.size(); ++f) use(fields[f], entry.values[f], entry.place);
 }
@@ -62,18 +63,21 @@ std::vector<PcdField> describe_fields(Entries const& entries) {
   for (std::string_view const name : entries.at("fields").values) fields.push_back({.name = name});
   for_each_value(entries, "type", fields, [](auto& field, auto value, auto const& place) {
     std::string const type = lower_case(value);
-    if (type != "i" && type != "u" && type != "f") place.fail("TYPE ", excerpt(value), " is not I, U or F");
+    if (type != "i" && type != "u" && type != "f")
+      place.fail("TYPE ", excerpt(value), " is not I, U or F");
     field.type = type[0];
   });
   for_each_value(entries, "size", fields, [](auto& field, auto value, auto const& place) {
     Index const size = field.size = read_whole(place, value, "SIZE");
     if (size != 4 && size != 8 && (field.type == 'f' || (size != 1 && size != 2))) {
-      place.fail("field ", excerpt(field.name), " has SIZE ", size, ", which its TYPE doesn't allow");
+      place.fail("field ", excerpt(field.name), " has SIZE ", size,
+                 ", which its TYPE doesn't allow");
     }
   });
   for_each_value(entries, "count", fields, [&](auto& field, auto value, auto const& place) {
     field.count = read_whole(place, value, "COUNT");
-    if (field.count > largest_count) place.fail("COUNT ", field.count, " is past the limit of ", largest_count);
+    if (field.count > largest_count)
+      place.fail("COUNT ", field.count, " is past the limit of ", largest_count);
   });
   return fields;
 }
@@ -86,11 +90,12 @@ Index count_points(Entries const& entries, LineReader const& lines) {
   Index const width = entries.at("width").whole();
   Index const height = entries.contains("height") ? entries.at("height").whole() : 1;
   if (height != 0 && width > std::numeric_limits<Index>::max() / height) {
-    entries.at("width").place.fail("WIDTH ", width, " x HEIGHT ", height, " is past the range of int64");
+    entries.at("width").place.fail("WIDTH ", width, " x HEIGHT ", height,
+                                   " is past the range of int64");
   }
   if (entries.contains("points") && entries.at("points").whole() != width * height) {
-    entries.at("points").place.fail("POINTS is ", entries.at("points").whole(), ", but WIDTH ", width,
-                                    " x HEIGHT ", height, " is ", width * height);
+    entries.at("points").place.fail("POINTS is ", entries.at("points").whole(), ", but WIDTH ",
+                                    width, " x HEIGHT ", height, " is ", width * height);
   }
   return width * height;
 }
@@ -125,7 +130,8 @@ PcdHeader read_pcd_header(LineReader& lines) {
     auto const is_axis = [&](PcdField const& field) { return lower_case(field.name) == name; };
     auto const field = std::ranges::find_if(header.fields, is_axis);
     if (std::ranges::count_if(header.fields, is_axis) != 1 || field->count != 1) {
-      entries.at("fields").place.fail("a cloud needs exactly one field named ", name, ", of COUNT 1");
+      entries.at("fields").place.fail("a cloud needs exactly one field named ", name,
+                                      ", of COUNT 1");
     }
     header.axes[axis] = *field;
   }

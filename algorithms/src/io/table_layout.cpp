@@ -46,7 +46,8 @@ struct TopLine {
       if (by_blanks.numbers() > numbers()) fields = by_blanks.fields;
     }
     if (separator == ' ') {
-      std::erase_if(fields, [](auto field) { return field.starts_with('[') || field.starts_with('('); });
+      std::erase_if(fields,
+                    [](auto field) { return field.starts_with('[') || field.starts_with('('); });
     }
     fields.resize(filled_width(fields));
   }
@@ -70,8 +71,9 @@ struct TopLine {
   }
 
   std::size_t required_names(Wanted wanted) const {
-    return std::ranges::count_if(
-        wanted, [&](auto const& column) { return column.required && !positions_of(column).empty(); });
+    return std::ranges::count_if(wanted, [&](auto const& column) {
+      return column.required && !positions_of(column).empty();
+    });
   }
 };
 
@@ -105,16 +107,18 @@ class LayoutFinder {
       lay_out_by_order(needs_header);
     }
     for (TopLine const& title : titles_) {
-      // Nothing that could be a damaged row is skipped, unless a header shows that rows begin later.
+      // Nothing that could be a damaged row is skipped, unless a header shows that rows begin
+      // later.
       bool const above_header = header_ && title.place.number() < header_->place.number();
-      bool const like_a_row = title.fields.size() == layout_.width || title.numbers() == title.fields.size() ||
+      bool const like_a_row = title.fields.size() == layout_.width ||
+                              title.numbers() == title.fields.size() ||
                               parse_number<double>(title.fields[0]).has_value();
       if (!above_header && title.numbers() > 0 && like_a_row) {
         title.place.fail(excerpt(title.place.line()), " is not a row of ", layout_.width,
                          " numbers; if it is a title, start it with #");
       }
-      layout_.notes.push_back(detail::concat("skipped line ", title.place.number(), " as a title: ",
-                                             excerpt(title.place.line())));
+      layout_.notes.push_back(detail::concat("skipped line ", title.place.number(),
+                                             " as a title: ", excerpt(title.place.line())));
     }
     return layout_;
   }
@@ -158,7 +162,8 @@ class LayoutFinder {
     }
     std::string ignored;
     for (std::size_t f = 0; f < layout_.width; ++f) {
-      if (std::ranges::count(layout_.positions, f) == 0) ignored.append(" ").append(excerpt(header.fields[f]));
+      if (std::ranges::count(layout_.positions, f) == 0)
+        ignored.append(" ").append(excerpt(header.fields[f]));
     }
     if (!ignored.empty()) layout_.notes.push_back("ignored the columns" + ignored);
   }
@@ -173,7 +178,8 @@ class LayoutFinder {
       check_unknown_header(titles_.back(), needs_header);
     }
     if (needs_header) {
-      (row_ ? row_->place : lines_).fail("the rows need a header that names ", list_required(wanted_));
+      (row_ ? row_->place : lines_)
+          .fail("the rows need a header that names ", list_required(wanted_));
     }
     for (std::size_t c = 0; c < wanted_.size(); ++c) {
       layout_.positions.push_back(c < required_ ? static_cast<int>(c) : -1);

@@ -8,7 +8,8 @@
 
 namespace korral::io {
 
-/// A column that a reader wants. Names are in lower case, without punctuation; errors use the first.
+/// A column that a reader wants. Names are in lower case, without punctuation; errors use the
+/// first.
 struct WantedColumn {
   std::vector<std::string_view> names;
   bool required = true;
@@ -22,8 +23,8 @@ struct TableLayout {
   std::vector<std::string> notes;
 };
 
-/// Leaves `lines` before the first row. Without a header, the required columns come first, in order,
-/// unless `needs_header` makes that an error.
+/// Leaves `lines` before the first row. Without a header, the required columns come first, in
+/// order, unless `needs_header` makes that an error.
 TableLayout find_layout(LineReader& lines, std::span<WantedColumn const> wanted, bool needs_header);
 
 /// What follows the mark, if the line is a comment.

@@ -53,7 +53,8 @@ std::optional<TableFormat> table_format(std::filesystem::path const& path) {
   return {};
 }
 
-void write_table(OutputFile& file, TableFormat format, Index rows, std::vector<Column> const& columns) {
+void write_table(OutputFile& file, TableFormat format, Index rows,
+                 std::vector<Column> const& columns) {
   if (columns.empty()) detail::fail("korral::io::write_table", "there are no columns");
   bool const binary = format == TableFormat::pcd;
   char const separator = separator_of(format);
@@ -73,7 +74,8 @@ void write_table(OutputFile& file, TableFormat format, Index rows, std::vector<C
               record.append(reinterpret_cast<char const*>(&value), sizeof(value));
             } else {
               char digits[32];
-              record.append(digits, std::to_chars(digits, std::end(digits), value).ptr) += separator;
+              record.append(digits, std::to_chars(digits, std::end(digits), value).ptr) +=
+                  separator;
             }
           },
           column.values);

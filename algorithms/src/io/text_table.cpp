@@ -7,7 +7,9 @@
 namespace korral::io {
 
 TextTable::TextTable(LineReader lines, std::vector<WantedColumn> wanted, bool needs_header)
-    : lines_(lines), wanted_(std::move(wanted)), layout_(find_layout(lines_, wanted_, needs_header)) {}
+    : lines_(lines),
+      wanted_(std::move(wanted)),
+      layout_(find_layout(lines_, wanted_, needs_header)) {}
 
 bool TextTable::next() {
   while (lines_.next()) {
@@ -22,7 +24,8 @@ bool TextTable::next() {
     if (filled == 0) continue;
     if (fields_.size() < layout_.width || filled > layout_.width) {
       lines_.fail(excerpt(lines_.line()), " has ", filled, filled == 1 ? " field" : " fields",
-                  ", but the ", layout_.has_header ? "header" : "first row", " has ", layout_.width);
+                  ", but the ", layout_.has_header ? "header" : "first row", " has ",
+                  layout_.width);
     }
     if (!layout_.has_header) {
       // Unnamed columns can only be numbers, so anything else in one is damage.
@@ -41,7 +44,8 @@ void TextTable::check_comment() {
   if (layout_.separator == ' ' || std::ranges::count(layout_.positions, 0) != 0) return;
   if (LineReader::split(lines_.line(), layout_.separator, fields_) &&
       filled_width(fields_) == layout_.width) {
-    lines_.fail(excerpt(lines_.line()), " could be a comment or a row; remove it, or quote its first field");
+    lines_.fail(excerpt(lines_.line()),
+                " could be a comment or a row; remove it, or quote its first field");
   }
 }
 
@@ -57,8 +61,9 @@ double TextTable::read_decimal(std::string_view text, std::string_view what) {
   std::size_t const mark = layout_.separator == ';' ? text.find_first_of(".,") : text.npos;
   if (mark == text.npos) return read_real<double>(lines_, text, what);
   if ((decimal_mark_ != 0 && decimal_mark_ != text[mark]) || text.find_last_of(".,") != mark) {
-    lines_.fail(what, " is ", excerpt(text),
-                ", but the file uses both points and commas in numbers; remove thousands separators");
+    lines_.fail(
+        what, " is ", excerpt(text),
+        ", but the file uses both points and commas in numbers; remove thousands separators");
   }
   decimal_mark_ = text[mark];
   std::string with_point(text);

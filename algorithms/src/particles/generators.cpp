@@ -38,7 +38,8 @@ void subtract_mean(std::vector<double>& triples, Index count) {
 // dynamics", 1974.
 HostBodies plummer_sphere(Index count, std::uint64_t seed) {
   if (count < 0) {
-    detail::fail("korral::particles::plummer_sphere", "the count is ", count, ", which is negative");
+    detail::fail("korral::particles::plummer_sphere", "the count is ", count,
+                 ", which is negative");
   }
   constexpr double scale_radius = 3 * std::numbers::pi / 16;
   constexpr double mass_drawn = 0.999;  // The rest lies so far out that it would shift the centre.

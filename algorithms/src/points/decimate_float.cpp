@@ -2,6 +2,10 @@
 
 namespace korral::detail {
 
-template points::DecimateCounts decimate_into(DefaultExecutionSpace const&, Triples<float const> const&, points::DecimateOptions const&, Destination<float> const&, Scratch<DefaultExecutionSpace>);
+template points::DecimateCounts decimate_into(DefaultExecutionSpace const&,
+                                              Triples<float const> const&,
+                                              points::DecimateOptions const&,
+                                              Destination<float> const&,
+                                              Scratch<DefaultExecutionSpace>);
 
 }  // namespace korral::detail

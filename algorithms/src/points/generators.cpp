@@ -15,7 +15,9 @@ std::vector<float> wavy_surface(Index count, std::uint64_t seed) {
   for (Index i = 0; i < count; ++i) {
     detail::RandomStream random(seed, i);
     // From 24 bits, so that rounding to float can't reach 20.
-    auto const coordinate = [&] { return static_cast<float>(random.bits() >> 40) * (20 * 0x1p-24F); };
+    auto const coordinate = [&] {
+      return static_cast<float>(random.bits() >> 40) * (20 * 0x1p-24F);
+    };
     double const x = xyz[3 * i] = coordinate();
     double const y = xyz[3 * i + 1] = coordinate();
     xyz[3 * i + 2] = static_cast<float>(std::sin(x) * std::cos(y) + 0.002 * random.uniform());

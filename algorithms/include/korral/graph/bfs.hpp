@@ -16,7 +16,8 @@ class Sources {
   Sources(Vertex source) : vertices_{static_cast<Index>(source)} {}
   Sources(std::initializer_list<Index> sources) : vertices_(sources) {}
   template <std::ranges::input_range Range>
-  Sources(Range const& sources) : vertices_(std::ranges::begin(sources), std::ranges::end(sources)) {}
+  Sources(Range const& sources)
+      : vertices_(std::ranges::begin(sources), std::ranges::end(sources)) {}
   // NOLINTEND(google-explicit-constructor)
 
   std::span<Index const> vertices() const { return vertices_; }
@@ -39,7 +40,8 @@ graph::BfsResult search(Exec const& exec, Graph const& graph, graph::Sources con
   char const* const name = "korral::graph::bfs";
   Index const vertices = graph.num_vertices();
   require_size(name, "depths", tree.depths.size, vertices);
-  if (options.max_depth < 0) fail(name, "max_depth is ", options.max_depth, ", but can't be negative");
+  if (options.max_depth < 0)
+    fail(name, "max_depth is ", options.max_depth, ", but can't be negative");
   for (Index const source : sources.vertices()) {
     if (source < 0 || source >= vertices) {
       fail(name, "source ", source, " is not in a graph of ", vertices, " vertices");
@@ -72,8 +74,8 @@ BfsResult bfs(Exec const& exec, Graph const& graph, Sources const& sources, Dept
                         workspace);
 }
 
-/// Also writes each vertex's parent: a vertex one level up with an arc to it, itself for a source, or
-/// `unreached`. Where several qualify, the choice may differ from run to run.
+/// Also writes each vertex's parent: a vertex one level up with an arc to it, itself for a source,
+/// or `unreached`. Where several qualify, the choice may differ from run to run.
 template <class Exec, class Graph, class Depths, class Parents>
   requires Kokkos::is_view_v<Parents>
 BfsResult bfs(Exec const& exec, Graph const& graph, Sources const& sources, Depths const& depths,

@@ -45,7 +45,8 @@ class Csr {
       writable_neighbors_ = neighbors;
     }
     if (offsets.size() == 0 && neighbors.size() != 0) {
-      detail::fail("korral::graph::Csr", "there are ", neighbors.size(), " neighbors but no offsets");
+      detail::fail("korral::graph::Csr", "there are ", neighbors.size(),
+                   " neighbors but no offsets");
     }
     if (std::cmp_greater(num_vertices(), std::numeric_limits<Vertex>::max()) ||
         std::cmp_greater(num_arcs(), std::numeric_limits<Offset>::max())) {
@@ -71,7 +72,9 @@ class Csr {
   /// Whether the arcs into each vertex are at hand: the graph is symmetric, or holds its transpose.
   bool has_in_edges() const { return structure_.symmetric || in_offsets_.size() != 0; }
   Offsets const& in_offsets() const { return structure_.symmetric ? offsets_ : in_offsets_; }
-  Neighbors const& in_neighbors() const { return structure_.symmetric ? neighbors_ : in_neighbors_; }
+  Neighbors const& in_neighbors() const {
+    return structure_.symmetric ? neighbors_ : in_neighbors_;
+  }
 
   /// This graph, also holding `transpose`, which must have the same arcs reversed.
   Csr with_transpose(Csr const& transpose) const {

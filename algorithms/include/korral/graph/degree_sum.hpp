@@ -33,7 +33,8 @@ void sum_degrees(Exec const& exec, Graph const& graph, Strided<std::int64_t> con
                  Scratch<Exec> scratch) {
   require_size("korral::graph::degree_sum", "sums", sums.size, graph.num_vertices());
   if constexpr (sizeof(typename Graph::Offset) == 8) {
-    if (graph.num_arcs() >> 32 != 0) return sum_degrees_as<std::int64_t>(exec, graph, sums, scratch);
+    if (graph.num_arcs() >> 32 != 0)
+      return sum_degrees_as<std::int64_t>(exec, graph, sums, scratch);
   }
   sum_degrees_as<std::uint32_t>(exec, graph, sums, scratch);
 }

@@ -56,7 +56,8 @@ EdgeColumns<typename View::non_const_value_type> edge_columns(View const& edges)
   static_assert(View::rank == 2, "korral: pass an M x 2 View, or korral::graph::Edges{from, to}");
   require_reachable<Exec, typename View::memory_space>();
   if (edges.extent(1) != 2 && edges.extent(0) != 0) {
-    fail(from_edges_name, "edges is ", edges.extent(0), " x ", edges.extent(1), ", but must be M x 2");
+    fail(from_edges_name, "edges is ", edges.extent(0), " x ", edges.extent(1),
+         ", but must be M x 2");
   }
   return {column(edges, 0).as_const(), column(edges, 1).as_const()};
 }
@@ -148,13 +149,13 @@ graph::Csr<Vertex, Offset, typename Exec::memory_space> sort_into_rows(
   }
 
   std::uint64_t const* const kept = keys.spare;
-  auto const offsets = allocate<Kokkos::View<Offset*, Memory>>(name + "::offsets", exec, vertices + 1);
+  auto const offsets =
+      allocate<Kokkos::View<Offset*, Memory>>(name + "::offsets", exec, vertices + 1);
   auto const neighbors = allocate<Kokkos::View<Vertex*, Memory>>(name + "::neighbors", exec, arcs);
   korral::parallel_for(
       name + "::offsets", exec, 0, vertices + 1, KOKKOS_LAMBDA(Index v) {
-        offsets(v) = static_cast<Offset>(partition_point(Index{0}, arcs, [&](Index arc) {
-          return static_cast<Index>(kept[arc] >> bits) < v;
-        }));
+        offsets(v) = static_cast<Offset>(partition_point(
+            Index{0}, arcs, [&](Index arc) { return static_cast<Index>(kept[arc] >> bits) < v; }));
       });
   loop_arcs = korral::transform_reduce(
       name + "::neighbors", exec, 0, arcs,
@@ -177,15 +178,17 @@ graph::Csr<Vertex, Offset, typename Exec::memory_space> build_csr(
   Index const loops = check_edges(exec, vertices, edges, scratch);
   bool const symmetric = direction == graph::undirected;
   Index loop_arcs = 0;
-  auto graph = sort_into_rows<Offset>(exec, vertices, edges, symmetric, options, loop_arcs, scratch);
+  auto graph =
+      sort_into_rows<Offset>(exec, vertices, edges, symmetric, options, loop_arcs, scratch);
   if (options.dropped != nullptr) {
     Index const kept = symmetric ? (graph.num_arcs() + loop_arcs) / 2 : graph.num_arcs();
     options.dropped->self_loops = options.keep_self_loops ? 0 : loops;
     options.dropped->repeats = edges.from.size - kept - options.dropped->self_loops;
   }
   if (symmetric || !options.with_transpose) return graph;
-  return graph.with_transpose(sort_into_rows<Offset>(
-      exec, vertices, EdgeColumns<Vertex>{edges.to, edges.from}, false, options, loop_arcs, scratch));
+  return graph.with_transpose(sort_into_rows<Offset>(exec, vertices,
+                                                     EdgeColumns<Vertex>{edges.to, edges.from},
+                                                     false, options, loop_arcs, scratch));
 }
 
 extern template graph::Csr<> build_csr<std::int64_t>(DefaultExecutionSpace const&, Index,

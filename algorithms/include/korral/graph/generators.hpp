@@ -34,9 +34,9 @@ graph::GeneratedEdges<typename Exec::memory_space> room_for_scale(std::string co
 
 namespace korral::graph {
 
-/// Graph500's Kronecker graph: 2^scale vertices with permuted labels, and 16 edges for each. An edge
-/// descends into one quadrant of the adjacency matrix for each bit, with probabilities 0.57, 0.19,
-/// 0.19 and 0.05.
+/// Graph500's Kronecker graph: 2^scale vertices with permuted labels, and 16 edges for each. An
+/// edge descends into one quadrant of the adjacency matrix for each bit, with probabilities 0.57,
+/// 0.19, 0.19 and 0.05.
 template <class Exec>
 GeneratedEdges<typename Exec::memory_space> kronecker_edges(Exec const& exec, int scale,
                                                             std::uint64_t seed = 1) {
@@ -55,7 +55,8 @@ GeneratedEdges<typename Exec::memory_space> kronecker_edges(Exec const& exec, in
         for (int level = 0; level < scale; ++level) {
           bits = level % 2 == 0 ? random.bits() : bits >> 32;
           auto const draw = static_cast<std::uint32_t>(bits);
-          unsigned const quadrant = unsigned{draw >= a} + unsigned{draw >= ab} + unsigned{draw >= abc};
+          unsigned const quadrant =
+              unsigned{draw >= a} + unsigned{draw >= ab} + unsigned{draw >= abc};
           from = from << 1 | quadrant >> 1;
           to = to << 1 | (quadrant & 1U);
         }

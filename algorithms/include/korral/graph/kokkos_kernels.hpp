@@ -14,9 +14,9 @@ using StaticCrsGraphOf =
                                  typename Graph::Offset>;
 
 template <class Graph, class Scalar>
-using CrsMatrixOf =
-    KokkosSparse::CrsMatrix<Scalar, typename Graph::Vertex,
-                            typename Graph::memory_space::device_type, void, typename Graph::Offset>;
+using CrsMatrixOf = KokkosSparse::CrsMatrix<Scalar, typename Graph::Vertex,
+                                            typename Graph::memory_space::device_type, void,
+                                            typename Graph::Offset>;
 
 /// Wraps a `KokkosSparse::StaticCrsGraph`.
 template <class CrsGraph>

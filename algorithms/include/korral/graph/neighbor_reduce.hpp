@@ -36,12 +36,13 @@ struct WriteStrided {
 
 namespace korral::graph {
 
-/// For each vertex v, folds f(v, u) over its neighbours u, in their order, starting from `identity`.
+/// For each vertex v, folds f(v, u) over its neighbours u, in their order, starting from
+/// `identity`.
 ///
 /// `f` may take the arc's index as a third argument, to look up a weight; it must have no side
-/// effects. `op` must be associative. `result` is a View with an entry for each vertex, or a function
-/// (v, total). The cost depends on the number of vertices and arcs, not on how they are spread.
-/// Floating-point results repeat bit for bit on one device and thread count. Doesn't fence.
+/// effects. `op` must be associative. `result` is a View with an entry for each vertex, or a
+/// function (v, total). The cost depends on the number of vertices and arcs, not on how they are
+/// spread. Floating-point results repeat bit for bit on one device and thread count. Doesn't fence.
 template <class Exec, class Graph, class Identity, class Op, class F, class Result>
 void neighbor_reduce(std::string const& label, Exec const& exec, Graph const& graph,
                      Identity const& identity, Op const& op, F const& f, Result const& result,
@@ -54,14 +55,15 @@ void neighbor_reduce(std::string const& label, Exec const& exec, Graph const& gr
   if constexpr (Kokkos::is_view_v<Result>) {
     using Out = typename Result::non_const_value_type;
     auto const out = detail::writable<Exec>(result);
-    detail::require_size("korral::graph::neighbor_reduce", "result", out.size, graph.num_vertices());
+    detail::require_size("korral::graph::neighbor_reduce", "result", out.size,
+                         graph.num_vertices());
     neighbor_reduce(label, exec, graph, static_cast<detail::Accumulator<T, Out>>(identity), op, f,
                     detail::WriteStrided<Out>{out}, workspace);
   } else {
     detail::reduce_segments(label, exec, graph.num_vertices(), graph.num_arcs(),
                             detail::ReadArray<Offset>{graph.offsets().data()},
-                            static_cast<T>(identity), op, Visit{graph.neighbors().data(), f}, result,
-                            workspace);
+                            static_cast<T>(identity), op, Visit{graph.neighbors().data(), f},
+                            result, workspace);
   }
 }
 

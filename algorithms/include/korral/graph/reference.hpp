@@ -35,8 +35,8 @@ std::vector<std::int64_t> degree_sum(HostGraph<Vertex, Offset> const& graph) {
 }
 
 template <class Vertex, class Offset>
-std::vector<std::int32_t> bfs(HostGraph<Vertex, Offset> const& graph, std::span<Index const> sources,
-                              BfsOptions const& options = {}) {
+std::vector<std::int32_t> bfs(HostGraph<Vertex, Offset> const& graph,
+                              std::span<Index const> sources, BfsOptions const& options = {}) {
   std::vector<std::int32_t> depths(graph.num_vertices(), unreached);
   std::vector<Index> queue(sources.begin(), sources.end());
   for (Index const source : sources) depths[source] = 0;
@@ -55,7 +55,8 @@ std::vector<std::int32_t> bfs(HostGraph<Vertex, Offset> const& graph, std::span<
 /// The first vertex whose parent doesn't agree with the right `depths`, or -1 if all do.
 template <class Vertex, class Offset>
 Index first_bad_parent(HostGraph<Vertex, Offset> const& graph,
-                       std::vector<std::int32_t> const& depths, std::vector<Vertex> const& parents) {
+                       std::vector<std::int32_t> const& depths,
+                       std::vector<Vertex> const& parents) {
   std::vector<bool> has_arc_from_parent(graph.num_vertices());
   for (Index u = 0; u < graph.num_vertices(); ++u) {
     for (Index const v : graph.row(u)) {

@@ -13,8 +13,8 @@ struct BodiesFile {
   std::vector<std::string> notes;  ///< What was skipped or assumed, for the user to see.
 };
 
-/// Reads a text file whose header names x, y, z and mass (or m), and optionally vx, vy and vz, in any
-/// order. An error names the file, the line and the cause.
+/// Reads a text file whose header names x, y, z and mass (or m), and optionally vx, vy and vz, in
+/// any order. An error names the file, the line and the cause.
 BodiesFile read_bodies(std::filesystem::path const& path);
 
 }  // namespace korral::io

@@ -13,8 +13,8 @@ struct CloudFile {
   std::vector<std::string> notes;  ///< What was skipped or assumed, for the user to see.
 };
 
-/// Reads the coordinates of a PCD file or a text file of points. Points that aren't finite are kept.
-/// An error names the file, the line or byte, and the cause.
+/// Reads the coordinates of a PCD file or a text file of points. Points that aren't finite are
+/// kept. An error names the file, the line or byte, and the cause.
 CloudFile read_cloud(std::filesystem::path const& path);
 
 }  // namespace korral::io

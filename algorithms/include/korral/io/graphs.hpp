@@ -18,7 +18,9 @@ class VertexIds {
   explicit VertexIds(std::vector<std::int64_t> ascending);
 
   Index size() const { return count_; }
-  std::int64_t id_of(Index vertex) const { return listed_.empty() ? first_ + vertex : listed_[vertex]; }
+  std::int64_t id_of(Index vertex) const {
+    return listed_.empty() ? first_ + vertex : listed_[vertex];
+  }
   std::optional<Index> vertex_of(std::int64_t id) const;
 
  private:
@@ -29,9 +31,10 @@ class VertexIds {
 
 struct GraphFile {
   VertexIds ids;
-  std::vector<std::int32_t> edges;  ///< The two vertices of each edge in turn, as the file lists them.
-  bool directed = false;            ///< True for a `general` Matrix Market file.
-  std::vector<std::string> notes;   ///< What was skipped or assumed, for the user to see.
+  std::vector<std::int32_t>
+      edges;              ///< The two vertices of each edge in turn, as the file lists them.
+  bool directed = false;  ///< True for a `general` Matrix Market file.
+  std::vector<std::string> notes;  ///< What was skipped or assumed, for the user to see.
 };
 
 struct ReadGraphOptions {

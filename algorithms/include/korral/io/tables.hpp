@@ -29,7 +29,9 @@ enum class TableFormat : std::uint8_t {
 /// The format that the path's extension names, if any. "-" is CSV.
 std::optional<TableFormat> table_format(std::filesystem::path const& path);
 
-/// Writes the rows, but doesn't commit the file. Numbers in text read back exactly in their own type.
-void write_table(OutputFile& file, TableFormat format, Index rows, std::vector<Column> const& columns);
+/// Writes the rows, but doesn't commit the file. Numbers in text read back exactly in their own
+/// type.
+void write_table(OutputFile& file, TableFormat format, Index rows,
+                 std::vector<Column> const& columns);
 
 }  // namespace korral::io

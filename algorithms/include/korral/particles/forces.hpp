@@ -1,5 +1,5 @@
 // Gravity by direct summation. Triples are N×3 Views or `Coordinates{x, y, z}`. Neither function
-// fences. Results repeat bit for bit on one device, at any thread count.
+// fences. Results repeat bit for bit on one device and thread count.
 #pragma once
 
 #include <korral/particles/detail/direct_sum.hpp>

@@ -65,9 +65,9 @@ Decimated<typename Points::non_const_value_type, typename Exec::memory_space> de
     Exec const& exec, Points const& points, DecimateOptions const& options,
     OptionalWorkspace<Exec> workspace = {}) {
   Decimated<typename Points::non_const_value_type, typename Exec::memory_space> result;
-  result.dropped =
-      detail::decimate_views(exec, points, options, detail::new_rows(exec, result.points), workspace)
-          .dropped;
+  result.dropped = detail::decimate_views(exec, points, options,
+                                          detail::new_rows(exec, result.points), workspace)
+                       .dropped;
   return result;
 }
 

@@ -27,7 +27,8 @@ std::vector<Voxel> decimate(std::vector<T> const& xyz, DecimateOptions const& op
   bool const rounds = options.grid == Grid::round;
   std::map<std::array<std::int64_t, 3>, Total> totals;
   for (std::size_t i = 0; i < xyz.size(); i += 3) {
-    if (!std::isfinite(xyz[i]) || !std::isfinite(xyz[i + 1]) || !std::isfinite(xyz[i + 2])) continue;
+    if (!std::isfinite(xyz[i]) || !std::isfinite(xyz[i + 1]) || !std::isfinite(xyz[i + 2]))
+      continue;
     std::array<std::int64_t, 3> cell{};
     for (int a = 0; a < 3; ++a) {
       T const x = xyz[i + a] - static_cast<T>(options.origin[a]);

@@ -14,8 +14,14 @@ struct AllPairsOptions {
 /// For each target i, sums pair(target(i), source(j)) over all sources j, and calls store(i, sum).
 ///
 /// `target`, `source` and `pair` return `Kokkos::Array`s of one type, float or double. To get SIMD
-/// on a CPU, make `pair` a template on the arrays' element type, and write it with the operators and
-/// the functions of lanes.hpp. Sums repeat bit for bit on one device. Doesn't fence.
+/// on a CPU, make `pair` a template on the arrays' element type, and write it with the operators
+/// and the functions of lanes.hpp.
+///
+/// `pair` may also have a member mutual(target_a, source_a, target_b, source_b) that returns the
+/// `Kokkos::Array` {pair(target_a, source_b), pair(target_b, source_a)} for less than twice the
+/// work. Under `skip_diagonal`, a CPU then visits most pairs once.
+///
+/// Sums repeat bit for bit on one device and thread count. Doesn't fence.
 template <class Exec, class LoadTarget, class LoadSource, class Pair, class Store>
 void all_pairs(std::string const& label, Exec const& exec, Index targets, Index sources,
                LoadTarget const& target, LoadSource const& source, Pair const& pair,

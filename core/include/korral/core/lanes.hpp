@@ -10,11 +10,17 @@ template <class T, class Exec = DefaultExecutionSpace>
 inline constexpr int simd_width =
     backend::uses_teams<Exec> ? 1 : backend::lane_count<backend::Lanes<T>>();
 
-/// 1/sqrt(x), within 4 units in the last place for a positive, normal, finite x. At 0 the result
-/// is infinite or NaN.
+/// 1/sqrt(x), with a relative error of at most 4 epsilons for a positive, normal, finite x. At 0
+/// the result is infinite or NaN.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real fast_rsqrt(Real const& x) {
   return backend::rsqrt(x);
+}
+
+/// factor / x^(3/2), the core of an inverse-square force. It is faster than cubing `fast_rsqrt`.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real times_rsqrt_cubed(Real const& factor, Real const& x) {
+  return backend::times_rsqrt_cubed(factor, x);
 }
 
 /// `condition ? if_true : if_false`, lane by lane.

@@ -42,13 +42,14 @@ void parallel_for(std::string const& label, Exec const& exec, Index begin, Index
   }
 }
 
-/// Calls body(i) for each i in ascending order; each call sees what the earlier ones wrote. On a GPU
-/// it is one kernel, so the body works on device memory.
+/// Calls body(i) for each i in ascending order; each call sees what the earlier ones wrote. On a
+/// GPU it is one kernel, so the body works on device memory.
 template <class Exec, class Body>
 void sequential_for(std::string const& label, Exec const& exec, Index begin, Index end,
                     Body const& body) {
   if constexpr (detail::check_callable<Body, Index>()) {
-    if (begin < end) backend::for_each_index(label, exec, 1, detail::InOrder<Body>{body, begin, end});
+    if (begin < end)
+      backend::for_each_index(label, exec, 1, detail::InOrder<Body>{body, begin, end});
   }
 }
 

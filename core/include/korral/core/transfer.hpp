@@ -8,7 +8,8 @@
 
 namespace korral {
 
-/// A new View of `values` in the memory of `exec`: a list, or with `Columns` > 1 a table, row by row.
+/// A new View of `values` in the memory of `exec`: a list, or with `Columns` > 1 a table, row by
+/// row.
 template <std::size_t Columns = 1, class Exec, class T>
 auto to_device(Exec const& exec, std::vector<T> const& values) {
   using Shape = std::conditional_t<Columns == 1, T*, T* [Columns]>;
@@ -18,9 +19,10 @@ auto to_device(Exec const& exec, std::vector<T> const& values) {
   auto const view =
       detail::allocate<Kokkos::View<Shape, Kokkos::LayoutRight, typename Exec::memory_space>>(
           "korral::core::to_device::result", exec, static_cast<Index>(values.size() / Columns));
-  Kokkos::deep_copy(exec, view,
-                    typename Kokkos::View<Shape, Kokkos::LayoutRight, Kokkos::HostSpace>::const_type(
-                        values.data(), view.extent(0)));
+  Kokkos::deep_copy(
+      exec, view,
+      typename Kokkos::View<Shape, Kokkos::LayoutRight, Kokkos::HostSpace>::const_type(
+          values.data(), view.extent(0)));
   exec.fence("korral::core::to_device::copy");
   return view;
 }
@@ -32,7 +34,8 @@ std::vector<typename View::non_const_value_type> to_host(Exec const& exec, View 
                 "korral::to_host: a View of several dimensions must be LayoutRight");
   using T = typename View::non_const_value_type;
   if (view.size() != 0 && view.span() != view.size()) {
-    detail::fail("korral::to_host", "the View has gaps: ", view.size(), " values span ", view.span());
+    detail::fail("korral::to_host", "the View has gaps: ", view.size(), " values span ",
+                 view.span());
   }
   std::vector<T> values(view.size());
   Kokkos::deep_copy(exec, Kokkos::View<T*, Kokkos::HostSpace>(values.data(), values.size()),

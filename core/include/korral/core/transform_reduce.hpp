@@ -43,8 +43,8 @@ auto transform_reduce(std::string const& label, Exec const& exec, Index begin, I
   if constexpr (detail::check_callable<F, Index>()) {
     using Value = detail::ResultOf<F, Index>;
     // Truth values and narrow integers are counted, not wrapped round.
-    using Sum = std::conditional_t<std::is_integral_v<Value> && sizeof(Value) < sizeof(int), Index,
-                                   Value>;
+    using Sum =
+        std::conditional_t<std::is_integral_v<Value> && sizeof(Value) < sizeof(int), Index, Value>;
     return transform_reduce(label, exec, begin, end, Sum{}, Plus{}, f, workspace);
   } else {
     return 0;

@@ -6,15 +6,26 @@
 #include <type_traits>
 #include <vector>
 
-#include <korral/core/backend/space.hpp>
+#include <korral/core/backend/memory.hpp>
 #include <korral/core/index.hpp>
 
 namespace korral {
 
 namespace detail {
+
 template <class Exec>
 class Scratch;
+
+/// A new, uninitialised View in the memory of `exec`.
+template <class View, class Exec>
+View allocate(std::string const& label, Exec const& exec, Index rows) {
+  View view(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label),
+            static_cast<std::size_t>(rows));
+  backend::prefer_huge_pages(view);
+  return view;
 }
+
+}  // namespace detail
 
 /// Scratch memory that is kept between calls, so that a repeated call allocates nothing.
 ///
@@ -72,9 +83,8 @@ class Scratch {
     std::size_t const bytes = static_cast<std::size_t>(count) * sizeof(T);
     if (buffer.size() < bytes) {
       buffer = {};  // Freed first, so that the two never add up.
-      buffer = typename Workspace<Exec>::Buffer(
-          Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "korral::core::workspace::buffer"),
-          bytes);
+      buffer = allocate<typename Workspace<Exec>::Buffer>("korral::core::workspace::buffer", exec,
+                                                          static_cast<Index>(bytes));
     }
     return reinterpret_cast<T*>(buffer.data());
   }
@@ -91,25 +101,17 @@ T read_back(std::string const& label, Exec const& exec, T const* address) {
   if constexpr (backend::is_gpu<Exec>) {
     using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
     T value;
-    Kokkos::deep_copy(
-        exec,
-        Kokkos::View<char*, Kokkos::HostSpace, Unmanaged>(reinterpret_cast<char*>(&value),
-                                                          sizeof(T)),
-        Kokkos::View<char const*, typename Exec::memory_space, Unmanaged>(
-            reinterpret_cast<char const*>(address), sizeof(T)));
+    Kokkos::deep_copy(exec,
+                      Kokkos::View<char*, Kokkos::HostSpace, Unmanaged>(
+                          reinterpret_cast<char*>(&value), sizeof(T)),
+                      Kokkos::View<char const*, typename Exec::memory_space, Unmanaged>(
+                          reinterpret_cast<char const*>(address), sizeof(T)));
     exec.fence(label);
     return value;
   } else {
     exec.fence(label);
     return *address;
   }
-}
-
-/// A new, uninitialised View in the memory of `exec`.
-template <class View, class Exec>
-View allocate(std::string const& label, Exec const& exec, Index rows) {
-  return View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label),
-              static_cast<std::size_t>(rows));
 }
 
 }  // namespace detail

@@ -36,8 +36,8 @@ struct BfsCounters {
 /// A thread gives up on a vertex after this many in-arcs, and leaves it to a load-balanced pass.
 inline constexpr Index bfs_probe_limit = 256;
 
-/// The bottom-up test. An unvisited vertex's visited neighbours are all in the frontier, or it would
-/// have been found earlier, so no bitmap of the frontier is needed.
+/// The bottom-up test. An unvisited vertex's visited neighbours are all in the frontier, or it
+/// would have been found earlier, so no bitmap of the frontier is needed.
 template <class Vertex, class Offset, class Depth>
 struct FindParent {
   Adjacency<Vertex, Offset> in;
@@ -90,7 +90,7 @@ struct ClaimChildren {
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(Index entry) const {
     return [this, parent = listed.vertices[entry], shift = listed.shift(entry)](Index item,
-                                                                               Vertex& child) {
+                                                                                Vertex& child) {
       child = backend::load_once(listed.arcs.neighbors + (item + shift));
       if (!visited.claim(static_cast<Index>(child))) return false;
       tree.record(static_cast<Index>(child), depth, parent);
@@ -109,16 +109,17 @@ struct ClaimParent {
   Index depth;
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(Index entry) const {
-    return [this, v = listed.vertices[entry], shift = listed.shift(entry)](Index item, Vertex& child) {
-      Vertex const parent = listed.arcs.neighbors[item + shift];
-      child = v;
-      if (!visited_before.contains(static_cast<Index>(parent)) ||
-          !visited.claim(static_cast<Index>(v))) {
-        return false;
-      }
-      tree.record(static_cast<Index>(v), depth, parent);
-      return true;
-    };
+    return
+        [this, v = listed.vertices[entry], shift = listed.shift(entry)](Index item, Vertex& child) {
+          Vertex const parent = listed.arcs.neighbors[item + shift];
+          child = v;
+          if (!visited_before.contains(static_cast<Index>(parent)) ||
+              !visited.claim(static_cast<Index>(v))) {
+            return false;
+          }
+          tree.record(static_cast<Index>(v), depth, parent);
+          return true;
+        };
   }
 };
 
@@ -168,9 +169,8 @@ class BfsSearch {
   // The steps are public because a GPU compiler allows kernels only in public functions.
 
   void start(std::span<Index const> sources) {
-    korral::parallel_for(
-        "korral::graph::bfs::clear", exec_, 0, ceil_div(vertices_, 4),
-        Clear{tree_, visited_, counters_, vertices_, words_});
+    korral::parallel_for("korral::graph::bfs::clear", exec_, 0, ceil_div(vertices_, 4),
+                         Clear{tree_, visited_, counters_, vertices_, words_});
     for (std::size_t first = 0; first < sources.size(); first += Seed::capacity) {
       Seed seed{tree_, visited_, appender(), {}};
       auto const count = std::min(Seed::capacity, sources.size() - first);
@@ -181,13 +181,15 @@ class BfsSearch {
     queued_ = frontier_;
   }
 
-  /// Takes a top-down step, unless `may_decline` and the frontier has too many arcs for that to pay.
+  /// Takes a top-down step, unless `may_decline` and the frontier has too many arcs for that to
+  /// pay.
   bool try_top_down(Index depth, bool may_decline) {
     if (may_decline && frontier_ > vertices_ / large_frontier_ratio) return false;
     auto const listed = list_arcs(out_arcs(graph_), queued_ - frontier_, frontier_);
     Index const arcs = read_counters().listed_arcs;
     // A bottom-up step reads a bit for each vertex, however few arcs are left.
-    Index const bottom_up_cost = (graph_.num_arcs() - followed_arcs_) / large_frontier_ratio + words_;
+    Index const bottom_up_cost =
+        (graph_.num_arcs() - followed_arcs_) / large_frontier_ratio + words_;
     if (may_decline && arcs > bottom_up_cost) return false;
     followed_arcs_ += arcs;
     collect_("korral::graph::bfs::top_down", exec_, frontier_, arcs, ReadArray<Offset>{arc_totals_},
@@ -270,7 +272,8 @@ class BfsSearch {
         KOKKOS_LAMBDA(Index) { counters->queued = 0; });
   }
 
-  /// Each call clears four vertices a quarter of the graph apart, which keeps more stores in flight.
+  /// Each call clears four vertices a quarter of the graph apart, which keeps more stores in
+  /// flight.
   struct Clear {
     Tree tree;
     Bitmap visited;
@@ -283,7 +286,8 @@ class BfsSearch {
         tree.record(v, graph::unreached, static_cast<Vertex>(graph::unreached));
       }
       // The bits past the last vertex count as visited, so that no pass looks at them.
-      auto const present = static_cast<int>(Kokkos::min(vertices - i * Bitmap::word_bits, Index{32}));
+      auto const present =
+          static_cast<int>(Kokkos::min(vertices - i * Bitmap::word_bits, Index{32}));
       if (i < words) visited.words[i] = static_cast<Bitmap::Word>(~low_bits(present));
       if (i == 0) *counters = {};
     }
@@ -311,7 +315,9 @@ class BfsSearch {
   static constexpr Index small_frontier_ratio = 18;
 
   Appender<Vertex> appender() const { return {queue_, &counters_->queued}; }
-  BfsCounters read_counters() const { return read_back("korral::graph::bfs::level", exec_, counters_); }
+  BfsCounters read_counters() const {
+    return read_back("korral::graph::bfs::level", exec_, counters_);
+  }
 
   Exec const& exec_;
   Graph const& graph_;

@@ -1,8 +1,8 @@
 // Gravity by direct summation, on all_pairs.
 //
-// The inner loop has no guards. Instead, lengths and masses are first scaled by powers of two, which
-// is exact, so that no units make a term overflow or vanish; and a body whose sum still isn't finite,
-// because another lies at or very near its position, is summed again with care.
+// The inner loop has no guards. Instead, lengths and masses are first scaled by powers of two,
+// which is exact, so that no units make a term overflow or vanish; and a body whose sum still isn't
+// finite, because another lies at or very near its position, is summed again with care.
 #pragma once
 
 #include <cmath>
@@ -67,18 +67,56 @@ struct Units {
 template <bool WithPotential>
 struct Gravity {
   template <class Real>
-  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Real, WithPotential ? 4 : 3> operator()(
-      Kokkos::Array<Real, 4> const& target, Kokkos::Array<Real, 4> const& source) const {
-    Real const dx = source[0] - target[0];
-    Real const dy = source[1] - target[1];
-    Real const dz = source[2] - target[2];
-    Real const inverse = fast_rsqrt(target[3] + dx * dx + dy * dy + dz * dz);
-    Real const potential = source[3] * inverse;
-    Real const pull = potential * (inverse * inverse);
+  using Body = Kokkos::Array<Real, 4>;
+  template <class Real>
+  using Terms = Kokkos::Array<Real, WithPotential ? 4 : 3>;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION Terms<Real> operator()(Body<Real> const& target,
+                                                     Body<Real> const& source) const {
+    auto const [d, squared] = separation(target, source);
     if constexpr (WithPotential) {
-      return {pull * dx, pull * dy, pull * dz, potential};
+      Real const inverse = fast_rsqrt(squared);
+      Real const potential = source[3] * inverse;
+      return terms(d, potential * (inverse * inverse), potential);
     } else {
-      return {pull * dx, pull * dy, pull * dz};
+      return terms(d, times_rsqrt_cubed(source[3], squared), Real(0));
+    }
+  }
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Terms<Real>, 2> mutual(Body<Real> const& target_a,
+                                                                   Body<Real> const& a,
+                                                                   Body<Real> const& /*target_b*/,
+                                                                   Body<Real> const& b) const {
+    auto const [d, squared] = separation(target_a, b);
+    Real const inverse = fast_rsqrt(squared);
+    Real const cube =
+        WithPotential ? inverse * inverse * inverse : times_rsqrt_cubed(Real(1), squared);
+    return {terms(d, b[3] * cube, b[3] * inverse), terms(d, -a[3] * cube, a[3] * inverse)};
+  }
+
+ private:
+  template <class Real>
+  struct Separation {
+    Vector3<Real> d;
+    Real softened_square;
+  };
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static Separation<Real> separation(Body<Real> const& target,
+                                                                 Body<Real> const& source) {
+    Vector3<Real> const d{source[0] - target[0], source[1] - target[1], source[2] - target[2]};
+    return {d, target[3] + d.x * d.x + d.y * d.y + d.z * d.z};
+  }
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static Terms<Real> terms(Vector3<Real> const& d, Real const& pull,
+                                                       [[maybe_unused]] Real const& potential) {
+    if constexpr (WithPotential) {
+      return {pull * d.x, pull * d.y, pull * d.z, potential};
+    } else {
+      return {pull * d.x, pull * d.y, pull * d.z};
     }
   }
 };
@@ -115,7 +153,8 @@ struct StoreField {
     depth = 0;
     for (Index j = 0; j < sources.masses.size; ++j) {
       Vector3<double> const d = static_cast<Vector3<double>>(sources.positions[j]) - target;
-      double const size = Kokkos::abs(d.x) + Kokkos::abs(d.y) + Kokkos::abs(d.z) + options.softening;
+      double const size =
+          Kokkos::abs(d.x) + Kokkos::abs(d.y) + Kokkos::abs(d.z) + options.softening;
       if (j == i || size == 0) continue;
       Vector3<double> const unit = d / size;
       double const softening = options.softening / size;

@@ -87,7 +87,8 @@ void group_axis_by_axis(Exec const& exec, CellGroups<T, Position>& groups, Scrat
   auto keys = take_double_buffer<std::uint64_t>(exec, groups.finite, scratch);
   auto order = take_double_buffer<Position>(exec, groups.finite, scratch);
   select_indices(
-      name + "::finite", exec, points.size(), KOKKOS_LAMBDA(Index i) { return is_finite(points[i]); },
+      name + "::finite", exec, points.size(),
+      KOKKOS_LAMBDA(Index i) { return is_finite(points[i]); },
       KOKKOS_LAMBDA(Index i, Index k) { order.current[k] = static_cast<Position>(i); }, scratch);
   int const bits[] = {packing.bits.x, packing.bits.y, packing.bits.z};
   for (int axis = 2; axis >= 0; --axis) {
@@ -105,7 +106,8 @@ void group_axis_by_axis(Exec const& exec, CellGroups<T, Position>& groups, Scrat
   groups.count = select_indices(
       name + "::cells", exec, groups.finite,
       KOKKOS_LAMBDA(Index k) {
-        return k == 0 || !(grid.cell(sorted.sorted_point(k)) == grid.cell(sorted.sorted_point(k - 1)));
+        return k == 0 ||
+               !(grid.cell(sorted.sorted_point(k)) == grid.cell(sorted.sorted_point(k - 1)));
       },
       KOKKOS_LAMBDA(Index k, Index c) { order.spare[c] = static_cast<Position>(k); }, scratch);
 }

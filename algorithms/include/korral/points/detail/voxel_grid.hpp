@@ -145,7 +145,8 @@ struct CellPacking {
   }
   KOKKOS_FORCEINLINE_FUNCTION Cell unpack(std::uint64_t key) const {
     return static_cast<Cell>(lowest + Steps{key >> (bits.y + bits.z),
-                                            key >> bits.z & low_bits(bits.y), key & low_bits(bits.z)});
+                                            key >> bits.z & low_bits(bits.y),
+                                            key & low_bits(bits.z)});
   }
 };
 

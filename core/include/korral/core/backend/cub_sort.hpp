@@ -30,10 +30,10 @@ void vendor_radix_sort(std::string const& label, Exec const& exec, Index count,
 
 }  // namespace korral::backend
 
-#define KORRAL_IMPL_VENDOR_SORT(Key, Value)                                                  \
-  template void korral::backend::vendor_radix_sort(                                          \
+#define KORRAL_IMPL_VENDOR_SORT(Key, Value)                                                       \
+  template void korral::backend::vendor_radix_sort(                                               \
       std::string const&, Kokkos::Cuda const&, korral::Index, korral::detail::DoubleBuffer<Key>&, \
-      korral::detail::DoubleBuffer<Value>&, korral::detail::BitField,                        \
+      korral::detail::DoubleBuffer<Value>&, korral::detail::BitField,                             \
       korral::detail::Scratch<Kokkos::Cuda>);
 #else
 #define KORRAL_IMPL_VENDOR_SORT(Key, Value)

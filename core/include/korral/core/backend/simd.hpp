@@ -64,6 +64,17 @@ auto lane_of(Real const& lanes, [[maybe_unused]] int lane) {
   }
 }
 
+template <class Real>
+auto lane_sum(Real const& lanes) {
+  constexpr int count = lane_count<Real>();
+  decltype(lane_of(lanes, 0)) values[count];
+  std::memcpy(values, &lanes, sizeof(values));
+  for (int half = count / 2; half > 0; half /= 2) {
+    for (int k = 0; k < half; ++k) values[k] += values[k + half];
+  }
+  return values[0];
+}
+
 /// One Newton step towards 1/sqrt(x), which doubles the good bits of `estimate`.
 template <class Real, class T>
 KOKKOS_FORCEINLINE_FUNCTION Real refine_rsqrt(Real const& x, Real const& estimate, T half) {
@@ -103,7 +114,8 @@ KOKKOS_FORCEINLINE_FUNCTION double rsqrt(double x) {
 }
 #elif KORRAL_IMPL_VECTOR_BYTES == 64 && !defined(KORRAL_PURE_KOKKOS)
 KOKKOS_FORCEINLINE_FUNCTION Lanes<float> rsqrt(Lanes<float> const& x) {
-  return refine_rsqrt(x, Lanes<float>(_mm512_maskz_rsqrt14_ps(0xffff, static_cast<__m512>(x))), 0.5F);
+  return refine_rsqrt(x, Lanes<float>(_mm512_maskz_rsqrt14_ps(0xffff, static_cast<__m512>(x))),
+                      0.5F);
 }
 
 KOKKOS_FORCEINLINE_FUNCTION Lanes<double> rsqrt(Lanes<double> const& x) {
@@ -113,6 +125,22 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<double> rsqrt(Lanes<double> const& x) {
 #elif KORRAL_IMPL_VECTOR_BYTES == 32 && !defined(KORRAL_PURE_KOKKOS)
 KOKKOS_FORCEINLINE_FUNCTION Lanes<float> rsqrt(Lanes<float> const& x) {
   return refine_rsqrt(x, Lanes<float>(_mm256_rsqrt_ps(static_cast<__m256>(x))), 0.5F);
+}
+#endif
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real times_rsqrt_cubed(Real const& factor, Real const& x) {
+  Real const inverse = backend::rsqrt(x);
+  return (factor * inverse) * (inverse * inverse);
+}
+
+#if KORRAL_IMPL_VECTOR_BYTES == 64 && !defined(KORRAL_PURE_KOKKOS)
+/// Correcting the cube, not the root, takes two instructions fewer and a shorter chain of them.
+KOKKOS_FORCEINLINE_FUNCTION Lanes<float> times_rsqrt_cubed(Lanes<float> const& factor,
+                                                           Lanes<float> const& x) {
+  Lanes<float> const estimate(_mm512_maskz_rsqrt14_ps(0xffff, static_cast<__m512>(x)));
+  Lanes<float> const square = estimate * estimate;
+  return ((factor * 1.5F) * estimate * square) * (Lanes<float>(5.0F / 3) - x * square);
 }
 #endif
 

@@ -17,7 +17,8 @@
 #define KORRAL_UNROLL(times)
 #endif
 
-// A size above 0 runs the GPU schedules on CPU teams of that size, so that they can be tested there.
+// A size above 0 runs the GPU schedules on CPU teams of that size, so that they can be tested
+// there.
 #ifndef KORRAL_IMPL_HOST_TEAM_SIZE
 #define KORRAL_IMPL_HOST_TEAM_SIZE 0
 #endif

@@ -96,7 +96,10 @@ class Team {
 #endif
     if (rank() < group) return in_group;
     T before = group_total(0);
-    for (int g = 1; g < rank() / group; ++g) before = op(before, group_total(g));
+    KORRAL_UNROLL(16)
+    for (int g = 1; g < size / group; ++g) {
+      if (g < rank() / group) before = op(before, group_total(g));
+    }
     return lane == 0 ? before : static_cast<T>(op(before, in_group));
   }
 

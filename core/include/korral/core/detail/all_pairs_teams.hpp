@@ -29,7 +29,9 @@ struct AllPairsInTeams {
   KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
     Index const slice = team.index() % slices;
     Index const first_target = team.index() / slices * target_tile;
-    auto const target_of = [&](int k) { return first_target + Index{k} * Team::size + team.rank(); };
+    auto const target_of = [&](int k) {
+      return first_target + Index{k} * Team::size + team.rank();
+    };
     typename Problem::Target targets[held];
     Sum totals[held] = {};
     KORRAL_UNROLL(4)

@@ -72,7 +72,8 @@ struct GrowBitmapInTeams {
     for (int k = team.rank(); k < shared.missing_count; k += Team::size) {
       int const local = shared.missing[k];
       Verdict const verdict = judge(first_word * Bitmap::word_bits + local);
-      if (verdict != Verdict::leave) Kokkos::atomic_or(shared.words + (local >> 5), Bitmap::bit(local));
+      if (verdict != Verdict::leave)
+        Kokkos::atomic_or(shared.words + (local >> 5), Bitmap::bit(local));
       counted += verdict == Verdict::add ? 1 : 0;
     }
     int const others = team.exclusive_scan(counted, Plus{}, shared.scan);

@@ -70,8 +70,8 @@ class SegmentCollector {
       KORRAL_UNROLL(16)
       for (int k = 0; k < steps; ++k) {
         int const slot = k * Team::size + team.rank();
-        if (slot < path.items &&
-            open(path.corner.segment + shared.path.owners[slot])(path.corner.item + slot, found[k])) {
+        if (slot < path.items && open(path.corner.segment + shared.path.owners[slot])(
+                                     path.corner.item + slot, found[k])) {
           yields |= 1U << k;
         }
       }

@@ -18,10 +18,12 @@ struct PathPoint {
 
 /// The steps in a tile, when each thread of a team takes `Steps`.
 template <class Exec, int Steps>
-inline constexpr int path_tile = backend::uses_teams<Exec> ? Steps * backend::team_size<Exec> : 8192;
+inline constexpr int path_tile =
+    backend::uses_teams<Exec> ? Steps * backend::team_size<Exec> : 8192;
 
-/// Writes the `tiles` + 1 corners of the tiles. Segment s holds the items [offset(s), offset(s + 1)).
-/// Tiles past the end of the path are empty, so `tiles` may come from an upper bound on the items.
+/// Writes the `tiles` + 1 corners of the tiles. Segment s holds the items [offset(s), offset(s +
+/// 1)). Tiles past the end of the path are empty, so `tiles` may come from an upper bound on the
+/// items.
 template <class Exec, class Offset>
 void cut_path(std::string const& label, Exec const& exec, Index segments, Offset const& offset,
               Index tile, Index tiles, PathPoint* corners) {
@@ -49,11 +51,15 @@ struct TeamPath {
   };
 
   PathPoint corner;
-  int items;             ///< How many items the tile has.
-  int segments;          ///< How many segments end in it.
-  int first_item = 0;    ///< Where this thread starts, counted from the corner.
+  int items;           ///< How many items the tile has.
+  int segments;        ///< How many segments end in it.
+  int first_item = 0;  ///< Where this thread starts, counted from the corner.
   int first_segment = 0;
   unsigned end_steps = 0;  ///< Bit k: this thread's step k ends a segment.
+
+  KOKKOS_FORCEINLINE_FUNCTION bool ends_segment(int step) const {
+    return (end_steps >> step & 1U) != 0;
+  }
 
   /// Every thread of the team must call this.
   template <class Offset>

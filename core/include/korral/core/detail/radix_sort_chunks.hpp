@@ -1,6 +1,6 @@
-// The CPU's radix sort. All threads split the keys by their top digit; each bucket is then sorted by
-// one thread, which splits it further until it fits the cache and finishes it from the lowest digit
-// up. Most passes therefore never touch main memory.
+// The CPU's radix sort. All threads split the keys by their top digit; each bucket is then sorted
+// by one thread, which splits it further until it fits the cache and finishes it from the lowest
+// digit up. Most passes therefore never touch main memory.
 #pragma once
 
 #include <algorithm>
@@ -64,7 +64,8 @@ class ChunkRadixSort {
     std::array<Index, (1 << split_bits) + 1> starts{};
     for (std::size_t d = 0; d + 1 < starts.size(); ++d) {
       starts[d + 1] = starts[d];
-      for (Index w = 0; w < workers; ++w) starts[d + 1] += std::exchange(counts[w][d], starts[d + 1]);
+      for (Index w = 0; w < workers; ++w)
+        starts[d + 1] += std::exchange(counts[w][d], starts[d + 1]);
       if (starts[d + 1] - starts[d] == part.count) {
         sort_in_parallel(label, exec, part, rest, counts);
         return;
@@ -171,7 +172,8 @@ class ChunkRadixSort {
   static void insertion_sort(Part const& part, BitField const bits) {
     for (Index i = 0; i < part.count; ++i) {
       Index place = i;
-      for (; place > 0 && bits.of(part.data.keys[i]) < bits.of(part.other.keys[place - 1]); --place) {
+      for (; place > 0 && bits.of(part.data.keys[i]) < bits.of(part.other.keys[place - 1]);
+           --place) {
         part.other.put(place, part.other, place - 1);
       }
       part.other.put(place, part.data, i);
@@ -185,9 +187,9 @@ void radix_sort_in_chunks(std::string const& label, Exec const& exec, Index coun
                           DoubleBuffer<Key> const& keys, DoubleBuffer<Value> const& values,
                           BitField bits, Scratch<Exec> scratch) {
   using Sort = ChunkRadixSort<Key, Value>;
-  Sort::sort_in_parallel(label, exec,
-                         {{keys.current, values.current}, {keys.spare, values.spare}, count, true},
-                         bits, scratch.template take<typename Sort::Counts>(exec, exec.concurrency()));
+  Sort::sort_in_parallel(
+      label, exec, {{keys.current, values.current}, {keys.spare, values.spare}, count, true}, bits,
+      scratch.template take<typename Sort::Counts>(exec, exec.concurrency()));
 }
 
 }  // namespace korral::detail

@@ -1,7 +1,8 @@
 // The pure-Kokkos radix sort for GPUs, from the lowest digit up. For each digit, every team counts
 // its chunk, a scan turns the counts into places, and the team sorts each of its tiles in fast
-// memory so that it writes runs. Each thread has counters of its own, so ranking needs no lane votes.
-// Satish, Harris and Garland, "Designing efficient sorting algorithms for manycore GPUs", 2009.
+// memory so that it writes runs. Each thread has counters of its own, so ranking needs no lane
+// votes. Satish, Harris and Garland, "Designing efficient sorting algorithms for manycore GPUs",
+// 2009.
 #pragma once
 
 #include <korral/core/detail/radix_types.hpp>
@@ -99,7 +100,8 @@ struct RadixPass {
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
       mine[k] = shared.keys[run + k];
-      if (run + k < present) earlier[k] = shared.ranks[digit.of(mine[k]) * Team::size + team.rank()]++;
+      if (run + k < present)
+        earlier[k] = shared.ranks[digit.of(mine[k]) * Team::size + team.rank()]++;
     }
     team.barrier();
     scan_ranks(team, shared);

@@ -108,7 +108,8 @@ void reduce_shares(std::string const& label, Exec const& exec, Index count, Inde
   }
 }
 
-/// Writes the fold of `init` and load(0), ..., load(count - 1) to `result`, in the memory of `exec`.
+/// Writes the fold of `init` and load(0), ..., load(count - 1) to `result`, in the memory of
+/// `exec`.
 template <class T, class Exec, class Load, class Op, class Result>
 void reduce_indices(std::string const& label, Exec const& exec, Index count, T const& init,
                     Op const& op, Load const& load, Result* result, Scratch<Exec> scratch) {

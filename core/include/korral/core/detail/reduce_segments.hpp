@@ -31,7 +31,8 @@ struct ContinueFold {
 template <class T, class Exec, class Offset, class Value, class Op, class Store>
 struct SegmentReducer {
   using Item = ResultOf<Value, Index, Index>;
-  static constexpr int steps = std::min(backend::items_per_thread(sizeof(Item)), 7);
+  static constexpr int steps =
+      backend::items_per_thread(std::max({sizeof(Item), sizeof(T) / 2, std::size_t{8}}));
 
   Offset offset;
   Value value;
@@ -71,22 +72,37 @@ struct ReduceSegmentsInTeams {
   static constexpr int steps = Reducer::steps;
   using Path = TeamPath<Exec, steps>;
 
-  struct Shared {
+  struct Walk {
     Item values[Path::tile];
-    typename Team::template ScanStorage<OpenFold<T>> scan;
     typename Path::Shared path;
+  };
+
+  struct Shared {
+    union {
+      Walk walk;
+      T totals[Path::tile];
+    };
+    typename Team::template ScanStorage<OpenFold<T>> scan;
   };
 
   Reducer reducer;
 
   KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
-    Path const path(team, shared.path, reducer.corners, reducer.offset);
-    evaluate(team, shared, path);
+    Path const path(team, shared.walk.path, reducer.corners, reducer.offset);
+    evaluate(team, shared.walk, path);
     fold(team, shared, path);
+    // Neighbouring threads store neighbouring segments.
+    for (int s = team.rank(); s < path.segments; s += Team::size) {
+      if (s == 0) {
+        reducer.heads[team.index()] = shared.totals[0];
+      } else {
+        reducer.store(path.corner.segment + s, shared.totals[s]);
+      }
+    }
   }
 
   /// Neighbouring threads take neighbouring items, with all their loads in flight at once.
-  KOKKOS_FORCEINLINE_FUNCTION void evaluate(Team const& team, Shared& shared,
+  KOKKOS_FORCEINLINE_FUNCTION void evaluate(Team const& team, Walk& shared,
                                             Path const& path) const {
     if (path.items > 0) {
       Item loaded[steps];
@@ -104,36 +120,32 @@ struct ReduceSegmentsInTeams {
 
   KOKKOS_FORCEINLINE_FUNCTION void fold(Team const& team, Shared& shared, Path const& path) const {
     OpenFold<T> open{reducer.identity, false};
-    T head = reducer.identity;
+    T ended[steps];
     int item = path.first_item;
-    int segment = path.first_segment;
     KORRAL_UNROLL(16)
     for (int k = 0; k < steps; ++k) {
-      if (((path.end_steps >> k) & 1U) != 0) {
-        if (open.restarted) {
-          reducer.store(path.corner.segment + segment, open.value);
-        } else {
-          head = open.value;
-        }
+      ended[k] = open.value;
+      if (path.ends_segment(k)) {
         open = {reducer.identity, true};
-        ++segment;
       } else if (item < path.items) {
-        open.value = reducer.op(open.value, static_cast<T>(shared.values[item++]));
+        open.value = reducer.op(open.value, static_cast<T>(shared.walk.values[item++]));
       }
     }
 
     ContinueFold<decltype(reducer.op)> const join{reducer.op};
     OpenFold<T> before = team.exclusive_scan(open, join, shared.scan);
     if (team.rank() == 0) before = {reducer.identity, false};
-    if (open.restarted) {
-      T const total = reducer.op(before.value, head);
-      if (before.restarted) {
-        reducer.store(path.corner.segment + path.first_segment, total);
-      } else {
-        reducer.heads[team.index()] = total;
-      }
-    }
     if (team.rank() == Team::size - 1) reducer.tails[team.index()] = join(before, open);
+    int segment = path.first_segment;
+    KORRAL_UNROLL(16)
+    for (int k = 0; k < steps; ++k) {
+      if (!path.ends_segment(k)) continue;
+      shared.totals[segment] = segment == path.first_segment
+                                   ? static_cast<T>(reducer.op(before.value, ended[k]))
+                                   : ended[k];
+      ++segment;
+    }
+    team.barrier();
   }
 };
 

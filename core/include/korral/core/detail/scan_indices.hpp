@@ -1,5 +1,6 @@
-// Reduce, then scan: a first pass totals each chunk, and a second scans each chunk from the total of
-// those before it. Unlike a look-back scan it has a fixed order, so floating-point results repeat.
+// Reduce, then scan: a first pass totals each chunk, and a second scans each chunk from the total
+// of those before it. Unlike a look-back scan it has a fixed order, so floating-point results
+// repeat.
 #pragma once
 
 #include <korral/core/detail/reduce_indices.hpp>
@@ -128,8 +129,8 @@ T scan_range(Index begin, Index end, T running, Load const load, Op const op, Em
   return running;
 }
 
-/// There is one more chunk than threads: the first is scanned while the others are totalled, and the
-/// last needs no total. Two threads then read 4/3 of the input, and one thread reads it once.
+/// There is one more chunk than threads: the first is scanned while the others are totalled, and
+/// the last needs no total. Two threads then read 4/3 of the input, and one thread reads it once.
 template <class T, class Exec, class Load, class Op, class Emit>
 void scan_in_chunks(std::string const& label, Exec const& exec, Index count, Load const& load,
                     Op const& op, Emit const& emit, Scratch<Exec> scratch) {

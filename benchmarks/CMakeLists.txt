@@ -1,2 +1,0 @@
-add_subdirectory(driver)
-add_subdirectory(suites)

@@ -1,0 +1,80 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(support_sources support/conduct.cpp support/main.cpp)
+set(core_tests core/all_pairs_test.cpp core/loops_test.cpp)
+
+function(korral_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(korral_test_${name} ${arg_SOURCES})
+  korral_configure_target(korral_test_${name})
+  target_include_directories(korral_test_${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(korral_test_${name} PRIVATE ${arg_LIBRARIES} GTest::gtest)
+endfunction()
+
+# Five threads are more than a small machine has cores, and divide nothing evenly.
+function(korral_add_threaded_test name)
+  if(NOT KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP")
+    add_test(NAME ${name} COMMAND ${ARGN})
+    return()
+  endif()
+  foreach(threads IN ITEMS 1 2 5)
+    add_test(NAME ${name}.threads_${threads} COMMAND ${ARGN})
+    set_tests_properties(${name}.threads_${threads} PROPERTIES
+                         ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false")
+  endforeach()
+endfunction()
+
+add_library(korral_test_support OBJECT ${support_sources})
+korral_configure_target(korral_test_support)
+target_include_directories(korral_test_support PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(korral_test_support PUBLIC korral::core GTest::gtest)
+
+korral_test_program(core SOURCES ${core_tests} LIBRARIES korral_test_support)
+korral_test_program(
+  graph SOURCES graph/bfs_test.cpp graph/from_edges_test.cpp graph/kokkos_kernels_test.cpp
+                graph/neighbor_reduce_test.cpp
+  LIBRARIES korral_test_support korral::algorithms)
+korral_test_program(particles SOURCES particles/advance_test.cpp particles/forces_test.cpp
+                    LIBRARIES korral_test_support korral::algorithms)
+korral_test_program(points SOURCES points/decimate_test.cpp
+                    LIBRARIES korral_test_support korral::algorithms)
+foreach(name IN ITEMS core graph particles points)
+  korral_add_threaded_test(${name} korral_test_${name})
+endforeach()
+
+korral_test_program(io SOURCES io/bodies_test.cpp io/clouds_test.cpp io/graphs_test.cpp io/output_test.cpp
+                    LIBRARIES korral::io GTest::gtest_main)
+add_test(NAME io COMMAND korral_test_io)
+
+# The same tests again on the code that this backend doesn't otherwise run: the pure-Kokkos twins of
+# the vendor's pieces and, on OpenMP, the GPU schedules in teams of two threads.
+if(KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|OPENMP)$")
+  set(algorithms "${PROJECT_SOURCE_DIR}/algorithms")
+  korral_test_program(
+    twins SOURCES ${core_tests} graph/bfs_test.cpp graph/neighbor_reduce_test.cpp
+                  "${algorithms}/src/graph/bfs.cpp" "${algorithms}/src/graph/degree_sum.cpp"
+    LIBRARIES korral_test_support)
+  target_include_directories(korral_test_twins PRIVATE "${algorithms}/include")
+  target_compile_definitions(korral_test_twins PRIVATE KORRAL_PURE_KOKKOS KORRAL_IMPL_HOST_TEAM_SIZE=2)
+  add_test(NAME twins COMMAND korral_test_twins)
+  set_tests_properties(twins PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+endif()
+
+add_subdirectory(compile_errors)
+
+if(KORRAL_BUILD_PROGRAMS)
+  foreach(name IN ITEMS commands public_data)
+    add_test(NAME cli.${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py")
+    set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT "KORRAL=$<TARGET_FILE:korral>" SKIP_RETURN_CODE 77)
+  endforeach()
+  add_test(NAME demo COMMAND korral_demo)
+endif()
+
+# Each benchmark checks its results, so its smallest cases are tests of it and of its peers.
+if(KORRAL_BUILD_BENCHMARKS)
+  foreach(name IN ITEMS graph particles points)
+    add_test(NAME bench.${name} COMMAND korral_bench_${name} --benchmark_min_time=0.001
+                                        "--benchmark_filter=/(kron:12|4096|120000)/")
+  endforeach()
+endif()

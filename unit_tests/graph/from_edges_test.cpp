@@ -1,0 +1,141 @@
+#include <set>
+
+#include <korral/graph/from_edges.hpp>
+#include <korral/graph/generators.hpp>
+
+#include "graph/graphs.hpp"
+
+namespace korral::test {
+namespace {
+
+using graph::directed;
+using graph::from_edges;
+using graph::undirected;
+
+auto edge_rows(EdgeList const& edges) {
+  std::vector<int> flat;
+  for (auto const& [from, to] : edges) flat.insert(flat.end(), {from, to});
+  return to_device<2>(Exec{}, flat);
+}
+
+void check_against_sets(int vertices, EdgeList const& edges, bool symmetric,
+                        graph::BuildOptions options) {
+  graph::DroppedEdges dropped;
+  graph::DroppedEdges expected_dropped;
+  std::multiset<std::pair<int, int>> arcs;
+  for (auto const& [from, to] : edges) {
+    if (from == to && !options.keep_self_loops) {
+      ++expected_dropped.self_loops;
+    } else if (arcs.contains({from, to}) && !options.keep_repeats) {
+      ++expected_dropped.repeats;
+    } else {
+      arcs.emplace(from, to);
+      if (symmetric && from != to) arcs.emplace(to, from);
+    }
+  }
+  EdgeList const sorted(arcs.begin(), arcs.end());
+  auto const expected = host_graph(vertices, sorted, false);
+  auto const transposed = host_graph(vertices, reversed(sorted), false);
+
+  options.dropped = &dropped;
+  auto const built =
+      from_edges(Exec{}, vertices, edge_rows(edges), symmetric ? undirected : directed, options);
+  EXPECT_TRUE(same(host(built.offsets()), expected.offsets));
+  EXPECT_TRUE(same(host(built.neighbors()), expected.neighbors));
+  EXPECT_TRUE(same(host(built.in_offsets()), transposed.offsets));
+  EXPECT_TRUE(same(host(built.in_neighbors()), transposed.neighbors));
+  EXPECT_EQ(dropped.self_loops, expected_dropped.self_loops);
+  EXPECT_EQ(dropped.repeats, expected_dropped.repeats);
+  EXPECT_EQ(built.structure().symmetric, symmetric);
+}
+
+TEST(FromEdges, MatchesASetOfArcsUnderEveryOption) {
+  for (auto const& [vertices, count] :
+       {std::pair{0, 0}, {5, 0}, {1, 3}, {4, 40}, {1024, 3000}, {70'000, 30'000}}) {
+    for (unsigned flags = 0; flags < 8; ++flags) {
+      SCOPED_TRACE(detail::concat(vertices, " vertices, flags ", flags));
+      check_against_sets(vertices, random_edges(vertices, count, 4), (flags & 1U) != 0,
+                         {.keep_self_loops = (flags & 2U) != 0, .keep_repeats = (flags & 4U) != 0});
+    }
+  }
+}
+
+TEST(FromEdges, TakesTwoArraysAndOtherIndexTypes) {
+  graph::Edges const edges{device<std::int64_t>({2, 0, 0}), device<std::int64_t>({1, 2, 1})};
+  auto const built =
+      from_edges<std::int32_t>(Exec{}, 3, edges, directed, {.with_transpose = false});
+  EXPECT_EQ(host(built.offsets()), (std::vector<std::int32_t>{0, 2, 2, 3}));
+  EXPECT_EQ(host(built.neighbors()), (std::vector<std::int64_t>{1, 2, 1}));
+  EXPECT_FALSE(built.has_in_edges());
+}
+
+TEST(FromEdges, NamesTheFirstBadEdge) {
+  auto const build = [](Index vertices, EdgeList const& edges) {
+    return [=] { from_edges(Exec{}, vertices, edge_rows(edges), undirected); };
+  };
+  EXPECT_TRUE(
+      fails_with("edge 1 (7, 1024) names vertex 1024, outside [0, 1024); the ids look 1-based",
+                 build(1024, {{1, 2}, {7, 1024}, {1024, 3}})));
+  EXPECT_FALSE(fails_with("1-based", build(1024, {{0, 2}, {7, 1024}})));
+  EXPECT_TRUE(fails_with("edge 0 (-1, 2) names vertex -1", build(3, {{-1, 2}})));
+  EXPECT_TRUE(fails_with("the number of vertices is -2", build(-2, {})));
+  EXPECT_TRUE(
+      fails_with("must be M x 2", [] { from_edges(Exec{}, 3, Rows<int>("edges", 2), directed); }));
+}
+
+TEST(Csr, RefusesArraysThatCannotBeAGraph) {
+  Rows<int> const table("table", 4);
+  EXPECT_TRUE(fails_with(
+      "stride 3", [&] { graph::Csr(Kokkos::subview(table, Kokkos::ALL, 0), device<int>({})); }));
+  EXPECT_TRUE(fails_with("no offsets", [] { graph::Csr(device<int>({}), device<int>({0})); }));
+  EXPECT_TRUE(fails_with("the transpose 3 and 0", [] {
+    wrap(host_graph(2, {}, false)).with_transpose(wrap(host_graph(3, {}, false)));
+  }));
+}
+
+std::vector<Index> degrees_of(graph::GeneratedEdges<Memory> const& generated) {
+  std::vector<Index> degrees(generated.num_vertices);
+  for (int const end : host(generated.edges)) ++degrees.at(end);
+  return degrees;
+}
+
+TEST(Generators, KroneckerHasGraph500sSkewAndPermutedLabels) {
+  auto const degrees = degrees_of(graph::kronecker_edges(Exec{}, 12));
+  // The busiest vertex is the one whose 12 bits each fall in the half of probability 0.76.
+  double const expected = 2 * 16 * 4096 * std::pow(0.76, 12);
+  EXPECT_NEAR(std::ranges::max(degrees), expected, 4 * std::sqrt(expected));
+  EXPECT_LT(degrees[0], expected / 2);
+}
+
+TEST(Generators, LabelsArePermutedOneToOne) {
+  for (int const bits : {0, 1, 2, 7, 12}) {
+    std::set<std::uint64_t> images;
+    for (std::uint64_t v = 0; v >> bits == 0; ++v) images.insert(detail::permute_bits(v, bits, 5));
+    EXPECT_EQ(images.size(), 1U << bits);
+    EXPECT_EQ(*images.rbegin(), (1U << bits) - 1);
+  }
+}
+
+TEST(Generators, UniformIsEven) {
+  auto const degrees = degrees_of(graph::uniform_edges(Exec{}, 12));
+  EXPECT_GT(std::ranges::min(degrees), 8);
+  EXPECT_LT(std::ranges::max(degrees), 64);
+}
+
+TEST(Generators, GridJoinsFourNeighbours) {
+  auto const generated = graph::grid_edges(Exec{}, 3);
+  auto const grid = from_edges(Exec{}, generated.num_vertices, generated.edges, undirected);
+  EXPECT_EQ(host(grid.neighbors()), (std::vector<int>{1, 3, 0, 2, 4, 1, 5, 0, 4, 6, 1, 3,
+                                                      5, 7, 2, 4, 8, 3, 7, 4, 6, 8, 5, 7}));
+  EXPECT_EQ(graph::grid_edges(Exec{}, 1).edges.size(), 0U);
+}
+
+TEST(Generators, ASeedGivesTheSameEdgesOnTheHost) {
+  Kokkos::DefaultHostExecutionSpace const cpu;
+  auto const edges = host(graph::kronecker_edges(Exec{}, 8, 3).edges);
+  EXPECT_EQ(edges, to_host(cpu, graph::kronecker_edges(cpu, 8, 3).edges));
+  EXPECT_NE(edges, host(graph::kronecker_edges(Exec{}, 8, 4).edges));
+}
+
+}  // namespace
+}  // namespace korral::test

@@ -1,0 +1,87 @@
+#include "support/conduct.hpp"
+
+namespace korral::test {
+namespace {
+
+namespace tools = Kokkos::Tools::Experimental;
+
+struct Record {
+  std::uint32_t instance = 0;
+  bool warm = false;
+  int kernels = 0;
+  std::string faults;
+};
+
+Record& record() {
+  static Record current;
+  return current;
+}
+
+void check_label(char const* label) {
+  if (!std::string_view(label).starts_with("korral::")) {
+    record().faults += detail::concat("label ", label, "; ");
+  }
+}
+
+void on_kernel(char const* label, std::uint32_t instance, std::uint64_t* /*id*/) {
+  ++record().kernels;
+  check_label(label);
+  if (instance != record().instance) record().faults += detail::concat(label, " ran elsewhere; ");
+}
+
+/// A vendor's kernels show as a region.
+void on_region(char const* label) {
+  ++record().kernels;
+  check_label(label);
+}
+
+void on_fence(char const* label, std::uint32_t instance, std::uint64_t* /*id*/) {
+  // Kokkos fences everything round each callback, for the tool's sake.
+  if (std::string_view(label).ends_with("Profile Tool Fence")) return;
+  if (record().warm && instance != record().instance) {
+    record().faults += detail::concat("fence ", label, "; ");
+  }
+}
+
+void on_allocation(Kokkos::Tools::SpaceHandle /*space*/, char const* label, void const* /*address*/,
+                   std::uint64_t /*bytes*/) {
+  if (record().warm) record().faults += detail::concat("allocated ", label, "; ");
+  // Kokkos allocates for itself the first time an instance runs a team kernel.
+  if (!std::string_view(label).starts_with("Kokkos::")) check_label(label);
+}
+
+void watch(Exec const& exec, bool warm, std::function<void()> const& work) {
+  record().instance = tools::device_id(exec);
+  record().warm = warm;
+  tools::EventSet const before = tools::get_callbacks();
+  tools::set_begin_parallel_for_callback(on_kernel);
+  tools::set_begin_parallel_reduce_callback(on_kernel);
+  tools::set_begin_parallel_scan_callback(on_kernel);
+  tools::set_push_region_callback(on_region);
+  tools::set_begin_fence_callback(on_fence);
+  tools::set_allocate_data_callback(on_allocation);
+  work();
+  tools::set_callbacks(before);
+}
+
+}  // namespace
+
+testing::AssertionResult behaves(std::function<void(Exec const&, Workspace<Exec>&)> const& work) {
+  Kokkos::fence();
+  Exec const exec = Kokkos::Experimental::partition_space(Exec{}, std::vector<int>{1})[0];
+  Workspace<Exec> workspace;
+  record() = {};
+  for (bool const warm : {false, true}) watch(exec, warm, [&] { work(exec, workspace); });
+  exec.fence();
+  if (record().kernels == 0) return testing::AssertionFailure() << "no kernel ran";
+  if (!record().faults.empty()) return testing::AssertionFailure() << record().faults;
+  return testing::AssertionSuccess();
+}
+
+int count_kernels(std::function<void()> const& work) {
+  record() = {};
+  watch(Exec{}, false, work);
+  return record().kernels;
+}
+
+}  // namespace korral::test
