@@ -44,7 +44,8 @@ void on_fence(char const* label, std::uint32_t instance, std::uint64_t* /*id*/) 
 }
 
 void on_allocation(Kokkos::Tools::SpaceHandle /*space*/, char const* label, void const* /*address*/,
-                   std::uint64_t /*bytes*/) {
+                   std::uint64_t bytes) {
+  if (bytes == 0) return;  // Kokkos reports one of no bytes with each GPU team launch.
   if (record().warm) record().faults += detail::concat("allocated ", label, "; ");
   // Kokkos allocates for itself the first time an instance runs a team kernel.
   if (!std::string_view(label).starts_with("Kokkos::")) check_label(label);
