@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(support_sources support/conduct.cpp support/main.cpp)
-set(core_tests core/all_pairs_test.cpp core/loops_test.cpp)
+set(core_tests core/all_pairs_test.cpp core/loops_test.cpp core/scan_test.cpp core/select_test.cpp
+               core/sort_test.cpp)
 
 function(korral_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -10,6 +11,10 @@ function(korral_test_program name)
   korral_configure_target(korral_test_${name})
   target_include_directories(korral_test_${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
   target_link_libraries(korral_test_${name} PRIVATE ${arg_LIBRARIES} GTest::gtest)
+  # Most of a test's time is its compilation. The library under test keeps the build's own level.
+  if(NOT KORRAL_ACTIVE_BACKEND STREQUAL "CUDA")
+    target_compile_options(korral_test_${name} PRIVATE -O1)
+  endif()
 endfunction()
 
 # Five threads are more than a small machine has cores, and divide nothing evenly.
@@ -30,7 +35,8 @@ korral_configure_target(korral_test_support)
 target_include_directories(korral_test_support PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(korral_test_support PUBLIC korral::core GTest::gtest)
 
-korral_test_program(core SOURCES ${core_tests} LIBRARIES korral_test_support)
+korral_test_program(core SOURCES ${core_tests} core/order_test.cpp core/sequences_test.cpp
+                    LIBRARIES korral_test_support)
 korral_test_program(
   graph SOURCES graph/bfs_test.cpp graph/from_edges_test.cpp graph/kokkos_kernels_test.cpp
                 graph/neighbor_reduce_test.cpp
@@ -42,6 +48,10 @@ korral_test_program(points SOURCES points/decimate_test.cpp
 foreach(name IN ITEMS core graph particles points)
   korral_add_threaded_test(${name} korral_test_${name})
 endforeach()
+
+korral_test_program(large SOURCES core/large_test.cpp LIBRARIES korral_test_support)
+add_test(NAME large COMMAND korral_test_large)
+set_tests_properties(large PROPERTIES LABELS large)
 
 korral_test_program(io SOURCES io/bodies_test.cpp io/clouds_test.cpp io/graphs_test.cpp io/output_test.cpp
                     LIBRARIES korral::io GTest::gtest_main)
@@ -57,6 +67,7 @@ if(KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|OPENMP)$")
     LIBRARIES korral_test_support)
   target_include_directories(korral_test_twins PRIVATE "${algorithms}/include")
   target_compile_definitions(korral_test_twins PRIVATE KORRAL_PURE_KOKKOS KORRAL_IMPL_HOST_TEAM_SIZE=2)
+  set_target_properties(korral_test_twins PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_test(NAME twins COMMAND korral_test_twins)
   set_tests_properties(twins PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
 endif()
@@ -73,7 +84,7 @@ endif()
 
 # Each benchmark checks its results, so its smallest cases are tests of it and of its peers.
 if(KORRAL_BUILD_BENCHMARKS)
-  foreach(name IN ITEMS graph particles points)
+  foreach(name IN ITEMS core graph particles points)
     add_test(NAME bench.${name} COMMAND korral_bench_${name} --benchmark_min_time=0.001
                                         "--benchmark_filter=/(kron:12|4096|120000)/")
   endforeach()

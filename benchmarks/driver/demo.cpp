@@ -1,7 +1,10 @@
 // Runs each of the five jobs once on a generated input, verified, and prints a table.
 #include <cstdio>
 
-#include <korral/core.hpp>
+#include <korral/core/error.hpp>
+#include <korral/core/loops.hpp>
+#include <korral/core/transform_reduce.hpp>
+#include <korral/core/vector3.hpp>
 
 #include "jobs.hpp"
 #include "kokkos_session.hpp"

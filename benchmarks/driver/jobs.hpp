@@ -34,6 +34,7 @@ template <class T>
 std::vector<io::Column> columns_of(std::vector<std::string> const& names,
                                    std::vector<T> const& rows) {
   std::vector<io::Column> columns;
+  columns.reserve(names.size());
   for (auto const& name : names) {
     columns.push_back({name, rows.empty() ? nullptr : &rows[columns.size()], std::ssize(names)});
   }

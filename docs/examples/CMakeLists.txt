@@ -9,3 +9,7 @@ endfunction()
 
 korral_add_example(five_jobs "sum 4950\ndepths 0 1 2\ndegree sums 3 4 3\npull 0.25\ncells 2\n")
 korral_add_example(count_neighbors "neighbours 1 2 1 0\n")
+korral_add_example(accumulate_per_particle "ax 3 0 -3\n")
+korral_add_example(degree_sum_by_keys "degree sums 3 4 3 0\n")
+korral_add_example(decimate_by_sorting "cell 0 0 0\ncell 0 2 1\ncell 3 0 0\n")
+korral_add_example(ordered_print "0 squared is 0\n1 squared is 1\n2 squared is 4\n")

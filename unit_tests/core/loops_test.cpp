@@ -105,6 +105,10 @@ DEVICE_TEST(Conduct, TheWatcherCatchesEachFault) {
   EXPECT_TRUE(with([](Exec const&) {}));
   EXPECT_FALSE(with([&](Exec const& exec) { korral::parallel_for("other", exec, 0, 1, nothing); }));
   EXPECT_FALSE(with([](Exec const&) { Kokkos::fence(); }));
+  EXPECT_FALSE(behaves(Fences::never, [&](Exec const& exec, auto&) {
+    korral::parallel_for("korral::test", exec, 0, 1, nothing);
+    exec.fence();
+  }));
   EXPECT_FALSE(
       with([](Exec const& exec) { detail::allocate<Array<int>>("korral::test", exec, 1); }));
 }

@@ -20,8 +20,7 @@ TEST_F(EdgeLists, ReadAlikeHoweverTheyWereSaved) {
            "1 2\n20 3\n",
            "1\t2\r\n20\t3",
            "1 2\r20 3\r",
-           "\xEF\xBB\xBF"
-           "1,2\n20,3\n",
+           "\357\273\2771,2\n20,3\n",
            "  1 \t 2  \n\n   \n20 3 # last\n",
            "# Nodes: 4 Edges: 2\n# FromNodeId\tToNodeId\n1\t2\n20\t3\n",
            "% sym\n1 2 0.5 99\n20 3 1e3 100\n",

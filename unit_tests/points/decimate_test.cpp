@@ -71,7 +71,8 @@ TYPED_TEST(Decimate, MatchesTheReferenceAtEachKeyWidth) {
     SCOPED_TRACE(bits);
     // Three axes that span `bits` together, with each point there twice.
     auto xyz = random_values<T>(6000, 0.01, 0.99);
-    for (std::size_t k = 0; k < xyz.size(); ++k) xyz[k] *= std::exp2(T((bits + k % 3) / 3));
+    for (std::size_t k = 0; k < xyz.size(); ++k)
+      xyz[k] = std::ldexp(xyz[k], (bits + static_cast<int>(k % 3)) / 3);
     xyz.resize(12'000);
     std::copy_n(xyz.begin(), 6000, xyz.begin() + 6000);
     check_against_reference(xyz, {.voxel = 1});

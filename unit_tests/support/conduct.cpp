@@ -7,6 +7,7 @@ namespace tools = Kokkos::Tools::Experimental;
 
 struct Record {
   std::uint32_t instance = 0;
+  Fences allowed = Fences::own_instance;
   bool warm = false;
   int kernels = 0;
   std::string faults;
@@ -38,7 +39,7 @@ void on_region(char const* label) {
 void on_fence(char const* label, std::uint32_t instance, std::uint64_t* /*id*/) {
   // Kokkos fences everything round each callback, for the tool's sake.
   if (std::string_view(label).ends_with("Profile Tool Fence")) return;
-  if (record().warm && instance != record().instance) {
+  if (record().warm && (record().allowed == Fences::never || instance != record().instance)) {
     record().faults += detail::concat("fence ", label, "; ");
   }
 }
@@ -67,11 +68,12 @@ void watch(Exec const& exec, bool warm, std::function<void()> const& work) {
 
 }  // namespace
 
-testing::AssertionResult behaves(std::function<void(Exec const&, Workspace<Exec>&)> const& work) {
+testing::AssertionResult behaves(Fences allowed, Work const& work) {
   Kokkos::fence();
   Exec const exec = Kokkos::Experimental::partition_space(Exec{}, std::vector<int>{1})[0];
   Workspace<Exec> workspace;
   record() = {};
+  record().allowed = allowed;
   for (bool const warm : {false, true}) watch(exec, warm, [&] { work(exec, workspace); });
   exec.fence();
   if (record().kernels == 0) return testing::AssertionFailure() << "no kernel ran";

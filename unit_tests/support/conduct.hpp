@@ -6,10 +6,17 @@
 
 namespace korral::test {
 
+using Work = std::function<void(Exec const&, Workspace<Exec>&)>;
+enum class Fences : bool { never, own_instance };
+
 /// Calls `work` twice on an instance of its own, watching through Kokkos Tools. It passes if `work`
 /// launches kernels, all on that instance and under `korral::` labels, and the second call
 /// allocates nothing and fences nothing else.
-testing::AssertionResult behaves(std::function<void(Exec const&, Workspace<Exec>&)> const& work);
+testing::AssertionResult behaves(Fences allowed, Work const& work);
+
+inline testing::AssertionResult behaves(Work const& work) {
+  return behaves(Fences::own_instance, work);
+}
 
 /// How many kernels `work` launches.
 int count_kernels(std::function<void()> const& work);

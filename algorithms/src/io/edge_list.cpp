@@ -45,7 +45,7 @@ std::optional<std::filesystem::path> vertex_file_beside(std::filesystem::path co
   auto name = path;
   if (lower_case(name.extension().string()) == ".gz") name.replace_extension();
   for (char const* const extension : {".v", ".V", ".v.gz"}) {
-    if (auto const candidate = std::filesystem::path(name).replace_extension(extension);
+    if (auto candidate = std::filesystem::path(name).replace_extension(extension);
         exists(candidate)) {
       return candidate;
     }

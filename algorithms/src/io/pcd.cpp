@@ -47,12 +47,12 @@ void with_stored_type(PcdField const& field, Use const& use) {
 
 /// The plain form stores point after point, and the compressed form field after field.
 template <class T>
-std::vector<T> gather_axes(PcdHeader const& header, char const* data) {
+std::vector<T> gather_axes(PcdHeader const& header, std::string_view data) {
   bool const by_field = header.encoding == PcdEncoding::binary_compressed;
   std::vector<T> xyz(3 * header.points);
   for (int axis = 0; axis < 3; ++axis) {
     PcdField const& field = header.axes[axis];
-    char const* const first = data + field.first_byte * (by_field ? header.points : 1);
+    char const* const first = data.data() + field.first_byte * (by_field ? header.points : 1);
     Index const stride = by_field ? field.size : header.record_bytes;
     with_stored_type(field, [&]<class Stored>(Stored) {
       for (Index i = 0; i < header.points; ++i) {
@@ -83,7 +83,7 @@ std::string decompress(PcdHeader const& header, Payload const& payload) {
   if (payload.bytes.size() < sizes_bytes)
     payload.fail(0, "the file ends before its compressed block");
   auto const packed = load<std::uint32_t>(payload.bytes.data());
-  auto const unpacked = load<std::uint32_t>(payload.bytes.data() + 4);
+  auto const unpacked = load<std::uint32_t>(&payload.bytes[4]);
   if (packed > payload.bytes.size() - sizes_bytes) {
     payload.fail(payload.bytes.size(), "the file ends after ", payload.bytes.size() - sizes_bytes,
                  " of the compressed block's ", packed, " bytes");
@@ -133,8 +133,8 @@ std::vector<T> read_points(PcdHeader const& header, LineReader& lines, Payload c
   if (header.encoding == PcdEncoding::ascii) return read_ascii<T>(header, lines);
   if (header.encoding == PcdEncoding::binary) check_binary_size(header, payload);
   if (header.points == 0) return {};
-  if (header.encoding == PcdEncoding::binary) return gather_axes<T>(header, payload.bytes.data());
-  return gather_axes<T>(header, decompress(header, payload).data());
+  if (header.encoding == PcdEncoding::binary) return gather_axes<T>(header, payload.bytes);
+  return gather_axes<T>(header, decompress(header, payload));
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ class Csr {
 
  private:
   template <class View>
-  static View const& contiguous(View const& view, char const* name) {
+  static View contiguous(View const& view, char const* name) {
     static_assert(View::rank == 1, "korral::graph::Csr: pass one-dimensional Views");
     if (view.size() > 1 && view.stride(0) != 1) {
       detail::fail("korral::graph::Csr", name, " has stride ", view.stride(0),

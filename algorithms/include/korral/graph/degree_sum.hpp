@@ -1,5 +1,6 @@
 #pragma once
 
+#include <korral/core/transform.hpp>
 #include <korral/graph/neighbor_reduce.hpp>
 
 namespace korral::detail {
@@ -14,10 +15,11 @@ void sum_degrees_as(Exec const& exec, Graph const& graph, Strided<std::int64_t> 
   constexpr std::uint16_t overflow = 0xffff;
   auto const arcs = out_arcs(graph);
   auto* const packed = scratch.template take<std::uint16_t>(exec, graph.num_vertices());
-  korral::parallel_for(
-      "korral::graph::degree_sum::pack", exec, 0, graph.num_vertices(), KOKKOS_LAMBDA(Index v) {
-        packed[v] = static_cast<std::uint16_t>(Kokkos::min(arcs.degree(v), Index{overflow}));
-      });
+  auto const pack = KOKKOS_LAMBDA(Index v) {
+    return static_cast<std::uint16_t>(Kokkos::min(arcs.degree(v), Index{overflow}));
+  };
+  copy_items("korral::graph::degree_sum::pack", exec, graph.num_vertices(),
+             transformed(counting(Index{0}), pack), packed);
   graph::neighbor_reduce(
       "korral::graph::degree_sum::reduce", exec, graph, std::int64_t{0}, Plus{},
       KOKKOS_LAMBDA(Vertex v, Vertex u) {

@@ -136,7 +136,7 @@ graph::Csr<Vertex, Offset, typename Exec::memory_space> sort_into_rows(
         keys.current[e] = from != to || keep_loops ? from << bits | to : discarded;
         if (symmetric) keys.current[count + e] = from != to ? to << bits | from : discarded;
       });
-  radix_sort(name + "::sort", exec, candidates, keys, {0, 2 * bits}, scratch);
+  radix_sort(name + "::sort", exec, candidates, {0, 2 * bits}, scratch, keys);
   Index const arcs = select_indices(
       name + "::select", exec, candidates,
       KOKKOS_LAMBDA(Index i) {

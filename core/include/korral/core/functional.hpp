@@ -12,6 +12,20 @@ struct Plus {
   }
 };
 
+struct Minus {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    return static_cast<T>(a - b);
+  }
+};
+
+struct Multiplies {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    return static_cast<T>(a * b);
+  }
+};
+
 struct Min {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
@@ -23,6 +37,27 @@ struct Max {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
     return a < b ? b : a;
+  }
+};
+
+struct Equal {
+  template <class A, class B>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr bool operator()(A const& a, B const& b) const {
+    return a == b;
+  }
+};
+
+struct Less {
+  template <class A, class B>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr bool operator()(A const& a, B const& b) const {
+    return a < b;
+  }
+};
+
+struct Greater {
+  template <class A, class B>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr bool operator()(A const& a, B const& b) const {
+    return b < a;
   }
 };
 

@@ -1,56 +1,120 @@
-// Loops over [begin, end). A range with end <= begin is empty. None of them fences.
+// Loops over [begin, end). The bounds are two integers, or two braced lists of up to three, and the
+// body takes an Index for each dimension. In order, the last dimension runs fastest. A range with
+// end <= begin is empty. None of these fences.
 #pragma once
 
-#include <string>
+#include <bit>
 
-#include <korral/core/backend/launch.hpp>
-#include <korral/core/detail/callable.hpp>
-#include <korral/core/index.hpp>
+#include <korral/core/detail/index_box.hpp>
+#include <korral/core/detail/random.hpp>
+#include <korral/core/order.hpp>
 
 namespace korral {
 namespace detail {
 
-template <class Body>
-struct Shifted {
+template <std::size_t Rank, class Body>
+struct AtOneIndex {
+  IndexBox<Rank> box;
   Body body;
-  Index begin;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i) const { body(begin + i); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index number) const {
+    box.call(body, box.point(number));
+  }
 };
 
-template <class Body>
+template <std::size_t Rank, class Body>
 struct InOrder {
+  IndexBox<Rank> box;
   Body body;
-  Index begin;
-  Index end;
+  Index parts;
+
+  KOKKOS_FUNCTION void operator()(Index part) const {
+    box.walk(part_begin(box.count, parts, part), part_begin(box.count, parts, part + 1),
+             [&](auto const& at) { box.call(body, at); });
+  }
+};
+
+template <std::size_t Rank, class Body>
+struct OutOfOrder {
+  AtOneIndex<Rank, Body> at;
+  Order order;
+  int bits;
 
   KOKKOS_FUNCTION void operator()(Index /*only*/) const {
-    for (Index i = begin; i < end; ++i) body(i);
+    auto const count = static_cast<std::uint64_t>(at.box.count);
+    bool const shuffled = order.kind == Order::Kind::shuffled;
+    // A shuffle permutes the next power of two, and passes over what falls outside.
+    for (std::uint64_t step = 0; step < (shuffled ? std::uint64_t{1} << bits : count); ++step) {
+      std::uint64_t const number =
+          shuffled ? permute_bits(step, bits, order.seed) : count - 1 - step;
+      if (number < count) at(static_cast<Index>(number));
+    }
   }
 };
 
 }  // namespace detail
 
-/// Calls body(i) for each i, in any order and at the same time.
-template <class Exec, class Body>
-void parallel_for(std::string const& label, Exec const& exec, Index begin, Index end,
-                  Body const& body) {
-  if constexpr (detail::check_callable<Body, Index>()) {
-    if (begin < end) {
-      backend::for_each_index(label, exec, end - begin, detail::Shifted<Body>{body, begin});
+/// Calls the body for each index, in any order and at the same time.
+template <class Exec, std::size_t Rank, class Body>
+void parallel_for(std::string const& label, Exec const& exec, detail::Bound const (&begin)[Rank],
+                  detail::Bound const (&end)[Rank], Body const& body) {
+  if constexpr (detail::IndexBox<Rank>::template accepts<Body>()) {
+    detail::IndexBox<Rank> const box(label, begin, end);
+    if constexpr (Rank == 1 || backend::is_gpu<Exec>) {
+      backend::for_each_index(label, exec, box.count, detail::AtOneIndex<Rank, Body>{box, body});
+    } else {
+      Index const parts = std::min<Index>(box.count, exec.concurrency());
+      backend::for_each_index(label, exec, parts, detail::InOrder<Rank, Body>{box, body, parts});
     }
   }
 }
 
-/// Calls body(i) for each i in ascending order; each call sees what the earlier ones wrote. On a
-/// GPU it is one kernel, so the body works on device memory.
+template <class Exec, class Body>
+void parallel_for(std::string const& label, Exec const& exec, Index begin, Index end,
+                  Body const& body) {
+  korral::parallel_for<Exec, 1>(label, exec, {begin}, {end}, body);
+}
+
+/// Calls the body for each index in order; each call sees what the earlier ones wrote. On a GPU it
+/// is one kernel, so the body works on device memory.
+template <class Exec, std::size_t Rank, class Body>
+void sequential_for(std::string const& label, Exec const& exec, detail::Bound const (&begin)[Rank],
+                    detail::Bound const (&end)[Rank], Body const& body) {
+  if constexpr (detail::IndexBox<Rank>::template accepts<Body>()) {
+    detail::IndexBox<Rank> const box(label, begin, end);
+    if (box.count > 0)
+      backend::for_each_index(label, exec, 1, detail::InOrder<Rank, Body>{box, body, 1});
+  }
+}
+
 template <class Exec, class Body>
 void sequential_for(std::string const& label, Exec const& exec, Index begin, Index end,
                     Body const& body) {
-  if constexpr (detail::check_callable<Body, Index>()) {
-    if (begin < end)
-      backend::for_each_index(label, exec, 1, detail::InOrder<Body>{body, begin, end});
+  korral::sequential_for<Exec, 1>(label, exec, {begin}, {end}, body);
+}
+
+/// Calls the body for each index, in an order that is chosen at run time.
+template <class Exec, std::size_t Rank, class Body>
+void ordered_for(std::string const& label, Exec const& exec, detail::Bound const (&begin)[Rank],
+                 detail::Bound const (&end)[Rank], Order const& order, Body const& body) {
+  if constexpr (detail::IndexBox<Rank>::template accepts<Body>()) {
+    if (order.kind == Order::Kind::parallel)
+      return korral::parallel_for(label, exec, begin, end, body);
+    if (order.kind == Order::Kind::sequential)
+      return korral::sequential_for(label, exec, begin, end, body);
+    detail::IndexBox<Rank> const box(label, begin, end);
+    if (box.count == 0) return;
+    auto const bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(box.count - 1)));
+    // With few bits, the permutation has too few forms.
+    backend::for_each_index(label, exec, 1,
+                            detail::OutOfOrder<Rank, Body>{{box, body}, order, std::max(bits, 8)});
   }
+}
+
+template <class Exec, class Body>
+void ordered_for(std::string const& label, Exec const& exec, Index begin, Index end,
+                 Order const& order, Body const& body) {
+  korral::ordered_for<Exec, 1>(label, exec, {begin}, {end}, order, body);
 }
 
 }  // namespace korral

@@ -16,7 +16,7 @@ auto to_device(Exec const& exec, std::vector<T> const& values) {
   if (values.size() % Columns != 0) {
     detail::fail("korral::to_device", values.size(), " values don't make rows of ", Columns);
   }
-  auto const view =
+  auto view =
       detail::allocate<Kokkos::View<Shape, Kokkos::LayoutRight, typename Exec::memory_space>>(
           "korral::core::to_device::result", exec, static_cast<Index>(values.size() / Columns));
   Kokkos::deep_copy(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <korral/core/detail/callable.hpp>
+#include <korral/core/detail/folds.hpp>
 #include <korral/core/detail/reduce_indices.hpp>
 #include <korral/core/functional.hpp>
 
@@ -41,10 +42,7 @@ template <class Exec, class F>
 auto transform_reduce(std::string const& label, Exec const& exec, Index begin, Index end,
                       F const& f, OptionalWorkspace<Exec> workspace = {}) {
   if constexpr (detail::check_callable<F, Index>()) {
-    using Value = detail::ResultOf<F, Index>;
-    // Truth values and narrow integers are counted, not wrapped round.
-    using Sum =
-        std::conditional_t<std::is_integral_v<Value> && sizeof(Value) < sizeof(int), Index, Value>;
+    using Sum = detail::SumOf<detail::ResultOf<F, Index>>;
     return transform_reduce(label, exec, begin, end, Sum{}, Plus{}, f, workspace);
   } else {
     return 0;

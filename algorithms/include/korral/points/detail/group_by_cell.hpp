@@ -52,9 +52,9 @@ void group_by_key(Exec const& exec, CellGroups<T, Position>& groups, int key_bit
         if (keep_order) order.current[i] = static_cast<Position>(i);
       });
   if (keep_order) {
-    radix_sort(name + "::sort", exec, points.size(), keys, order, {0, key_bits}, scratch);
+    radix_sort(name + "::sort", exec, points.size(), {0, key_bits}, scratch, keys, order);
   } else {
-    radix_sort(name + "::sort", exec, points.size(), keys, {0, key_bits}, scratch);
+    radix_sort(name + "::sort", exec, points.size(), {0, key_bits}, scratch, keys);
   }
   groups.count = select_indices(
       name + "::cells", exec, groups.finite,
@@ -98,7 +98,7 @@ void group_axis_by_axis(Exec const& exec, CellGroups<T, Position>& groups, Scrat
           std::uint64_t const by_axis[] = {steps.x, steps.y, steps.z};
           keys.current[k] = by_axis[axis];
         });
-    radix_sort(name + "::sort", exec, groups.finite, keys, order, {0, bits[axis]}, scratch);
+    radix_sort(name + "::sort", exec, groups.finite, {0, bits[axis]}, scratch, keys, order);
   }
   groups.order = order.current;
   groups.starts = order.spare;

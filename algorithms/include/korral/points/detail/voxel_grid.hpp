@@ -38,22 +38,21 @@ class GridAxis {
     if (!std::isfinite(origin_)) fail(decimate_name, "the origin ", origin, " is not finite");
   }
 
-  /// The cell, as a whole number of type T.
-  KOKKOS_FORCEINLINE_FUNCTION T locate(T x) const {
-    if (!rounds_) return Kokkos::floor((x - origin_) * factor_);
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t locate(T x) const {
+    T const cells = in_cells(x);
+    if (!rounds_) return floor_to_integer(cells);
     // The same as round(), which is a library call on CPUs.
     constexpr T just_under_half = T(0.5) - Kokkos::Experimental::epsilon_v<T> / 4;
-    T const cells = (x - origin_) / factor_;
-    return Kokkos::trunc(cells + Kokkos::copysign(just_under_half, cells));
+    return static_cast<std::int64_t>(cells + Kokkos::copysign(just_under_half, cells));
   }
 
   std::int64_t checked_cell(T x) const {
-    T const cell = locate(x);
-    if (!(cell >= T(-0x1p63) && cell < T(0x1p63))) {
-      fail(decimate_name, "the coordinate ", x, " lies in cell ", cell, " of size ", exact_size_,
+    T const cells = in_cells(x);
+    if (!(cells >= T(-0x1p63) && cells < T(0x1p63))) {
+      fail(decimate_name, "the coordinate ", x, " lies in cell ", cells, " of size ", exact_size_,
            ", past the range of int64");
     }
-    return static_cast<std::int64_t>(cell);
+    return locate(x);
   }
 
   /// An explicit fma rounds alike on every backend.
@@ -63,6 +62,10 @@ class GridAxis {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION T in_cells(T x) const {
+    return rounds_ ? (x - origin_) / factor_ : (x - origin_) * factor_;
+  }
+
   bool rounds_;
   T origin_;
   T factor_;
@@ -82,7 +85,7 @@ struct VoxelGrid {
         z(options.grid, options.voxel.z, options.origin[2]) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Cell cell(Vector3<T> const& p) const {
-    return static_cast<Cell>(Vector3<T>{x.locate(p.x), y.locate(p.y), z.locate(p.z)});
+    return {x.locate(p.x), y.locate(p.y), z.locate(p.z)};
   }
   Cell checked_cell(Vector3<T> const& p) const {
     return {x.checked_cell(p.x), y.checked_cell(p.y), z.checked_cell(p.z)};

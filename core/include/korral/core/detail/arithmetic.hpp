@@ -31,6 +31,13 @@ KOKKOS_FORCEINLINE_FUNCTION Position partition_point(Position begin, Position en
   return begin;
 }
 
+/// floor(x), which must fit. On a CPU, floor() itself is a library call.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t floor_to_integer(T x) {
+  auto const truncated = static_cast<std::int64_t>(x);
+  return truncated - std::int64_t{x < static_cast<T>(truncated)};
+}
+
 /// A word whose low `bits` bits, up to all 64, are set.
 KOKKOS_INLINE_FUNCTION constexpr std::uint64_t low_bits(int bits) {
   return bits >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << bits) - 1;

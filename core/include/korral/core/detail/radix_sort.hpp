@@ -1,3 +1,4 @@
+// Picks the radix sort for a table: the vendor's where it applies, or else the backend's schedule.
 #pragma once
 
 #include <korral/core/backend/vendor_sort.hpp>
@@ -6,31 +7,113 @@
 
 namespace korral::detail {
 
+template <class T>
+inline constexpr bool is_word = (sizeof(T) == 4 || sizeof(T) == 8) && alignof(T) == sizeof(T);
+
+/// The vendor sorts one plain array of words, and moves at most one other with it.
+template <std::size_t KeyColumn, class Rows>
+inline constexpr bool suits_vendor = false;
+template <std::size_t KeyColumn, class... Cells>
+inline constexpr bool suits_vendor<KeyColumn, Table<Cells*...>> =
+    sizeof...(Cells) <= 2 && (is_word<Cells> && ...);
+
+template <class Key>
+using VendorKey = std::conditional_t<
+    std::is_floating_point_v<Key>, Key,
+    std::conditional_t<std::is_signed_v<Key>, std::make_signed_t<BitsOf<Key>>, BitsOf<Key>>>;
+
+/// The vendor puts NaNs with the sign bit first. Where there are any, this rotates them to the end.
+template <std::size_t KeyColumn, class Rows>
+struct RotateNans {
+  static constexpr Index threads = 1 << 15;
+
+  Rows sorted;
+  Rows spare;
+  Index count;
+  Index* leading;
+  int phase;
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    if (phase == 0) {
+      *leading = partition_point(Index{0}, count, [&](Index i) {
+        auto const key = sorted.template cell<KeyColumn>(i);
+        return Kokkos::isnan(key) && Kokkos::signbit(key);
+      });
+      return;
+    }
+    for (Index i = thread; *leading != 0 && i < count; i += threads) {
+      if (phase == 1) spare.put(i, sorted, (i + *leading) % count);
+      if (phase == 2) sorted.put(i, spare, i);
+    }
+  }
+};
+
+template <std::size_t KeyColumn, class Exec, class Rows>
+void sort_by_vendor(std::string const& label, Exec const& exec, Index count, Buffers<Rows>& rows,
+                    BitField bits, Scratch<Exec> scratch) {
+  auto const column = [&]<std::size_t C, class As>() {
+    return DoubleBuffer<As>{reinterpret_cast<As*>(korral::get<C>(rows.current.columns)),
+                            reinterpret_cast<As*>(korral::get<C>(rows.spare.columns))};
+  };
+  using Key = VendorKey<KeyOfColumn<KeyColumn, Rows>>;
+  auto keys = column.template operator()<KeyColumn, Key>();
+  Key const* const before = keys.current;
+  if constexpr (Rows::All::size() == 1) {
+    DoubleBuffer<NoValue> none;
+    backend::vendor_radix_sort(label, exec, count, keys, none, bits, scratch);
+  } else {
+    auto values =
+        column.template operator()<1 - KeyColumn, BitsOf<KeyOfColumn<1 - KeyColumn, Rows>>>();
+    backend::vendor_radix_sort(label, exec, count, keys, values, bits, scratch);
+  }
+  if (keys.current != before) rows.flip();
+  if constexpr (std::is_floating_point_v<Key>) {
+    using Rotate = RotateNans<KeyColumn, Rows>;
+    auto* const leading = scratch.template take<Index>(exec, 1);
+    for (int phase = 0; phase < 3; ++phase) {
+      backend::for_each_index(label + "::nans", exec, phase == 0 ? 1 : Rotate::threads,
+                              Rotate{rows.current, rows.spare, count, leading, phase});
+    }
+  }
+}
+
+/// Sorts the rows stably by `bits` of one column of numbers. The result is in `current`.
+template <std::size_t KeyColumn, class Exec, class Rows>
+void radix_sort_rows(std::string const& label, Exec const& exec, Index count, Buffers<Rows>& rows,
+                     BitField bits, Scratch<Exec> scratch) {
+  using Key = KeyOfColumn<KeyColumn, Rows>;
+  if (count <= 1 || bits.width() <= 0) return;
+  constexpr bool by_vendor = backend::has_vendor_library<Exec> && suits_vendor<KeyColumn, Rows>;
+  if constexpr (by_vendor && std::is_integral_v<Key>) {
+    sort_by_vendor<KeyColumn>(label, exec, count, rows, bits, scratch);
+  } else if constexpr (backend::uses_teams<Exec>) {
+    if constexpr (by_vendor) {
+      // The vendor numbers a float's bits in another way, so it gets only whole ones.
+      if (bits.width() == 8 * sizeof(Key))
+        return sort_by_vendor<KeyColumn>(label, exec, count, rows, bits, scratch);
+    }
+    radix_sort_in_teams<KeyColumn>(label, exec, count, rows, bits, scratch);
+  } else {
+    radix_sort_in_chunks<KeyColumn>(label, exec, count, rows, bits, scratch);
+  }
+}
+
 template <class T, class Exec>
 DoubleBuffer<T> take_double_buffer(Exec const& exec, Index count, Scratch<Exec>& scratch) {
   T* const current = scratch.template take<T>(exec, count);
   return {current, scratch.template take<T>(exec, count)};
 }
 
-/// Sorts integer keys stably by `bits`, and their values with them. The result is in `current`.
-template <class Exec, class Key, class Value>
-void radix_sort(std::string const& label, Exec const& exec, Index count, DoubleBuffer<Key>& keys,
-                DoubleBuffer<Value>& values, BitField bits, Scratch<Exec> scratch) {
-  if (count <= 1 || bits.width() <= 0) return;
-  if constexpr (backend::has_vendor_library<Exec>) {
-    backend::vendor_radix_sort(label, exec, count, keys, values, bits, scratch);
-  } else if constexpr (backend::uses_teams<Exec>) {
-    radix_sort_in_teams(label, exec, count, keys, values, bits, scratch);
-  } else {
-    radix_sort_in_chunks(label, exec, count, keys, values, bits, scratch);
-  }
-}
-
-template <class Exec, class Key>
-void radix_sort(std::string const& label, Exec const& exec, Index count, DoubleBuffer<Key>& keys,
-                BitField bits, Scratch<Exec> scratch) {
-  DoubleBuffer<NoValue> none;
-  radix_sort(label, exec, count, keys, none, bits, scratch);
+/// The same for arrays that the algorithms own: keys, and values that move with them.
+template <class Exec, class Key, class... Values>
+void radix_sort(std::string const& label, Exec const& exec, Index count, BitField bits,
+                Scratch<Exec> scratch, DoubleBuffer<Key>& keys, DoubleBuffer<Values>&... values) {
+  Buffers<Table<Key*, Values*...>> rows{{{keys.current, values.current...}},
+                                        {{keys.spare, values.spare...}}};
+  radix_sort_rows<0>(label, exec, count, rows, bits, scratch);
+  if (korral::get<0>(rows.current.columns) == keys.current) return;
+  keys.flip();
+  (values.flip(), ...);
 }
 
 }  // namespace korral::detail

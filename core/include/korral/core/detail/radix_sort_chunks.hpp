@@ -13,22 +13,9 @@
 
 namespace korral::detail {
 
-template <class Key, class Value>
+template <std::size_t KeyColumn, class Items>
 class ChunkRadixSort {
  public:
-  struct Items {
-    Key* keys;
-    Value* values;
-
-    Items operator+(Index offset) const {
-      return {keys + offset, has_values<Value> ? values + offset : nullptr};
-    }
-    void put(Index to, Items const& from, Index i) const {
-      keys[to] = from.keys[i];
-      if constexpr (has_values<Value>) values[to] = from.values[i];
-    }
-  };
-
   /// Part of the array: where its items are, the other buffer, and which one the result belongs in.
   struct Part {
     Items data;
@@ -57,7 +44,7 @@ class ChunkRadixSort {
     BitField const rest{bits.begin, digit.begin};
     auto const begin = [=](Index worker) { return part_begin(part.count, workers, worker); };
     backend::for_each_chunk(label + "::count", exec, workers, [=](Index w) {
-      counts[w] = count_digits(part.data.keys + begin(w), begin(w + 1) - begin(w), digit);
+      counts[w] = count_digits(part.data + begin(w), begin(w + 1) - begin(w), digit);
     });
     exec.fence(label + "::count");
 
@@ -91,36 +78,28 @@ class ChunkRadixSort {
  private:
   static constexpr int most_digit_bits = 11;
   static constexpr int most_passes = 4;
-  static constexpr Index fits_cache =
-      (Index{3} << 17) / (sizeof(Key) + (has_values<Value> ? sizeof(Value) : 0));
+  static constexpr Index fits_cache = (Index{3} << 17) / Items::row_bytes;
+
+  static auto key(Items const& items, Index i) { return items.template cell<KeyColumn>(i); }
 
   static BitField top_digit(BitField bits) {
     return {std::max(bits.begin, bits.end - split_bits), bits.end};
   }
 
-  static Counts count_digits(Key const* keys, Index count, BitField const digit) {
+  static Counts count_digits(Items const items, Index count, BitField const digit) {
     Counts counts{};
-    for (Index i = 0; i < count; ++i) ++counts[digit.of(keys[i])];
+    for (Index i = 0; i < count; ++i) ++counts[digit.of(key(items, i))];
     return counts;
   }
 
   template <class Position>
   static void scatter(Items const from, Index count, Items const to, BitField const digit,
                       Position* __restrict next) {
-    int const shift = digit.begin;
-    auto const mask = low_bits(digit.width());
-    for (Index i = 0; i < count; ++i) {
-      Key const key = from.keys[i];
-      Position const place = next[(BitField{0, 8 * sizeof(Key)}.of(key) >> shift) & mask]++;
-      to.keys[place] = key;
-      if constexpr (has_values<Value>) to.values[place] = from.values[i];
-    }
+    for (Index i = 0; i < count; ++i) to.put(next[digit.of(key(from, i))]++, from, i);
   }
 
   static void deliver(Part const& part) {
-    if (part.result_in_data) return;
-    std::copy_n(part.data.keys, part.count, part.other.keys);
-    if constexpr (has_values<Value>) std::copy_n(part.data.values, part.count, part.other.values);
+    for (Index i = 0; !part.result_in_data && i < part.count; ++i) part.other.put(i, part.data, i);
   }
 
   static void sort_alone(Part const& part, BitField const bits) {
@@ -139,8 +118,8 @@ class ChunkRadixSort {
   static void split(Part const& part, BitField const bits) {
     BitField const digit = top_digit(bits);
     BitField const rest{bits.begin, digit.begin};
-    Counts next = count_digits(part.data.keys, part.count, digit);
-    if (next[digit.of(part.data.keys[0])] == part.count) {
+    Counts next = count_digits(part.data, part.count, digit);
+    if (next[digit.of(key(part.data, 0))] == part.count) {
       sort_alone(part, rest);
       return;
     }
@@ -160,8 +139,8 @@ class ChunkRadixSort {
                            bits.begin + bits.width() * (pass + 1) / passes};
       auto const used = next.begin() + (1 << digit.width());
       std::fill(next.begin(), used, 0);
-      for (Index i = 0; i < part.count; ++i) ++next[digit.of(part.data.keys[i])];
-      if (next[digit.of(part.data.keys[0])] == part.count) continue;
+      for (Index i = 0; i < part.count; ++i) ++next[digit.of(key(part.data, i))];
+      if (next[digit.of(key(part.data, 0))] == part.count) continue;
       std::exclusive_scan(next.begin(), used, next.begin(), std::uint32_t{0});
       scatter(part.data, part.count, part.other, digit, next.data());
       part = part.bucket(0, part.count);
@@ -172,7 +151,7 @@ class ChunkRadixSort {
   static void insertion_sort(Part const& part, BitField const bits) {
     for (Index i = 0; i < part.count; ++i) {
       Index place = i;
-      for (; place > 0 && bits.of(part.data.keys[i]) < bits.of(part.other.keys[place - 1]);
+      for (; place > 0 && bits.of(key(part.data, i)) < bits.of(key(part.other, place - 1));
            --place) {
         part.other.put(place, part.other, place - 1);
       }
@@ -182,14 +161,12 @@ class ChunkRadixSort {
   }
 };
 
-template <class Exec, class Key, class Value>
+template <std::size_t KeyColumn, class Exec, class Rows>
 void radix_sort_in_chunks(std::string const& label, Exec const& exec, Index count,
-                          DoubleBuffer<Key> const& keys, DoubleBuffer<Value> const& values,
-                          BitField bits, Scratch<Exec> scratch) {
-  using Sort = ChunkRadixSort<Key, Value>;
-  Sort::sort_in_parallel(
-      label, exec, {{keys.current, values.current}, {keys.spare, values.spare}, count, true}, bits,
-      scratch.template take<typename Sort::Counts>(exec, exec.concurrency()));
+                          Buffers<Rows> const& rows, BitField bits, Scratch<Exec> scratch) {
+  using Sort = ChunkRadixSort<KeyColumn, Rows>;
+  Sort::sort_in_parallel(label, exec, {rows.current, rows.spare, count, true}, bits,
+                         scratch.template take<typename Sort::Counts>(exec, exec.concurrency()));
 }
 
 }  // namespace korral::detail

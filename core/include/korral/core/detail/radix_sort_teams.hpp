@@ -10,12 +10,12 @@
 
 namespace korral::detail {
 
-template <class Exec, class Key, class Value>
+template <std::size_t KeyColumn, class Exec, class Rows>
 struct RadixPass {
   using Team = backend::Team<Exec>;
   static constexpr int digit_bits = 4;
   static constexpr int digits = 1 << digit_bits;
-  static constexpr int items = backend::items_per_thread(sizeof(Key));
+  static constexpr int items = backend::items_per_thread(4);
   static constexpr int tile = items * Team::size;
 
   struct CountShared {
@@ -24,8 +24,8 @@ struct RadixPass {
 
   struct Shared {
     Index next[digits];  ///< Where this chunk's next key of each digit goes.
-    Key keys[tile];
-    std::uint16_t origins[has_values<Value> ? tile : 1];
+    std::uint8_t digit_of[tile];
+    std::uint16_t origins[tile];
     std::uint16_t ranks[digits * Team::size + 1];  ///< By digit, then by thread.
     typename Team::template ScanStorage<int> scan;
   };
@@ -34,9 +34,12 @@ struct RadixPass {
   Index chunk;
   Index teams;
   BitField digit;
-  DoubleBuffer<Key> keys;
-  DoubleBuffer<Value> values;
+  Buffers<Rows> rows;
   Index* places;  ///< By digit, then by team.
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint8_t digit_at(Index row) const {
+    return static_cast<std::uint8_t>(digit.of(rows.current.template cell<KeyColumn>(row)));
+  }
 
   KOKKOS_FUNCTION Index chunk_end(Team const& team) const {
     return Kokkos::min((team.index() + 1) * chunk, count);
@@ -47,7 +50,7 @@ struct RadixPass {
     Index const end = chunk_end(team);
     KORRAL_UNROLL(8)
     for (Index i = team.index() * chunk + team.rank(); i < end; i += Team::size) {
-      ++shared.counts[digit.of(keys.current[i])][team.rank()];
+      ++shared.counts[digit_at(i)][team.rank()];
     }
     team.barrier();
     for (int d = team.rank(); d < digits; d += Team::size) {
@@ -69,12 +72,10 @@ struct RadixPass {
       for (int k = 0; k < items; ++k) {
         int const slot = k * Team::size + team.rank();
         if (slot >= present) continue;
-        auto const d = static_cast<int>(digit.of(shared.keys[slot]));
-        Index const place = shared.next[d] + (slot - shared.ranks[d * Team::size]);
-        keys.spare[place] = shared.keys[slot];
-        if constexpr (has_values<Value>) {
-          values.spare[place] = values.current[first + shared.origins[slot]];
-        }
+        int const origin = shared.origins[slot];
+        int const d = shared.digit_of[origin];
+        rows.spare.put(shared.next[d] + (slot - shared.ranks[d * Team::size]), rows.current,
+                       first + origin);
       }
       team.barrier();
       for (int d = team.rank(); d < digits; d += Team::size) {
@@ -89,28 +90,26 @@ struct RadixPass {
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
       int const slot = k * Team::size + team.rank();
-      shared.keys[slot] = keys.current[first + Kokkos::min(slot, present - 1)];
+      shared.digit_of[slot] = digit_at(first + Kokkos::min(slot, present - 1));
     }
     for (int d = 0; d < digits; ++d) shared.ranks[d * Team::size + team.rank()] = 0;
     team.barrier();
 
-    Key mine[items];
+    int mine[items];
     int earlier[items] = {};
     int const run = team.rank() * items;
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
-      mine[k] = shared.keys[run + k];
-      if (run + k < present)
-        earlier[k] = shared.ranks[digit.of(mine[k]) * Team::size + team.rank()]++;
+      mine[k] = shared.digit_of[run + k];
+      if (run + k < present) earlier[k] = shared.ranks[mine[k] * Team::size + team.rank()]++;
     }
     team.barrier();
     scan_ranks(team, shared);
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
       if (run + k >= present) continue;
-      int const slot = shared.ranks[digit.of(mine[k]) * Team::size + team.rank()] + earlier[k];
-      shared.keys[slot] = mine[k];
-      if constexpr (has_values<Value>) shared.origins[slot] = static_cast<std::uint16_t>(run + k);
+      int const slot = shared.ranks[mine[k] * Team::size + team.rank()] + earlier[k];
+      shared.origins[slot] = static_cast<std::uint16_t>(run + k);
     }
     team.barrier();
   }
@@ -139,24 +138,22 @@ struct WriteExclusive {
   }
 };
 
-template <class Exec, class Key, class Value>
+template <std::size_t KeyColumn, class Exec, class Rows>
 void radix_sort_in_teams(std::string const& label, Exec const& exec, Index count,
-                         DoubleBuffer<Key>& keys, DoubleBuffer<Value>& values, BitField bits,
-                         Scratch<Exec> scratch) {
-  using Pass = RadixPass<Exec, Key, Value>;
+                         Buffers<Rows>& rows, BitField bits, Scratch<Exec> scratch) {
+  using Pass = RadixPass<KeyColumn, Exec, Rows>;
   Index const most_teams = 4 * backend::resident_teams(exec);
   Index const chunk = ceil_div(ceil_div(count, Pass::tile), most_teams) * Pass::tile;
   Index const teams = ceil_div(count, chunk);
   auto* const places = scratch.template take<Index>(exec, Pass::digits * most_teams);
   for (int bit = bits.begin; bit < bits.end; bit += Pass::digit_bits) {
     BitField const digit{bit, std::min(bit + Pass::digit_bits, bits.end)};
-    Pass const pass{count, chunk, teams, digit, keys, values, places};
+    Pass const pass{count, chunk, teams, digit, rows, places};
     backend::for_each_team<typename Pass::CountShared>(label + "::count", exec, teams, pass);
     scan_indices<Index>(label + "::places", exec, Pass::digits * teams, ReadArray<Index>{places},
                         Plus{}, WriteExclusive{places}, scratch);
     backend::for_each_team<typename Pass::Shared>(label + "::scatter", exec, teams, pass);
-    keys.flip();
-    values.flip();
+    rows.flip();
   }
 }
 

@@ -5,17 +5,22 @@
 #include <utility>
 
 #include <korral/core/detail/arithmetic.hpp>
+#include <korral/core/detail/table.hpp>
 
 namespace korral::detail {
 
-/// An array and as much room again. A sort may leave its result in either, and swaps them to match.
+/// An array, or a table, and as much room again. A sort may leave its result in either, and swaps
+/// them to match.
 template <class T>
-struct DoubleBuffer {
-  T* current = nullptr;
-  T* spare = nullptr;
+struct Buffers {
+  T current{};
+  T spare{};
 
   void flip() { std::swap(current, spare); }
 };
+
+template <class T>
+using DoubleBuffer = Buffers<T*>;
 
 /// The value type of a sort of keys alone.
 struct NoValue {};
@@ -23,7 +28,30 @@ struct NoValue {};
 template <class Value>
 inline constexpr bool has_values = !std::is_same_v<Value, NoValue>;
 
-/// Bits [begin, end) of an integer key, as a number that orders signed keys rightly too.
+template <std::size_t C, class Rows>
+using KeyOfColumn = std::remove_reference_t<decltype(std::declval<Rows>().template cell<C>(0))>;
+
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) <= 4, std::uint32_t, std::uint64_t>;
+
+/// An unsigned integer that orders as the number does. Both zeros are one, and NaNs come last.
+template <class Key>
+KOKKOS_FORCEINLINE_FUNCTION BitsOf<Key> ordered_bits(Key key) {
+  using Bits = BitsOf<Key>;
+  constexpr Bits sign = Bits{1} << (8 * sizeof(Key) - 1);
+  if constexpr (std::is_floating_point_v<Key>) {
+    // Negative NaNs would come first; subtracting their number wraps them round to the end.
+    constexpr Bits negative_nans = (Bits{1} << (sizeof(Key) == 4 ? 23 : 52)) - 1;
+    auto const bits = Kokkos::bit_cast<Bits>(key);
+    return (bits > sign ? ~bits : bits | sign) - negative_nans;
+  } else if constexpr (std::is_signed_v<Key>) {
+    return static_cast<std::make_unsigned_t<Key>>(key) ^ sign;
+  } else {
+    return key;
+  }
+}
+
+/// Bits [begin, end) of a key's `ordered_bits`.
 struct BitField {
   int begin;
   int end;
@@ -31,11 +59,8 @@ struct BitField {
   KOKKOS_FUNCTION constexpr int width() const { return end - begin; }
 
   template <class Key>
-  KOKKOS_FORCEINLINE_FUNCTION constexpr std::make_unsigned_t<Key> of(Key key) const {
-    using Bits = std::make_unsigned_t<Key>;
-    constexpr Bits sign = std::is_signed_v<Key> ? Bits(Bits{1} << (8 * sizeof(Key) - 1)) : Bits{0};
-    return static_cast<Bits>(static_cast<Bits>(static_cast<Bits>(key) ^ sign) >> begin) &
-           static_cast<Bits>(low_bits(width()));
+  KOKKOS_FORCEINLINE_FUNCTION BitsOf<Key> of(Key key) const {
+    return ordered_bits(key) >> begin & static_cast<BitsOf<Key>>(low_bits(width()));
   }
 };
 

@@ -9,25 +9,6 @@
 
 namespace korral::detail {
 
-/// The fold of a stretch of items since its last boundary, and whether it had a boundary.
-template <class T>
-struct OpenFold {
-  T value{};
-  bool restarted = false;
-};
-
-template <class Op>
-struct ContinueFold {
-  Op op;
-
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION OpenFold<T> operator()(OpenFold<T> const& a,
-                                                     OpenFold<T> const& b) const {
-    return {b.restarted ? b.value : static_cast<T>(op(a.value, b.value)),
-            a.restarted || b.restarted};
-  }
-};
-
 template <class T, class Exec, class Offset, class Value, class Op, class Store>
 struct SegmentReducer {
   using Item = ResultOf<Value, Index, Index>;
@@ -105,15 +86,19 @@ struct ReduceSegmentsInTeams {
   KOKKOS_FORCEINLINE_FUNCTION void evaluate(Team const& team, Walk& shared,
                                             Path const& path) const {
     if (path.items > 0) {
+      int const first = team.rank() - static_cast<int>(path.corner.item & (path_slack<Exec> - 1));
       Item loaded[steps];
       KORRAL_UNROLL(16)
       for (int k = 0; k < steps; ++k) {
-        int const slot = Kokkos::min(k * Team::size + team.rank(), path.items - 1);
+        int const slot = Kokkos::max(Kokkos::min(first + k * Team::size, path.items - 1), 0);
         loaded[k] =
             reducer.value(path.corner.segment + shared.path.owners[slot], path.corner.item + slot);
       }
       KORRAL_UNROLL(16)
-      for (int k = 0; k < steps; ++k) shared.values[k * Team::size + team.rank()] = loaded[k];
+      for (int k = 0; k < steps; ++k) {
+        int const slot = first + k * Team::size;
+        if (slot >= 0 && slot < path.items) shared.values[slot] = loaded[k];
+      }
     }
     team.barrier();
   }

@@ -3,8 +3,8 @@
 // repeat.
 #pragma once
 
+#include <korral/core/detail/folds.hpp>
 #include <korral/core/detail/reduce_indices.hpp>
-#include <korral/core/functional.hpp>
 
 namespace korral::detail {
 
@@ -119,12 +119,31 @@ void scan_in_teams(std::string const& label, Exec const& exec, Index count, Load
 }
 
 /// Takes its functors by value, so that the compiler knows that no store changes them.
+///
+/// An `emit` that acts on only some items says which with wants(i, before, through). Those are
+/// first listed without a branch, since one that follows the data is mispredicted half of the time.
 template <class T, class Load, class Op, class Emit>
 T scan_range(Index begin, Index end, T running, Load const load, Op const op, Emit const emit) {
-  for (Index i = begin; i < end; ++i) {
-    T const through = op(running, static_cast<T>(load(i)));
-    emit(i, running, through);
-    running = through;
+  constexpr bool selective = requires { emit.wants(begin, running, running); };
+  constexpr Index block = selective ? 256 : 1 << 20;
+  struct Step {
+    Index i;
+    T before;
+    T through;
+  } listed[selective ? block : 1];
+  for (Index first = begin; first < end; first += block) {
+    Index count = 0;
+    for (Index i = first, last = std::min(first + block, end); i < last; ++i) {
+      T const through = op(running, static_cast<T>(load(i)));
+      if constexpr (selective) {
+        listed[count] = {i, running, through};
+        count += static_cast<Index>(emit.wants(i, running, through));
+      } else {
+        emit(i, running, through);
+      }
+      running = through;
+    }
+    for (Index k = 0; k < count; ++k) emit(listed[k].i, listed[k].before, listed[k].through);
   }
   return running;
 }
@@ -175,27 +194,53 @@ struct CountKept {
   KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index i) const { return keep(i) ? 1 : 0; }
 };
 
-template <class Place>
+template <class Place, class Count>
 struct PlaceKept {
   Place place;
   Index last;
-  Index* kept;
+  Count* kept;
+
+  bool wants(Index i, Index before, Index through) const {
+    return (through - before) + Index{i == last} != 0;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index before, Index through) const {
     if (through != before) place(i, before);
-    if (i == last) *kept = through;
+    if (i == last) *kept = static_cast<Count>(through);
   }
 };
 
-/// Calls place(i, rank) for each i in [0, count) with keep(i), ranked in order, and returns how
-/// many there are. Fences `exec`.
+template <class Count>
+struct ClearCount {
+  static_assert(std::is_integral_v<Count>,
+                "korral: a View that takes a count must hold an integer");
+  Count* count;
+
+  KOKKOS_FUNCTION void operator()(Index /*only*/) const { *count = 0; }
+};
+
+template <class Exec, class Count>
+void clear_count(std::string const& label, Exec const& exec, Count* count) {
+  backend::for_each_index(label, exec, 1, ClearCount<Count>{count});
+}
+
+/// Calls place(i, rank) for each i in [0, count) with keep(i), ranked in order, and writes how many
+/// there are to `kept`, in the memory of `exec`.
+template <class Exec, class Keep, class Place, class Count>
+void select_indices(std::string const& label, Exec const& exec, Index count, Keep const& keep,
+                    Place const& place, Count* kept, Scratch<Exec> scratch) {
+  if (count <= 0) clear_count(label, exec, kept);
+  scan_indices<Index>(label, exec, count, CountKept<Keep>{keep}, Plus{},
+                      PlaceKept<Place, Count>{place, count - 1, kept}, scratch);
+}
+
+/// The same, but returns how many. Fences `exec`.
 template <class Exec, class Keep, class Place>
 Index select_indices(std::string const& label, Exec const& exec, Index count, Keep const& keep,
                      Place const& place, Scratch<Exec> scratch) {
   auto* const kept = scratch.template take<Index>(exec, 1);
-  scan_indices<Index>(label, exec, count, CountKept<Keep>{keep}, Plus{},
-                      PlaceKept<Place>{place, count - 1, kept}, scratch);
-  return count > 0 ? read_back(label, exec, kept) : 0;
+  select_indices(label, exec, count, keep, place, kept, scratch);
+  return read_back(label, exec, kept);
 }
 
 }  // namespace korral::detail

@@ -1,0 +1,84 @@
+// The types in which the primitives accumulate, and the operators that make a scan respect runs.
+#pragma once
+
+#include <korral/core/backend/space.hpp>
+#include <korral/core/functional.hpp>
+#include <korral/core/index.hpp>
+
+namespace korral::detail {
+
+/// The type that sums of `Value` are returned in. Truth values and narrow integers are counted, not
+/// wrapped round.
+template <class Value>
+using SumOf =
+    std::conditional_t<std::is_integral_v<Value> && sizeof(Value) < sizeof(int), Index, Value>;
+
+/// A CPU thread adds a long stretch one item at a time, which in float would lose its last digits.
+template <class T, class Op, class Exec>
+using Running = std::conditional_t<
+    std::is_same_v<T, float> && std::is_same_v<Op, Plus> && !backend::uses_teams<Exec>, double, T>;
+
+/// The fold of a stretch of items since its last boundary, and whether it had a boundary.
+template <class T>
+struct OpenFold {
+  T value{};
+  bool restarted = false;
+};
+
+template <class Op>
+struct ContinueFold {
+  Op op;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION OpenFold<T> operator()(OpenFold<T> const& a,
+                                                     OpenFold<T> const& b) const {
+    return {b.restarted ? b.value : static_cast<T>(op(a.value, b.value)),
+            a.restarted || b.restarted};
+  }
+};
+
+/// The same, with the number of boundaries.
+template <class T>
+struct CountedFold {
+  T value{};
+  Index runs = 0;
+};
+
+template <class Op>
+struct ContinueCounting {
+  Op op;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION CountedFold<T> operator()(CountedFold<T> const& a,
+                                                        CountedFold<T> const& b) const {
+    if constexpr (std::is_integral_v<T> && std::is_same_v<Op, Plus>) {
+      // Multiplying leaves no branch to mispredict.
+      return {static_cast<T>(a.value * static_cast<T>(b.runs == 0) + b.value), a.runs + b.runs};
+    } else {
+      return {b.runs != 0 ? b.value : static_cast<T>(op(a.value, b.value)), a.runs + b.runs};
+    }
+  }
+};
+
+/// Whether item i begins a run of equal keys.
+template <class Keys, class Same>
+struct BeginsRun {
+  Keys keys;
+  Same same;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Index i) const {
+    using Key = typename Keys::value_type;
+    return i == 0 || !same(Key(keys[i - 1]), Key(keys[i]));
+  }
+};
+
+/// Makes a fold's state from item i and whether it begins a run.
+template <class State, class Read, class Begins>
+struct ReadRun {
+  Read read;
+  Begins begins;
+
+  KOKKOS_FORCEINLINE_FUNCTION State operator()(Index i) const { return {read(i), begins(i)}; }
+};
+
+}  // namespace korral::detail

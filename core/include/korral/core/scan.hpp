@@ -1,0 +1,144 @@
+// Running folds. `op`, by default Plus, need only be associative. Numbers are accumulated in the
+// widest of the input's, the output's and the initial value's types. The output may be the values.
+// Results repeat bit for bit on one device and thread count. Each may end with a Workspace. None
+// fences.
+#pragma once
+
+#include <korral/core/backend/vendor_primitives.hpp>
+#include <korral/core/detail/scan_indices.hpp>
+#include <korral/core/detail/trailing.hpp>
+#include <korral/core/sequences.hpp>
+
+namespace korral {
+namespace detail {
+
+template <class Input, class Output>
+using ScanType = Accumulator<ValueOf<Input>, ValueOf<Output>>;
+
+template <class Out>
+struct EmitInclusive {
+  Out out;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, T const& /*before*/,
+                                              T const& through) const {
+    assign(out[i], through);
+  }
+};
+
+template <class Out, class T, class Op, class Begins>
+struct EmitExclusive {
+  Out out;
+  T init;
+  Op op;
+  Begins begins;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, T const& before,
+                                              T const& /*through*/) const {
+    assign(out[i], begins(i) ? init : static_cast<T>(op(init, before)));
+  }
+};
+
+struct IsFirst {
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Index i) const { return i == 0; }
+};
+
+template <class Emit>
+struct EmitWithinRuns {
+  Emit emit;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, OpenFold<T> const& before,
+                                              OpenFold<T> const& through) const {
+    emit(i, before.value, through.value);
+  }
+};
+
+template <class T, class Out, class Op, class Begins>
+EmitInclusive<Out> emitter(Out const& out, Op const& /*op*/, Begins const& /*begins*/) {
+  return {out};
+}
+
+template <class T, class Out, class Op, class Begins, class Init>
+EmitExclusive<Out, T, Op, Begins> emitter(Out const& out, Op const& op, Begins const& begins,
+                                          Init const& init) {
+  return {out, static_cast<T>(init), op, begins};
+}
+
+/// Exclusive if there is an `init`.
+template <class T, class Exec, class Input, class Output, class Rest, class... Init>
+void scan_sequence(std::string const& name, Exec const& exec, Input const& input,
+                   Output const& out_sequence, Rest const& rest, Init const&... init) {
+  if constexpr (check_writable<Output>()) {
+    auto const in = leading_input<Exec>(name, input);
+    auto const out = output<Exec>(name, out_sequence, in.size());
+    auto op = rest.template function<0>(Plus{});
+    auto scratch = rest.scratch();
+    std::string const label = name + "::scan";
+    if (backend::vendor_scan<T>(label, exec, in, out, op, scratch, static_cast<T>(init)...)) return;
+    using Sum = Running<T, decltype(op), Exec>;
+    scan_indices<Sum>(label, exec, in.size(), ReadAs<SequenceOf<Input>, Sum>{in}, op,
+                      emitter<Sum>(out, op, IsFirst{}, init...), scratch);
+  }
+}
+
+template <class T, class Exec, class Keys, class Values, class Output, class Rest, class... Init>
+void scan_runs(std::string const& name, Exec const& exec, Keys const& key_sequence,
+               Values const& values, Output const& out_sequence, Rest const& rest,
+               Init const&... init) {
+  if constexpr (check_writable<Output>()) {
+    auto keys = leading_input<Exec>(name, key_sequence);
+    auto const out = output<Exec>(name, out_sequence, keys.size());
+    require_distinct(name, keys, out);
+    auto op = rest.template function<0>(Plus{});
+    auto same = rest.template function<1>(Equal{});
+    using Sum = Running<T, decltype(op), Exec>;
+    using Begins = BeginsRun<decltype(keys), decltype(same)>;
+    Begins const begins{keys, same};
+    auto emit = emitter<Sum>(out, op, begins, init...);
+    scan_indices<OpenFold<Sum>>(
+        name + "::scan", exec, keys.size(),
+        ReadRun<OpenFold<Sum>, ReadAs<SequenceOf<Values>, Sum>, Begins>{
+            {matching_input<Exec>(name, "values", values, keys.size())}, begins},
+        ContinueFold<decltype(op)>{op}, EmitWithinRuns<decltype(emit)>{emit}, rest.scratch());
+  }
+}
+
+}  // namespace detail
+
+/// inclusive_scan(exec, input, out[, op]): out[i] is the fold of the items up to and including i.
+template <class Exec, class Input, class Output, class... Rest>
+void inclusive_scan(Exec const& exec, Input const& input, Output const& out, Rest&&... rest) {
+  detail::scan_sequence<detail::ScanType<Input, Output>>(
+      "korral::core::inclusive_scan", exec, input, out, detail::trailing<Exec, 1>(rest...));
+}
+
+/// exclusive_scan(exec, input, out, init[, op]): out[i] is the fold of `init` and the items before
+/// i.
+template <class Exec, class Input, class Output, class Init, class... Rest>
+void exclusive_scan(Exec const& exec, Input const& input, Output const& out, Init const& init,
+                    Rest&&... rest) {
+  detail::scan_sequence<detail::Accumulator<Init, detail::ScanType<Input, Output>>>(
+      "korral::core::exclusive_scan", exec, input, out, detail::trailing<Exec, 1>(rest...), init);
+}
+
+/// inclusive_scan_by_key(exec, keys, values, out[, op[, same]]): starts again at each run of equal
+/// keys.
+template <class Exec, class Keys, class Values, class Output, class... Rest>
+void inclusive_scan_by_key(Exec const& exec, Keys const& keys, Values const& values,
+                           Output const& out, Rest&&... rest) {
+  detail::scan_runs<detail::ScanType<Values, Output>>("korral::core::inclusive_scan_by_key", exec,
+                                                      keys, values, out,
+                                                      detail::trailing<Exec, 2>(rest...));
+}
+
+/// exclusive_scan_by_key(exec, keys, values, out, init[, op[, same]]): each run starts from `init`.
+template <class Exec, class Keys, class Values, class Output, class Init, class... Rest>
+void exclusive_scan_by_key(Exec const& exec, Keys const& keys, Values const& values,
+                           Output const& out, Init const& init, Rest&&... rest) {
+  detail::scan_runs<detail::Accumulator<Init, detail::ScanType<Values, Output>>>(
+      "korral::core::exclusive_scan_by_key", exec, keys, values, out,
+      detail::trailing<Exec, 2>(rest...), init);
+}
+
+}  // namespace korral

@@ -1,0 +1,122 @@
+// Element by element. An output may be an input of the same call, unless that is said. None fences.
+#pragma once
+
+#include <korral/core/backend/team.hpp>
+#include <korral/core/detail/arithmetic.hpp>
+#include <korral/core/sequences.hpp>
+
+namespace korral {
+namespace detail {
+
+/// A GPU thread loads several items before it stores any. With one each, too few loads are in
+/// flight to fill the memory bus.
+template <class Exec, class In, class Out>
+struct CopyItems {
+  using Value = typename In::value_type;
+  static constexpr int items = static_cast<int>(std::clamp<std::size_t>(32 / sizeof(Value), 1, 8));
+  static constexpr Index tile = Index{items} * backend::team_size<Exec>;
+  struct Shared {};
+
+  In in;
+  Out out;
+  Index count;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i) const { assign(out[i], value_at(in, i)); }
+
+  KOKKOS_FUNCTION void operator()(backend::Team<Exec> const& team, Shared& /*unused*/) const {
+    constexpr Index stride = backend::team_size<Exec>;
+    Index const first = team.index() * tile + team.rank();
+    if ((team.index() + 1) * tile > count) {
+      for (Index i = first; i < count; i += stride) (*this)(i);
+      return;
+    }
+    Value loaded[items];
+    KORRAL_UNROLL(8)
+    for (int k = 0; k < items; ++k) loaded[k] = value_at(in, first + k * stride);
+    KORRAL_UNROLL(8)
+    for (int k = 0; k < items; ++k) assign(out[first + k * stride], loaded[k]);
+  }
+};
+
+template <class Exec, class In, class Out>
+void copy_items(std::string const& label, Exec const& exec, Index count, In const& in,
+                Out const& out) {
+  using Kernel = CopyItems<Exec, In, Out>;
+  if constexpr (backend::uses_teams<Exec>) {
+    backend::for_each_team<typename Kernel::Shared>(label, exec, ceil_div(count, Kernel::tile),
+                                                    Kernel{in, out, count});
+  } else {
+    backend::for_each_index(label, exec, count, Kernel{in, out, count});
+  }
+}
+
+template <class Exec, class Input, class Output>
+void checked_copy(std::string const& name, Exec const& exec, Input const& input,
+                  Output const& out) {
+  if constexpr (check_writable<Output>()) {
+    auto const in = leading_input<Exec>(name, input);
+    copy_items(name + "::copy", exec, in.size(), in, output<Exec>(name, out, in.size()));
+  }
+}
+
+template <class In, class F>
+struct VisitItem {
+  In in;
+  F f;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i) const { apply_at(f, in, i); }
+};
+
+}  // namespace detail
+
+/// Calls `f` once with each element, through which it may write.
+template <class Exec, class Input, class F>
+void for_each(Exec const& exec, Input const& input, F const& f) {
+  using In = detail::SequenceOf<Input>;
+  if constexpr (detail::check_takes_elements<F, In>()) {
+    In const in = detail::leading_input<Exec>("korral::core::for_each", input);
+    backend::for_each_index("korral::core::for_each::visit", exec, in.size(),
+                            detail::VisitItem<In, F>{in, f});
+  }
+}
+
+/// out[i] = input[i].
+template <class Exec, class Input, class Output>
+void copy(Exec const& exec, Input const& input, Output const& out) {
+  detail::checked_copy("korral::core::copy", exec, input, out);
+}
+
+/// out[i] = value.
+template <class Exec, class Output, class T>
+void fill(Exec const& exec, Output const& out, T const& value) {
+  detail::checked_copy("korral::core::fill", exec, constant(value, detail::as_sequence(out).size()),
+                       out);
+}
+
+/// out[i] = f(input[i]). For a function of several arrays, zip them.
+template <class Exec, class Input, class Output, class F>
+void transform(Exec const& exec, Input const& input, Output const& out, F const& f) {
+  if constexpr (detail::check_takes_elements<F, detail::SequenceOf<Input>>()) {
+    detail::checked_copy("korral::core::transform", exec, transformed(input, f), out);
+  }
+}
+
+/// out[i] = source[map[i]]. `out` can't be `source`.
+template <class Exec, class Map, class Source, class Output>
+void gather(Exec const& exec, Map const& map, Source const& source, Output const& out) {
+  char const* const name = "korral::core::gather";
+  detail::require_distinct(name, detail::as_sequence(source), detail::as_sequence(out));
+  detail::checked_copy(name, exec, permuted(source, map), out);
+}
+
+/// out[map[i]] = input[i]. No two entries of `map` may be equal, and `out` can't be an input.
+template <class Exec, class Input, class Map, class Output>
+void scatter(Exec const& exec, Input const& input, Map const& map, Output const& out) {
+  char const* const name = "korral::core::scatter";
+  auto const pairs = zip(input, map);
+  detail::require_distinct(name, pairs, detail::as_sequence(out));
+  detail::checked_copy(name, exec, slice(input, 0, detail::leading_input<Exec>(name, pairs).size()),
+                       permuted(out, map));
+}
+
+}  // namespace korral

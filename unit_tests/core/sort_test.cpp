@@ -1,0 +1,133 @@
+#include <numeric>
+
+#include <korral/core/sort.hpp>
+
+#include "support/conduct.hpp"
+
+namespace korral::test {
+namespace {
+
+std::vector<int> indices(Index count) {
+  std::vector<int> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+/// Where a stable sort by less(i, j) takes each item from.
+template <class Less>
+std::vector<int> stable_order(Index count, Less const& less) {
+  auto order = indices(count);
+  std::ranges::stable_sort(order, less);
+  return order;
+}
+
+template <class Key, class Less, class... How>
+void check_sort_by_key(std::vector<Key> const& keys, Less const& less, How const&... how) {
+  auto const key_view = device(keys);
+  auto const values = device(indices(std::ssize(keys)));
+  sort_by_key(Exec{}, key_view, values, how...);
+  auto const order =
+      stable_order(std::ssize(keys), [&](int i, int j) { return less(keys[i], keys[j]); });
+  EXPECT_TRUE(same(host(values), order));
+  auto const sorted = host(key_view);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits of NaNs and zeros must
+    // survive
+    ASSERT_EQ(std::memcmp(&sorted[i], &keys[order[i]], sizeof(Key)), 0) << i;
+  }
+}
+
+TEST(Sort, MatchesTheStandardLibraryAtEachSize) {
+  for (Index const count : boundary_sizes()) {
+    auto keys = random_values<std::uint32_t>(count, 0, ~0U);
+    auto const view = device(keys);
+    korral::sort(Exec{}, view);
+    std::ranges::sort(keys);
+    EXPECT_TRUE(same(host(view), keys));
+    check_sort_by_key(random_values<std::int8_t>(count, -128, 127), std::less{});
+    check_sort_by_key(random_values<int>(count, -50, 50), std::greater{}, Greater{});
+  }
+}
+
+TEST(Sort, TakesSkewedKeys) {
+  constexpr std::int64_t lowest = std::numeric_limits<std::int64_t>::min();
+  check_sort_by_key<std::int64_t>({lowest, 0, 3, 2, 1}, std::less{});
+  Index const count = KORRAL_IMPL_HOST_TEAM_SIZE > 0 ? 20'000 : 400'000;
+  check_sort_by_key(std::vector<std::int64_t>(count, -5), std::less{});
+  auto keys = random_values<std::int64_t>(count, lowest, -(lowest + 1));
+  for (Index i = 0; i < count; ++i) keys[i] >>= i % 64;
+  check_sort_by_key(keys, std::less{});
+}
+
+template <class T>
+void check_special_values() {
+  using Limits = std::numeric_limits<T>;
+  std::vector<T> const special{0,
+                               -T{0},
+                               Limits::infinity(),
+                               -Limits::infinity(),
+                               Limits::quiet_NaN(),
+                               -Limits::quiet_NaN(),
+                               Limits::denorm_min(),
+                               Limits::lowest()};
+  auto const nans_last = [](T a, T b) {
+    if (!std::isnan(a)) return std::isnan(b) || a < b;
+    return std::isnan(b) && !std::signbit(a) && std::signbit(b);
+  };
+  for (Index const count : {30, 20'000}) {
+    auto keys = random_values<T>(count, -1e6, 1e6);
+    check_sort_by_key(keys, nans_last);
+    for (Index i = 0; i < count; i += 2) keys[i] = special[i / 2 % special.size()];
+    check_sort_by_key(keys, nans_last);
+  }
+}
+
+TEST(Sort, PutsNansLastAndTreatsTheZerosAsEqual) {
+  check_special_values<float>();
+  check_special_values<double>();
+}
+
+TEST(Sort, ByABitRange) {
+  check_sort_by_key(
+      random_values<int>(30'000, 0, 1 << 30),
+      [](int a, int b) { return (a >> 3 & 0x7ff) < (b >> 3 & 0x7ff); }, BitRange{3, 14});
+  EXPECT_TRUE(fails_with("bits [0, 33) are not within keys of 32 bits", [] {
+    korral::sort(Exec{}, poisoned<std::uint32_t>(2), BitRange{0, 33});
+  }));
+  EXPECT_TRUE(fails_with("values has 3 entries, but needs 2",
+                         [] { sort_by_key(Exec{}, poisoned<int>(2), poisoned<int>(3)); }));
+}
+
+TEST(Sort, ZippedStridedKeysByRadixBitRangeAndComparator) {
+  constexpr Index count = 9000;
+  auto const rows = random_values<int>(3 * count, -9, 9);
+  auto const check = [&](auto const& key_of, auto const&... how) {
+    auto const table = to_device<3>(Exec{}, rows);
+    auto const column = [&](int c) { return Kokkos::subview(table, Kokkos::ALL, c); };
+    auto const values = device(indices(count));
+    sort_by_key(Exec{}, zip(column(0), column(1)), zip(column(2), values), how...);
+    auto const order = stable_order(
+        count, [&](int i, int j) { return key_of(&rows[3 * i]) < key_of(&rows[3 * j]); });
+    std::vector<int> expected;
+    for (int const i : order) expected.insert(expected.end(), &rows[3 * i], &rows[3 * i] + 3);
+    EXPECT_TRUE(same(host(values), order));
+    EXPECT_TRUE(same(host(table), expected));
+  };
+  check([](int const* row) { return std::pair(row[0], row[1]); });
+  check([](int const* row) { return std::pair(row[0] & 3, row[1] >= 0); }, BitRange{31, 34});
+  check([](int const* row) { return std::pair(-row[0], -row[1]); }, Greater{});
+}
+
+TEST(Sort, BehavesAndNeedsOneCopyOfScratch) {
+  Index const count = KORRAL_IMPL_HOST_TEAM_SIZE > 0 ? 20'000 : 2'000'000;
+  auto const keys = device(random_values<int>(count, 0, 1 << 30));
+  auto const values = poisoned<int>(count);
+  EXPECT_TRUE(behaves([&](Exec const& exec, auto& workspace) {
+    sort_by_key(exec, keys, values, workspace);
+    sort_by_key(exec, keys, values, Greater{}, workspace);
+    EXPECT_LT(workspace.bytes(), 8 * count * 105 / 100 + (1 << 20));
+  }));
+}
+
+}  // namespace
+}  // namespace korral::test
