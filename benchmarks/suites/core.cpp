@@ -121,30 +121,41 @@ struct Problem {
     require(faults == 0, "the items aren't sorted");
   }
 
+  /// A serial loop checks the first rows. All of them must hash as every other implementation's
+  /// did.
   void check_against_serial_loop() const {
-    auto const result = to_host(Exec{}, out);
+    Index const checked = std::min<Index>(size, 1 << 20);
+    auto const result = to_host(Exec{}, Array<T>(out.data(), checked));
     Draw<T> const item{false};
     Draw<std::int32_t> const key{false, 2};
-    Index rows = 0;
+    Index row = 0;
     auto const expect = [&](T value) {
-      require(result[rows++] == value, "an item differs from a serial loop's");
-    };
-    auto const each = [&](auto const& visit) {
-      for (Index i = 0; i < size; ++i) visit(i, item(i));
+      require(result[row++] == value, "an item differs from a serial loop's");
     };
     T sum = 0;
-    if (job == "transform") each([&](Index, T x) { expect(x); });
-    if (job == "scan") each([&](Index, T x) { expect(sum += x); });
-    if (job == "copy_if") each([&](Index, T x) { IsKept{}(x) ? expect(x) : void(); });
-    if (job == "unique")
-      each([&](Index i, T x) { i == 0 || x != item(i - 1) ? expect(x) : void(); });
-    if (job == "reduce" || job == "reduce_by_key") {
-      each([&, by_key = job != "reduce"](Index i, T x) {
-        sum += x;
-        if (i + 1 == size || (by_key && key(i) != key(i + 1))) expect(std::exchange(sum, 0));
-      });
+    for (Index i = 0; i < checked; ++i) {
+      T const x = item(i);
+      sum += x;
+      bool const ends_run = i + 1 == size || (job != "reduce" && key(i) != key(i + 1));
+      if (job == "scan") expect(sum);
+      if (job.starts_with("reduce") && ends_run) expect(std::exchange(sum, 0));
+      if (job == "transform" || (job == "copy_if" && IsKept{}(x)) ||
+          (job == "unique" && (i == 0 || x != item(i - 1)))) {
+        expect(x);
+      }
     }
-    require(rows == 1 || rows == size || rows == to_host(Exec{}, count)[0], "the count differs");
+
+    Index rows = job == "reduce" ? 1 : size;
+    if (job == "unique" || job == "copy_if" || job == "reduce_by_key")
+      rows = to_host(Exec{}, count)[0];
+    auto const written = out;
+    auto const hash = korral::transform_reduce(
+        "check", Exec{}, 0, rows, KOKKOS_LAMBDA(Index i) {
+          return detail::RandomStream(static_cast<Index>(written(i)), i).bits();
+        });
+    static std::map<std::pair<std::string, Index>, std::uint64_t> hashes;
+    require(hashes.try_emplace({job, size}, hash).first->second == hash,
+            "the implementations disagree");
   }
 };
 

@@ -120,6 +120,7 @@ class LayoutFinder {
       layout_.notes.push_back(detail::concat("skipped line ", title.place.number(),
                                              " as a title: ", excerpt(title.place.line())));
     }
+    if (!row_ && !header_) layout_.notes.emplace_back("the file has no rows");
     return layout_;
   }
 

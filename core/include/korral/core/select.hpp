@@ -71,9 +71,8 @@ template <class Exec, class Sequence>
 auto staged(std::string const& name, Exec const& exec, Sequence const& sequence,
             Scratch<Exec>& scratch) {
   if constexpr (requires { sequence.parts; }) {
-    return apply_members(
-        [&](auto const&... part) { return zip(staged(name, exec, part, scratch)...); },
-        sequence.parts, MemberIndices<decltype(sequence.parts)>{});
+    return sequence.with_parts(
+        [&](auto const&... part) { return zip(staged(name, exec, part, scratch)...); });
   } else {
     using T = typename Sequence::value_type;
     auto const copy = as_sequence(

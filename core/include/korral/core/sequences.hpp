@@ -55,10 +55,18 @@ struct Zip
   KOKKOS_FORCEINLINE_FUNCTION Element at(Index i, std::index_sequence<I...> /*all*/) const {
     return Element(korral::get<I>(parts)[i]...);
   }
+  /// f(parts...), on the host.
+  template <class F>
+  auto with_parts(F const& f) const {
+    return with_parts(f, std::index_sequence_for<Parts...>{});
+  }
+  template <class F, std::size_t... I>
+  auto with_parts(F const& f, std::index_sequence<I...> /*all*/) const {
+    return f(korral::get<I>(parts)...);
+  }
   template <class F>
   void for_each_view(F const& f) const {
-    apply_members([&](auto const&... part) { (part.for_each_view(f), ...); }, parts,
-                  std::index_sequence_for<Parts...>{});
+    with_parts([&](auto const&... part) { (part.for_each_view(f), ...); });
   }
 };
 
@@ -177,9 +185,8 @@ auto slice(Input const& input, Index begin, Index end) {
   } else if constexpr (requires { sequence.view; }) {
     return slice(sequence.view, begin, end);
   } else if constexpr (requires { sequence.parts; }) {
-    return detail::apply_members(
-        [&](auto const&... part) { return zip(korral::slice(part, begin, end)...); },
-        sequence.parts, detail::MemberIndices<decltype(sequence.parts)>{});
+    return sequence.with_parts(
+        [&](auto const&... part) { return zip(korral::slice(part, begin, end)...); });
   } else {
     return permuted(sequence, counting(begin, end));
   }

@@ -49,8 +49,7 @@ auto columns_of(ViewSequence<View> const& sequence) {
 
 template <class... Parts>
 auto columns_of(Zip<Parts...> const& zipped) {
-  return apply_members([](auto const&... part) { return std::tuple_cat(columns_of(part)...); },
-                       zipped.parts, std::index_sequence_for<Parts...>{});
+  return zipped.with_parts([](auto const&... part) { return std::tuple_cat(columns_of(part)...); });
 }
 
 template <class Column, class Exec>

@@ -45,9 +45,13 @@ struct IndexBox {
 
   template <class Body, class... Leading>
   static constexpr bool accepts() {
-    return []<std::size_t... D>(std::index_sequence<D...>) {
-      return check_callable<Body, Leading..., decltype(static_cast<void>(D), Index{})...>();
-    }(std::make_index_sequence<Rank>{});
+    if constexpr (Rank == 1) {
+      return check_callable<Body, Leading..., Index>();
+    } else if constexpr (Rank == 2) {
+      return check_callable<Body, Leading..., Index, Index>();
+    } else {
+      return check_callable<Body, Leading..., Index, Index, Index>();
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Point point(Index number) const {
