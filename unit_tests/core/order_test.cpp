@@ -100,7 +100,8 @@ DEVICE_TEST(OrderCheck, CatchesAReadOfANeighboursOutput) {
 }
 
 DEVICE_TEST(OrderCheck, CatchesAnUnguardedSumWhereThreadsRace) {
-  Array<int> const sum("sum", 1);
+  // Adding to a double takes several instructions, so even threads that share a core race.
+  Array<double> const sum("sum", 1);
   bool const threaded = Exec{}.concurrency() > 1;
   auto const report =
       check_order_independence("sum", Exec{}, 0, backend::is_gpu<Exec> ? 100'000 : 5'000'000,

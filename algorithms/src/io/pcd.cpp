@@ -82,7 +82,7 @@ std::string decompress(PcdHeader const& header, Payload const& payload) {
   constexpr std::uint64_t best_lzf_ratio = 88;  // Three bytes can stand for 264.
   if (payload.bytes.size() < sizes_bytes)
     payload.fail(0, "the file ends before its compressed block");
-  auto const packed = load<std::uint32_t>(payload.bytes.data());
+  auto const packed = load<std::uint32_t>(&payload.bytes.front());
   auto const unpacked = load<std::uint32_t>(&payload.bytes[4]);
   if (packed > payload.bytes.size() - sizes_bytes) {
     payload.fail(payload.bytes.size(), "the file ends after ", payload.bytes.size() - sizes_bytes,

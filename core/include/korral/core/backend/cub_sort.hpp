@@ -15,15 +15,24 @@ void vendor_radix_sort(std::string const& label, Exec const& exec, Index count,
                        detail::BitField bits, detail::Scratch<Exec> scratch) {
   cub::DoubleBuffer<Key> cub_keys(keys.current, keys.spare);
   cub::DoubleBuffer<Value> cub_values(values.current, values.spare);
-  call_cub(label, exec, scratch, [&](void* storage, std::size_t& bytes, cudaStream_t stream) {
-    if constexpr (detail::has_values<Value>) {
-      return cub::DeviceRadixSort::SortPairs(storage, bytes, cub_keys, cub_values, count,
-                                             bits.begin, bits.end, stream);
-    } else {
-      return cub::DeviceRadixSort::SortKeys(storage, bytes, cub_keys, count, bits.begin, bits.end,
-                                            stream);
-    }
-  });
+  auto const sort = [&](auto items) {
+    call_cub(label, exec, scratch, [&](void* storage, std::size_t& bytes, cudaStream_t stream) {
+      if constexpr (detail::has_values<Value>) {
+        return cub::DeviceRadixSort::SortPairs(storage, bytes, cub_keys, cub_values, items,
+                                               bits.begin, bits.end, stream);
+      } else {
+        return cub::DeviceRadixSort::SortKeys(storage, bytes, cub_keys, items, bits.begin, bits.end,
+                                              stream);
+      }
+    });
+  };
+  // The smallest pairs sort an eighth faster with a 32-bit count. Each form is slow to compile.
+  using Narrow = std::conditional_t<sizeof(Key) == 4 && sizeof(Value) == 4, std::uint32_t, Index>;
+  if (count <= std::numeric_limits<std::int32_t>::max()) {
+    sort(static_cast<Narrow>(count));
+  } else {
+    sort(count);
+  }
   if (cub_keys.selector != 0) keys.flip();
   if (cub_values.selector != 0) values.flip();
 }

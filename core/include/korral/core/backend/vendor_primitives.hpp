@@ -181,11 +181,18 @@ bool vendor_copy_if(std::string const& label, Exec const& exec, In const& in, Ou
   using T = typename In::value_type;
   if constexpr (has_vendor_library<Exec> && detail::is_contiguous<In> && std::is_arithmetic_v<T>) {
     if (!fits_cub(in.size())) return false;
-    call_cub(label, exec, scratch, [&](void* storage, std::size_t& bytes, cudaStream_t stream) {
-      return cub::DeviceSelect::If(storage, bytes, reader<T>(in), writer<T>(out), count, in.size(),
-                                   AsBool<Pred>{pred}, stream);
-    });
-    return true;
+    auto const select_into = [&](auto target) {
+      call_cub(label, exec, scratch, [&](void* storage, std::size_t& bytes, cudaStream_t stream) {
+        return cub::DeviceSelect::If(storage, bytes, reader<T>(in), target, count, in.size(),
+                                     AsBool<Pred>{pred}, stream);
+      });
+      return true;
+    };
+    // An output that can't overflow needs no check at each write.
+    if constexpr (detail::is_contiguous<Out> && std::is_same_v<typename Out::value_type, T>) {
+      if (out.size() >= in.size()) return select_into(out.view.data());
+    }
+    return select_into(writer<T>(out));
   }
 #endif
   return false;

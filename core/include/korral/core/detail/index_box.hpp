@@ -14,8 +14,8 @@ namespace korral::detail {
 /// Any integer, so that a braced list may mix `int` and `size_t`.
 struct Bound {
   template <std::integral T>
-  constexpr Bound(T bound)
-      : value(static_cast<Index>(bound)) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  constexpr Bound(T bound) : value(static_cast<Index>(bound)) {}
 
   Index value;
 };

@@ -36,7 +36,7 @@ class Trailing {
   static constexpr std::size_t absent = sizeof...(Args);
 
   /// Where the argument is that has `skip` others of its kind before it.
-  static constexpr std::size_t find(Argument kind, std::size_t skip = 0) {
+  static constexpr std::size_t find(Argument kind, std::size_t skip) {
     constexpr std::array<Argument, absent> kinds{kind_of<std::remove_cvref_t<Args>>()...};
     std::size_t position = 0;
     for (Argument const next : kinds) {
@@ -46,9 +46,9 @@ class Trailing {
     return position;
   }
 
-  static constexpr std::size_t workspace_at = find(Argument::workspace);
-  static constexpr std::size_t result_at = find(Argument::result);
-  static_assert(find(Argument::misplaced) == absent &&
+  static constexpr std::size_t workspace_at = find(Argument::workspace, 0);
+  static constexpr std::size_t result_at = find(Argument::result, 0);
+  static_assert(find(Argument::misplaced, 0) == absent &&
                     find(Argument::function, MostFunctions) == absent &&
                     find(Argument::result, Kind == Returns::value ? 1 : 0) == absent &&
                     find(Argument::workspace, 1) == absent,
