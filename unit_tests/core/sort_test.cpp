@@ -1,3 +1,5 @@
+#include <array>
+#include <bit>
 #include <numeric>
 
 #include <korral/core/sort.hpp>
@@ -31,9 +33,8 @@ void check_sort_by_key(std::vector<Key> const& keys, Less const& less, How const
   EXPECT_TRUE(same(host(values), order));
   auto const sorted = host(key_view);
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits of NaNs and zeros must
-    // survive
-    ASSERT_EQ(std::memcmp(&sorted[i], &keys[order[i]], sizeof(Key)), 0) << i;
+    using Bytes = std::array<char, sizeof(Key)>;  // The bits of NaNs and zeros must survive.
+    ASSERT_TRUE(std::bit_cast<Bytes>(sorted[i]) == std::bit_cast<Bytes>(keys[order[i]])) << i;
   }
 }
 

@@ -17,7 +17,7 @@ using Cell = Vector3<std::int64_t>;
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION bool is_finite(Vector3<T> const& p) {
-  return (p.x - p.x) + (p.y - p.y) + (p.z - p.z) == 0;  // NOLINT(misc-redundant-expression)
+  return (p.x - p.x) + (p.y - p.y) + (p.z - p.z) == 0;
 }
 
 template <class T>
