@@ -28,4 +28,8 @@ function(korral_configure_target target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
                                            $<$<BOOL:${KORRAL_WARNINGS_AS_ERRORS}>:-Werror>)
+  # GCC 12 takes a Serial-only Kokkos' plain reference counts for a use after free.
+  if(KORRAL_ACTIVE_BACKEND STREQUAL "SERIAL" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE -Wno-use-after-free)
+  endif()
 endfunction()
