@@ -47,8 +47,9 @@ class TargetBlock {
 
  private:
   static Sums without_lane(Sums const& terms, Index lane) {
+    // Not `>`, which Kokkos 5.0.2 has the wrong way round for doubles on AVX-512.
     auto const keep =
-        backend::make_lanes<Lanes>([&](int k) { return Real(k == lane ? 0 : 1); }) > Lanes(Real(0));
+        Lanes(Real(0)) < backend::make_lanes<Lanes>([&](int k) { return Real(k == lane ? 0 : 1); });
     return make_array<Sums::size()>(
         [&](std::size_t c) { return korral::select(keep, terms[c], Lanes(Real(0))); });
   }
