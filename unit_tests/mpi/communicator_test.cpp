@@ -1,5 +1,7 @@
 #include <korral/mpi/detail/exchange.hpp>
 
+#include <thread>
+
 #include "mpi/shares.hpp"
 
 namespace korral::test {
@@ -43,6 +45,17 @@ TEST(Communicator, TakesPartOfTheWorldAndLeavesItsMessagesAlone) {
   EXPECT_EQ(note, 7);
   MPI_Comm_free(&half);
   EXPECT_TRUE(fails_with("MPI_COMM_NULL", [&] { mpi::Communicator const none(half); }));
+}
+
+TEST(Communicator, RefusesAThreadThatMpiDoesNotPermit) {
+  mpi::Communicator const world(MPI_COMM_WORLD);
+  int level = 0;
+  MPI_Query_thread(&level);
+  if (level >= MPI_THREAD_SERIALIZED) GTEST_SKIP() << "this MPI permits every thread";
+  std::thread([&] {
+    EXPECT_TRUE(fails_with("only the thread that started MPI", [&] { world.sum(1); }));
+  }).join();
+  EXPECT_EQ(world.sum(1), world.size());
 }
 
 TEST(Communicator, CountsWhatItSends) {

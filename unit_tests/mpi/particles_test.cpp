@@ -128,7 +128,7 @@ TEST(RanksTree, BalancesItsRangesAndSendsOnlyPartOfEachTree) {
     detail::ScaledPosition<double> const position{
         detail::triples<Exec>("", "", own.positions).as_const(), units};
     auto const domains = detail::assign_domains(Exec{}, ranks.world, position, count, scratch);
-    EXPECT_LT(std::ranges::max(domains.sizes), count * 11 / 10 / ranks.world.size());
+    EXPECT_LT(std::ranges::max(domains.sizes), count * 12 / 10 / ranks.world.size());
 
     Index const before = ranks.world.traffic().bytes;
     mpi::accelerations(Exec{}, ranks.world, own.positions, own.masses, own.velocities,
@@ -137,6 +137,26 @@ TEST(RanksTree, BalancesItsRangesAndSendsOnlyPartOfEachTree) {
     EXPECT_LT(ranks.world.sum(ranks.world.traffic().bytes - before),
               (64 + 20 * (ranks.world.size() - 1)) * count);
   }
+}
+
+TEST(RanksTree, GivesFewerBodiesWhereTheyAreDense) {
+  auto const first_range = [](int dense_bits) {
+    std::vector<Index> keys;
+    for (Index k = 0; k < 1000; ++k) keys.insert(keys.end(), {k << dense_bits, (1000 + k) << 49});
+    Index const splitter = detail::split_by_work(keys, 500, 2).at(0);
+    return std::ranges::count_if(keys, [=](Index key) { return key < splitter; });
+  };
+  EXPECT_NEAR(first_range(49), 1000, 2);
+  // A level deeper costs about a quarter more, and no body counts as over twice another.
+  EXPECT_NEAR(first_range(46), 900, 30);
+  EXPECT_NEAR(first_range(0), 750, 10);
+}
+
+TEST(RanksTree, GrowsItsFrameByWholeOctants) {
+  auto const frame =
+      detail::grown_frame<double>({{0, 0, 0}, {1, 1, 1}}, {{-2.5, 0.5, 0}, {0, 0.5, 3}});
+  EXPECT_EQ(frame.low, (Vector3<double>{-3, 0, 0}));
+  EXPECT_EQ(frame.high, (Vector3<double>{1, 4, 4}));
 }
 
 struct Spring {

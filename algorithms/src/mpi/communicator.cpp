@@ -22,6 +22,15 @@ bool is_running() {
   return started != 0 && ended == 0;
 }
 
+void require_permitted_thread() {
+  int level = 0;
+  int is_main = 0;
+  check_mpi(MPI_Query_thread(&level));
+  check_mpi(MPI_Is_thread_main(&is_main));
+  if (is_main == 0 && level < MPI_THREAD_SERIALIZED)
+    detail::fail(name, "only the thread that started MPI may call it, below MPI_THREAD_SERIALIZED");
+}
+
 void collect(Communicator const& ranks, std::string_view bytes, Share::UseBytes const& use) {
   using detail::Message;
   auto const sizes = ranks.gather(std::ssize(bytes));
@@ -48,6 +57,7 @@ Communicator::Communicator(MPI_Comm communicator, CommunicatorOptions const& opt
         delete state;
       }) {
   if (!is_running()) detail::fail(name, "MPI is not running; call MPI_Init first");
+  require_permitted_thread();
   if (communicator == MPI_COMM_NULL) detail::fail(name, "the communicator is MPI_COMM_NULL");
   if (options.longest_message < 1 || options.longest_message > largest_count) {
     detail::fail(name, "longest_message is ", options.longest_message, ", outside [1, ",
@@ -102,6 +112,7 @@ void Communicator::agree() const { vote(nullptr); }
 
 /// It allocates nothing before the exchange is over, since the failure may be a lack of memory.
 void Communicator::vote(char const* failure) const {
+  require_permitted_thread();
   state_->failed_rank.reset();
   int lowest = failure != nullptr ? rank() : size();
   if (size() > 1) {

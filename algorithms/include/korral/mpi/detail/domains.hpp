@@ -1,8 +1,9 @@
-// Gives each rank an equal range of the Hilbert curve through all the bodies. A range is a few
+// Gives each rank a range of the Hilbert curve through all the bodies. A range is a few
 // aligned runs of keys, each of which fills a box that no other rank's bodies enter. So the boxes
 // round those runs' bodies say closely where a rank needs forces.
 #pragma once
 
+#include <korral/mpi/detail/curve_ranges.hpp>
 #include <korral/mpi/detail/dispatch.hpp>
 #include <korral/particles/detail/tree_sum.hpp>
 
@@ -14,24 +15,10 @@ struct Domains {
   std::vector<Box<T>> boxes;  ///< For each rank with bodies, one round them all and then its runs'.
   std::vector<Index> first_boxes;
   std::vector<Index> sizes;
+  /// For this rank's tree. Its octants are the curve's, so that the ranks' trees fit together like
+  /// one.
+  Box<T> frame;
 };
-
-/// The first key of each aligned run, then the end of the curve, and the first run of each rank.
-inline std::pair<std::vector<Index>, std::vector<Index>> aligned_runs(std::vector<Index> splitters,
-                                                                      Index end) {
-  splitters.push_back(end);
-  std::vector<Index> keys{0};
-  std::vector<Index> first_runs{0};
-  for (Index const stop : splitters) {
-    while (keys.back() < stop) {
-      auto const at = static_cast<std::uint64_t>(keys.back());
-      std::uint64_t const aligned = (at | end) & -(at | end);
-      keys.push_back(static_cast<Index>(at + std::min(aligned, std::bit_floor(stop - at))));
-    }
-    first_runs.push_back(std::ssize(keys) - 1);
-  }
-  return {keys, first_runs};
-}
 
 /// The box round each run's bodies on all ranks. `starts` cuts this rank's `order` into the runs.
 template <class Exec, class T>
@@ -88,28 +75,41 @@ KORRAL_HOLDS_LAMBDAS Box<T> find_frame(Exec const& exec, mpi::Communicator const
           frame.nearest(bulk.high + Vector3<T>{margin, margin, margin})};
 }
 
+/// Doubles a frame until it holds `bodies`, so that its octants stay where they were.
+template <class T>
+Box<T> grown_frame(Box<T> frame, Box<T> const& bodies) {
+  if (frame.longest_side() == 0) return bodies;
+  for (T side = frame.longest_side();
+       frame.nearest(bodies.low) != bodies.low || frame.nearest(bodies.high) != bodies.high;
+       side *= 2) {
+    for (auto const axis : {&Vector3<T>::x, &Vector3<T>::y, &Vector3<T>::z}) {
+      if (bodies.low.*axis < frame.low.*axis) frame.low.*axis -= side;
+      frame.high.*axis = frame.low.*axis + 2 * side;
+    }
+  }
+  return frame;
+}
+
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS Domains<T> assign_domains(Exec const& exec, mpi::Communicator const& ranks,
                                                ScaledPosition<T> const& position, Index bodies,
                                                Scratch<Exec>& outer) {
-  constexpr int levels = 20;
   Index const count = position.positions.size();
   auto order = take_double_buffer<std::uint32_t>(exec, count, outer);
   Scratch<Exec> scratch(outer);
   Sampling const sampling(ranks, bodies);
   Box<T> const frame = find_frame(exec, ranks, position, sampling, scratch);
   auto keys = take_double_buffer<std::uint64_t>(exec, count, scratch);
-  backend::for_each_index(
-      "korral::mpi::tree::keys", exec, count, KOKKOS_LAMBDA(Index i) {
-        keys.current[i] = frame.key_of(frame.nearest(position(i)), levels);
-        order.current[i] = static_cast<std::uint32_t>(i);
-      });
-  radix_sort("korral::mpi::tree::sort", exec, count, {0, 3 * levels}, scratch, keys, order);
+  write_hilbert_keys(
+      "korral::mpi::tree::keys", exec, count, domain_levels,
+      KOKKOS_LAMBDA(Index i) { return frame.cell_of(frame.nearest(position(i)), domain_levels); },
+      keys.current, order.current);
+  radix_sort("korral::mpi::tree::sort", exec, count, {0, 3 * domain_levels}, scratch, keys, order);
   auto const samples = evaluate_few<Index>(
       exec, sampling.count(count),
       KOKKOS_LAMBDA(Index s) { return static_cast<Index>(keys.current[sampling[s]]); }, scratch);
   auto const [run_keys, first_runs] =
-      aligned_runs(choose_splitters(ranks, samples), Index{1} << 3 * levels);
+      aligned_runs(split_by_work(ranks.join(samples), sampling.stride, ranks.size()));
   auto const starts = count_below(exec, keys.current, count, run_keys, scratch);
   auto const boxes = box_runs(exec, ranks, position, order.current, starts, scratch);
 
@@ -121,6 +121,7 @@ KORRAL_HOLDS_LAMBDAS Domains<T> assign_domains(Exec const& exec, mpi::Communicat
     auto const own = std::span(boxes).subspan(first_runs[r], first_runs[r + 1] - first_runs[r]);
     Box<T> const whole = std::reduce(own.begin(), own.end());
     if (whole.is_empty()) continue;
+    if (r == ranks.rank()) domains.frame = grown_frame(frame, whole);
     domains.boxes.push_back(whole);
     std::ranges::remove_copy_if(own, std::back_inserter(domains.boxes), &Box<T>::is_empty);
   }

@@ -206,7 +206,9 @@ void sum_by_essential_trees(Exec const& exec, mpi::Communicator const& ranks,
   {
     Scratch<Exec> trees(scratch);
     GravityTree<T> tree;
-    if (own.count > 0) tree = build_tree(exec, own.sources(), units, problem.options.theta, trees);
+    Box<T> const* const frame = upload(exec, std::vector{domains.frame}, trees);
+    if (own.count > 0)
+      tree = build_tree(exec, own.sources(), units, problem.options.theta, frame, trees);
     auto const chosen = choose_sent_cells(exec, ranks.rank(), tree, domains, trees);
     auto const sent = pack_trees(exec, ranks, tree, chosen, trees);
     tree = exchange_trees(exec, ranks, tree, own.count, sent, trees);

@@ -33,15 +33,15 @@ struct Box {
     return Max{}(high.x - low.x, Max{}(high.y - low.y, high.z - low.z));
   }
 
-  /// The key of a point of the box, in a cube that starts at its low corner.
-  KOKKOS_FUNCTION std::uint64_t key_of(Vector3<T> const& point, int levels) const {
+  /// The cell of a point of the box, in a cube that starts at its low corner.
+  KOKKOS_FUNCTION GridCell cell_of(Vector3<T> const& point, int levels) const {
     double const side = longest_side();
-    if (!(side > 0)) return 0;
+    if (!(side > 0)) return {};
     auto const cells = static_cast<double>(1U << levels);
     auto const cell = [&](double x, double least) {
-      return static_cast<std::uint32_t>(Kokkos::fmin((x - least) / side * cells, cells - 1));
+      return static_cast<std::uint32_t>(Min{}((x - least) / side * cells, cells - 1));
     };
-    return hilbert_key(cell(point.x, low.x), cell(point.y, low.y), cell(point.z, low.z), levels);
+    return {cell(point.x, low.x), cell(point.y, low.y), cell(point.z, low.z)};
   }
 };
 

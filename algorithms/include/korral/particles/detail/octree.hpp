@@ -27,22 +27,24 @@ struct CurveOrder {
   DoubleBuffer<std::uint32_t> order;
 };
 
-template <class Exec, class Position>
+/// The curve fills `box`, which is in the kernels' memory, or without one the box round the points.
+template <class Exec, class Position, class T>
 KORRAL_HOLDS_LAMBDAS CurveOrder sort_along_curve(std::string const& label, Exec const& exec,
                                                  Index count, Position const& position,
-                                                 Scratch<Exec>& scratch) {
-  using T = decltype(position(0).x);
+                                                 Box<T> const* box, Scratch<Exec>& scratch) {
   CurveOrder const room{take_double_buffer<std::uint64_t>(exec, count, scratch),
                         take_double_buffer<std::uint32_t>(exec, count, scratch)};
-  auto* const box = scratch.template take<Box<T>>(exec, 1);
-  reduce_indices(
-      label + "::bounds", exec, count, Box<T>{}, Plus{},
-      KOKKOS_LAMBDA(Index i) { return Box<T>{position(i), position(i)}; }, box, scratch);
-  korral::parallel_for(
-      label + "::keys", exec, 0, count, KOKKOS_LAMBDA(Index i) {
-        room.keys.current[i] = box->key_of(position(i), key_levels);
-        room.order.current[i] = static_cast<std::uint32_t>(i);
-      });
+  if (box == nullptr) {
+    auto* const bounds = scratch.template take<Box<T>>(exec, 1);
+    reduce_indices(
+        label + "::bounds", exec, count, Box<T>{}, Plus{},
+        KOKKOS_LAMBDA(Index i) { return Box<T>{position(i), position(i)}; }, bounds, scratch);
+    box = bounds;
+  }
+  write_hilbert_keys(
+      label + "::keys", exec, count, key_levels,
+      KOKKOS_LAMBDA(Index i) { return box->cell_of(position(i), key_levels); }, room.keys.current,
+      room.order.current);
   CurveOrder sorted = room;
   radix_sort(label + "::sort", exec, count, {0, 3 * key_levels}, scratch, sorted.keys,
              sorted.order);
@@ -130,8 +132,9 @@ KORRAL_HOLDS_LAMBDAS void renew_keys(Exec const& exec, CountLevel const& cells, 
         Index const s =
             partition_point(Index{0}, total.stuck, [&](Index k) { return offsets[k + 1] <= i; });
         bodies.current[i] = order[i + shifts[s]];
-        keys.current[i] = static_cast<std::uint64_t>(s) << 3 * levels |
-                          boxes[s].key_of(position(bodies.current[i]), levels);
+        keys.current[i] =
+            static_cast<std::uint64_t>(s) << 3 * levels |
+            hilbert_key(boxes[s].cell_of(position(bodies.current[i]), levels), levels);
       });
   radix_sort(name, exec, total.stuck_bodies, {0, 3 * levels + cell_bits}, scratch, keys, bodies);
   korral::parallel_for(

@@ -98,13 +98,13 @@ KORRAL_HOLDS_LAMBDAS void weigh_cells(Exec const& exec, std::vector<Index> const
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS GravityTree<T> build_tree(Exec const& exec, Sources<T> const& sources,
                                                Units<T> const* units, double theta,
-                                               Scratch<Exec>& scratch) {
+                                               Box<T> const* frame, Scratch<Exec>& scratch) {
   std::string const name = "korral::particles::tree";
   Index const count = sources.masses.size;
   ScaledPosition<T> const position{sources.positions, units};
   // Usual clouds need a cell for every 6 or 7 bodies, and none needs more than 2 for each.
   for (Index capacity = count / 3 + 64;; capacity = std::min(4 * capacity, 2 * count)) {
-    CurveOrder const curve = sort_along_curve(name, exec, count, position, scratch);
+    CurveOrder const curve = sort_along_curve(name, exec, count, position, frame, scratch);
     auto* const links = scratch.template take<CellLinks>(exec, capacity);
     auto const levels = link_cells(exec, count, position, curve, links, capacity, scratch);
     if (levels.empty()) continue;
@@ -181,13 +181,14 @@ void sum_by_tree(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec>
   if (!problem.at_sources)
     require_sound(name, "target", exec, Sources<T>{problem.targets, {}}, {}, scratch);
   auto const* const units = choose_units(exec, problem, scratch);
+  Box<T> const* const own_frame = nullptr;
   GravityTree<T> const tree =
-      build_tree(exec, problem.sources, units, problem.options.theta, scratch);
+      build_tree(exec, problem.sources, units, problem.options.theta, own_frame, scratch);
   TargetInOrder<T> target{{problem.targets, units, problem.options.softening}, tree.order};
   if (!problem.at_sources) {
     target.order =
         sort_along_curve("korral::particles::tree::targets", exec, problem.targets.size(),
-                         ScaledPosition<T>{problem.targets, units}, scratch)
+                         ScaledPosition<T>{problem.targets, units}, own_frame, scratch)
             .order.current;
   }
   sum_over_tree(exec, tree, target, problem, scratch);
@@ -198,7 +199,7 @@ void sum_by_tree(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec>
   prefix template void sum_by_tree(DefaultExecutionSpace const&, ForceProblem<T> const&,     \
                                    Scratch<DefaultExecutionSpace>);                          \
   prefix template GravityTree<T> build_tree(DefaultExecutionSpace const&, Sources<T> const&, \
-                                            Units<T> const*, double,                         \
+                                            Units<T> const*, double, Box<T> const*,          \
                                             Scratch<DefaultExecutionSpace>&);                \
   prefix template void sum_over_tree(DefaultExecutionSpace const&, GravityTree<T> const&,    \
                                      TargetInOrder<T> const&, ForceProblem<T> const&,        \
