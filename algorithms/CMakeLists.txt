@@ -1,3 +1,5 @@
+set(include "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+
 # The algorithms are templates. These sources compile them once for the configured backend and the
 # usual types, so that a program which calls them compiles quickly.
 add_library(
@@ -23,7 +25,7 @@ add_library(
   src/points/reference.cpp)
 add_library(korral::algorithms ALIAS korral_algorithms)
 korral_configure_target(korral_algorithms)
-target_include_directories(korral_algorithms PUBLIC include)
+target_include_directories(korral_algorithms PUBLIC "${include}")
 target_link_libraries(korral_algorithms PUBLIC korral::core Kokkos::kokkoskernels)
 # Contraction would make generated inputs depend on the processor.
 set_source_files_properties(src/particles/generators.cpp src/points/generators.cpp
@@ -34,7 +36,7 @@ if(KORRAL_BUILD_IO)
   find_package(LZF REQUIRED)
   find_package(PNG 1.6 REQUIRED)
   enable_language(C) # FindHDF5 tries its compiler wrapper on a C program.
-  find_package(HDF5 1.10.2 REQUIRED COMPONENTS C)
+  find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
   add_library(
     korral_io STATIC
     src/io/ascii_records.cpp
@@ -47,6 +49,7 @@ if(KORRAL_BUILD_IO)
     src/io/cloud_text.cpp
     src/io/cloud_writer.cpp
     src/io/clouds.cpp
+    src/io/column_names.cpp
     src/io/counted_edges.cpp
     src/io/dimacs.cpp
     src/io/edge_list.cpp
@@ -76,7 +79,7 @@ if(KORRAL_BUILD_IO)
     src/io/vertex_ids.cpp)
   add_library(korral::io ALIAS korral_io)
   korral_configure_target(korral_io)
-  target_include_directories(korral_io PUBLIC include)
+  target_include_directories(korral_io PUBLIC "${include}")
   # It borrows Kokkos' host threads from core, but is never given to a GPU compiler.
   target_link_libraries(korral_io PUBLIC korral_headers INTERFACE $<LINK_ONLY:korral::core>
                                   PRIVATE ZLIB::ZLIB LZF::LZF PNG::PNG HDF5::HDF5)
@@ -84,9 +87,9 @@ endif()
 
 if(KORRAL_HAS_MPI)
   # The part that needs no Kokkos is never given to a GPU compiler.
-  add_library(korral_mpi_host STATIC src/mpi/communicator.cpp src/mpi/messages.cpp)
+  add_library(korral_mpi_host STATIC src/mpi/communicator.cpp src/mpi/curve_ranges.cpp src/mpi/messages.cpp)
   korral_configure_target(korral_mpi_host)
-  target_include_directories(korral_mpi_host PUBLIC include)
+  target_include_directories(korral_mpi_host PUBLIC "${include}")
   target_link_libraries(korral_mpi_host PUBLIC korral_headers MPI::MPI_CXX)
 
   add_library(korral_mpi STATIC src/mpi/analytics.cpp src/mpi/build_part.cpp src/mpi/particles_double.cpp

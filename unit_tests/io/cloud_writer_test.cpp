@@ -113,5 +113,21 @@ TEST_F(CloudWriter, ALargeCloudReadsBackInChunks) {
   }
 }
 
+using FieldNames = Files;
+
+TEST_F(FieldNames, StayTextInATableAndReadBack) {
+  std::vector<std::string> const names{"=1+1", "@sum",   "-a",  "+b", "'=c",
+                                       "d;=e", "\"=f\"", "g-h", "i,j"};
+  HostCloud cloud{std::vector<double>{1, 2, 3}};
+  for (auto const& name : names) cloud.fields.push_back(host_field(name, std::vector{-1.0}));
+  cloud.fields.push_back(host_field("two\nlines\x1b", std::vector{-1.0}));
+  io::write_cloud(folder / "c.csv", cloud);
+  EXPECT_EQ(content_of(folder / "c.csv"),
+            R"(x,y,z,'=1+1,'@sum,'-a,'+b,''=c,"d;'=e","'""=f""",g-h,"i,j",two_lines_)"
+            "\n1,2,3,-1,-1,-1,-1,-1,-1,-1,-1,-1,-1\n");
+  auto const fields = io::read_cloud(folder / "c.csv").fields;
+  for (std::size_t f = 0; f < names.size(); ++f) EXPECT_EQ(fields.at(f).names[0], names[f]);
+}
+
 }  // namespace
 }  // namespace korral::test

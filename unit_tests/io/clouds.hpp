@@ -2,6 +2,7 @@
 
 #include <korral/io/clouds.hpp>
 
+#include "io/binary_files.hpp"
 #include "io/files.hpp"
 
 namespace korral::test {
@@ -9,13 +10,6 @@ namespace korral::test {
 template <class T>
 std::vector<T> xyz_of(std::filesystem::path const& path) {
   return std::get<std::vector<T>>(io::read_cloud(path).xyz);
-}
-
-template <class... Values>
-std::string bytes(Values... values) {
-  std::string packed;
-  (packed.append(reinterpret_cast<char const*>(&values), sizeof(values)), ...);
-  return packed;
 }
 
 /// Each field as "names type merge: values".

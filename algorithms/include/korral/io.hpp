@@ -5,6 +5,7 @@
 #include <korral/io/clouds.hpp>
 #include <korral/io/graphs.hpp>
 #include <korral/io/images.hpp>
+#include <korral/io/limits.hpp>
 #include <korral/io/output_file.hpp>
 #include <korral/io/snapshots.hpp>
 #include <korral/io/tables.hpp>

@@ -16,12 +16,7 @@ bool has_hdf5_signature(std::filesystem::path const& path) {
   return start == "\211HDF";
 }
 
-}  // namespace
-
-BodiesFile read_bodies(std::filesystem::path const& path, Share const& share) {
-  require_shareable(path, share);
-  if (is_snapshot_name(path) || has_hdf5_signature(path))
-    return read_gadget(Hdf5File(path, Hdf5File::to_read), share);
+BodiesFile read_text(std::filesystem::path const& path, Share const& share) {
   constexpr std::size_t mass = 3;
   constexpr std::size_t vx = 4;
   std::vector<WantedColumn> const columns{
@@ -69,6 +64,17 @@ BodiesFile read_bodies(std::filesystem::path const& path, Share const& share) {
   }
   require_one_decimal_mark(table.decimal_mark(), share, path.string());
   return file;
+}
+
+}  // namespace
+
+BodiesFile read_bodies(std::filesystem::path const& path, Share const& share) {
+  require_shareable(path, share);
+  return within_memory(path, [&] {
+    return is_snapshot_name(path) || has_hdf5_signature(path)
+               ? read_gadget(Hdf5File(path, Hdf5File::to_read), share)
+               : read_text(path, share);
+  });
 }
 
 }  // namespace korral::io

@@ -5,7 +5,6 @@
 namespace korral::io {
 namespace {
 
-constexpr Index longest_header = 1 << 20;
 constexpr Index shortest_read = 1 << 16;
 
 }  // namespace
@@ -42,7 +41,15 @@ void ByteStream::restrict_to(Index skipped, std::optional<Index> count) {
   used_ = 0;
 }
 
-LineReader ByteStream::header_lines() { return {file_.name(), peek(longest_header)}; }
+LineReader ByteStream::header_lines() {
+  std::string_view text = peek(limits::header_bytes + 1);
+  // Only whole lines, so that the limit never cuts a word short.
+  if (std::ssize(text) > limits::header_bytes) {
+    std::size_t const last = text.find_last_of("\r\n", limits::header_bytes - 1);
+    text = text.substr(0, last + (last != text.npos && text.substr(last) == "\r\n" ? 2 : 1));
+  }
+  return {file_.name(), text};
+}
 
 std::optional<Index> ByteStream::bytes_left() const {
   if (file_.stored_size() == 0 || file_.is_gzipped()) return {};

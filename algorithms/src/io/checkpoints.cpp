@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "file.hpp"
 #include "gadget.hpp"
 
 namespace korral::io {
@@ -61,7 +62,7 @@ Checkpoint read_checkpoint(std::filesystem::path const& path, Share const& share
   }
   constexpr Index most_steps = Index{1} << 61;
   Checkpoint checkpoint{
-      read_gadget(file, share).bodies,
+      within_memory(path, [&] { return read_gadget(file, share).bodies; }),
       {.dt = real("TimeStep"),
        .steps = whole("StepsLeft", most_steps),
        .integrator = whole("Integrator", Integrator::hermite4),

@@ -1,7 +1,7 @@
 #include "cloud_columns.hpp"
 
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "records.hpp"
 
@@ -125,12 +125,12 @@ void CloudColumns::rename_normals(std::string const& from, std::string const& to
 }
 
 void CloudColumns::make_names_words() {
-  std::set<std::string> taken{"", "_"};
+  std::map<std::string, int> uses{{"", 1}, {"_", 1}};
   for (ColumnGroup& group : groups_) {
     std::string word = group.name;
     std::ranges::replace_if(
         word, [](unsigned char c) { return c <= ' ' || c == '"' || c == '#'; }, '_');
-    while (!taken.insert(word).second) word += '2';
+    for (int use = ++uses[word]; use > 1; use = ++uses[word]) word += std::to_string(use);
     if (word != group.name)
       notes_.push_back("wrote " + excerpt(group.name) + " as " + excerpt(word));
     group.name = word;

@@ -25,9 +25,20 @@ std::unique_ptr<RecordSource> open_records(std::filesystem::path const& path) {
   return open_cloud_text(std::move(stream), extension);
 }
 
+void require_usual_point(std::string const& name, RecordFormat const& format) {
+  if (std::ssize(format.columns) > limits::fields)
+    detail::fail(name, format.columns.size(), " fields are past the limit of ", limits::fields);
+  if (auto const axis = format.missing_axis()) detail::fail(name, "two fields are named ", *axis);
+  Index values = 0;
+  for (StoredColumn const& column : format.columns) values += column.count;
+  if (values > limits::values)
+    detail::fail(name, values, " values for each point are past the limit of ", limits::values);
+}
+
 std::unique_ptr<RecordSource> open_share(std::filesystem::path const& path, Share const& share) {
   require_shareable(path, share);
   auto source = open_records(path);
+  require_usual_point(path.string(), source->format);
   if (share.parts > 1) source->narrow(share);
   return source;
 }
@@ -39,26 +50,30 @@ struct CloudReader::State {
   CloudLayout layout{source->format};
   std::string_view pending = source->next();
   Index done = 0;
+
+  points::HostCloud read(Index most) {
+    auto cloud = layout.empty_cloud(std::clamp<Index>(source->sure_points - done, 0, most));
+    while (!pending.empty() && cloud.size() < most) {
+      Index const count = std::min(std::ssize(pending) / source->format.bytes, most - cloud.size());
+      layout.append(pending.substr(0, count * source->format.bytes), cloud);
+      pending.remove_prefix(count * source->format.bytes);
+      if (pending.empty()) pending = source->next();
+    }
+    done += cloud.size();
+    return cloud;
+  }
 };
 
 CloudReader::CloudReader(std::filesystem::path const& path, Share const& share)
-    : state_(std::make_unique<State>(State{open_share(path, share)})) {}
+    : state_(within_memory(
+          path, [&] { return std::make_unique<State>(State{open_share(path, share)}); })) {}
 CloudReader::CloudReader(CloudReader&&) noexcept = default;
 CloudReader& CloudReader::operator=(CloudReader&&) noexcept = default;
 CloudReader::~CloudReader() = default;
 
 points::HostCloud CloudReader::read(Index most) {
   if (most < 1) detail::fail("korral::io::CloudReader", "a chunk can't have ", most, " points");
-  auto& [source, layout, pending, done] = *state_;
-  auto cloud = layout.empty_cloud(std::clamp<Index>(source->sure_points - done, 0, most));
-  while (!at_end() && cloud.size() < most) {
-    Index const count = std::min(std::ssize(pending) / source->format.bytes, most - cloud.size());
-    layout.append(pending.substr(0, count * source->format.bytes), cloud);
-    pending.remove_prefix(count * source->format.bytes);
-    if (pending.empty()) pending = source->next();
-  }
-  done += cloud.size();
-  return cloud;
+  return within_memory(state_->source->file().name(), [&] { return state_->read(most); });
 }
 
 bool CloudReader::at_end() const { return state_->pending.empty(); }

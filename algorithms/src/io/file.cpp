@@ -6,8 +6,6 @@
 
 #include <zlib.h>
 
-#include <korral/core/error.hpp>
-
 namespace korral::io {
 
 namespace {
@@ -26,7 +24,7 @@ InputFile::InputFile(std::filesystem::path const& path)
 bool InputFile::append_to(std::string& text, std::size_t count) {
   bool more = true;
   for (std::size_t step = 0; more && count > 0; count -= step) {
-    step = std::min(count, read_step);
+    step = std::min(count, std::clamp<std::size_t>(position_, 4096, read_step));
     std::size_t const size = text.size();
     text.resize(size + step);
     auto const allowed = static_cast<unsigned>(std::min(step, end_ - position_));
@@ -34,6 +32,7 @@ bool InputFile::append_to(std::string& text, std::size_t count) {
     text.resize(size + got);
     position_ += got;
     more = got == step;
+    require_usual_expansion();
   }
   int status = Z_OK;
   std::string_view const message = gzerror(file_.get(), &status);
@@ -42,6 +41,14 @@ bool InputFile::append_to(std::string& text, std::size_t count) {
                  message.substr(std::min(name_.size(), message.size())));
   }
   return more;
+}
+
+void InputFile::require_usual_expansion() const {
+  auto const packed = gzoffset(file_.get());  // A pipe has none.
+  if (packed < 0 || !expands_too_far(static_cast<double>(packed), static_cast<double>(position_)))
+    return;
+  detail::fail(name_, "its first ", packed, " bytes unpack to ", position_, ", past the limit of ",
+               limits::expansion, " times; if that is right, gunzip it first");
 }
 
 double InputFile::fraction_read() const {
@@ -72,6 +79,12 @@ std::size_t InputFile::measure() const {
 void require_shareable(std::filesystem::path const& path, Share const& share) {
   if (share.parts > 1 && exists(path) && !is_regular_file(path))
     detail::fail(path.string(), "several ranks can read only a file, and not a pipe");
+}
+
+void fail_for_memory(std::filesystem::path const& path) {
+  throw MemoryError(detail::concat(
+      path.string(), ": there isn't enough host memory to read ",
+      is_regular_file(path) ? detail::concat("its ", file_size(path), " bytes") : "it"));
 }
 
 std::string format_extension(std::filesystem::path const& path) {

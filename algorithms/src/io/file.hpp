@@ -5,7 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include <korral/core/error.hpp>
 #include <korral/core/share.hpp>
+#include <korral/io/limits.hpp>
 
 struct gzFile_s;
 
@@ -34,6 +36,8 @@ class InputFile {
   bool is_gzipped() const;
 
  private:
+  void require_usual_expansion() const;
+
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::size_t stored_size_ = 0;
@@ -44,6 +48,23 @@ class InputFile {
 
 /// Throws if several parts would read what only one can, such as a pipe.
 void require_shareable(std::filesystem::path const& path, Share const& share);
+
+/// Whether compressed data has unpacked to more than the limits allow.
+inline bool expands_too_far(double packed, double unpacked) {
+  return unpacked > limits::any_expansion_bytes && unpacked > limits::expansion * packed;
+}
+
+[[noreturn]] void fail_for_memory(std::filesystem::path const& path);
+
+/// Returns read(), and names the file and its size if memory runs out.
+template <class Read>
+auto within_memory(std::filesystem::path const& path, Read const& read) {
+  try {
+    return read();
+  } catch (std::bad_alloc const&) {
+    fail_for_memory(path);
+  }
+}
 
 /// The extension in lower case, with its dot, looking past ".gz".
 std::string format_extension(std::filesystem::path const& path);

@@ -82,9 +82,11 @@ std::vector<double> Hdf5File::attribute(std::string const& group, std::string co
   Handle const attribute(check(
       H5Aopen_by_name(file_.id(), group.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT), what));
   Handle const space(check(H5Aget_space(attribute.id()), what));
-  std::vector<double> values(check(H5Sget_simple_extent_npoints(space.id()), what));
-  if (count >= 0 && std::ssize(values) != count)
-    fail(what, " has ", values.size(), " values, not ", count);
+  Index const found = check(H5Sget_simple_extent_npoints(space.id()), what);
+  if (count >= 0 && found != count) fail(what, " has ", found, " values, not ", count);
+  if (found > limits::values)
+    fail(what, " has ", found, " values, past the limit of ", limits::values);
+  std::vector<double> values(found);
   check(H5Aread(attribute.id(), H5T_NATIVE_DOUBLE, values.data()), what);
   return values;
 }
@@ -97,6 +99,29 @@ hid_t Hdf5File::select(hid_t space, Rows const& rows, std::string const& path) c
   check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr),
         path);
   return check(H5Screate_simple(static_cast<int>(rank), count.data(), nullptr), path);
+}
+
+void Hdf5File::require_stored(hid_t dataset, hid_t space, std::array<hsize_t, 2> const& shape,
+                              std::string const& path) const {
+  auto const stored = std::min<std::uintmax_t>(H5Dget_storage_size(dataset), file_size(path_));
+  if (stored == 0) fail("the dataset ", path, " was never written");
+  Handle const creation(check(H5Dget_create_plist(dataset), path));
+  if (H5Pget_layout(creation.id()) == H5D_CHUNKED) {
+    std::array<hsize_t, 2> chunk{1, 1};
+    check(H5Pget_chunk(creation.id(), chunk.size(), chunk.data()), path);
+    hsize_t written = 0;
+    check(H5Dget_num_chunks(dataset, space, &written), path);
+    hsize_t const chunks = ((shape[0] - 1) / chunk[0] + 1) * ((shape[1] - 1) / chunk[1] + 1);
+    if (written < chunks)
+      fail("only ", written, " of the ", chunks, " chunks of the dataset ", path, " were written");
+  }
+  Handle const type(check(H5Dget_type(dataset), path));
+  double const bytes =
+      static_cast<double>(shape[0]) * static_cast<double>(shape[1] * H5Tget_size(type.id()));
+  if (expands_too_far(static_cast<double>(stored), bytes)) {
+    fail("the dataset ", path, " has ", shape[0], " rows in ", stored, " bytes, past the limit of ",
+         limits::expansion, " times; if that is right, h5repack it without filters");
+  }
 }
 
 void Hdf5File::append_dataset(std::string const& path, Rows rows, Index columns,
@@ -114,8 +139,7 @@ void Hdf5File::append_dataset(std::string const& path, Rows rows, Index columns,
   }
   if (rows.total < 0) rows.end = static_cast<Index>(shape[0]);
   if (rows.begin == rows.end) return;
-  // It would read as zeros.
-  if (H5Dget_storage_size(dataset.id()) == 0) fail("the dataset ", path, " was never written");
+  require_stored(dataset.id(), space.id(), {shape[0], shape[1]}, path);
   std::size_t const before = values.size();
   values.resize(before + (rows.end - rows.begin) * columns);
   Handle const memory(select(space.id(), rows, path));

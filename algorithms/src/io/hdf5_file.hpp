@@ -1,6 +1,7 @@
 // The little of HDF5 that snapshots need. Every failure throws, with the file and HDF5's own cause.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -86,6 +87,9 @@ class Hdf5File {
   hid_t open(Mode mode);
   /// Selects the rows in `space`, and returns a new space for them in memory.
   hid_t select(hid_t space, Rows const& rows, std::string const& path) const;
+  /// What was never written would read as zeros, of any number that the file claims.
+  void require_stored(hid_t dataset, hid_t space, std::array<hsize_t, 2> const& shape,
+                      std::string const& path) const;
   OutputFile& write_image();
 
   std::filesystem::path path_;

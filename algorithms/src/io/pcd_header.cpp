@@ -43,7 +43,9 @@ Entries read_entries(LineReader& lines) {
   Entries entries;
   Fields words;
   while (!entries.contains("data")) {
-    if (!lines.next()) lines.fail("the PCD header ends without a DATA line");
+    if (!lines.next())
+      lines.fail("the PCD header ends without a DATA line, within the limit of ",
+                 limits::header_bytes, " bytes");
     if (comment_text(lines.line())) continue;
     bool const whole_line = LineReader::split(lines.line(), ' ', words);
     std::string key = whole_line ? lower_case(words[0]) : "";
@@ -72,7 +74,6 @@ void for_each_value(Entries const& entries, std::string const& key, std::vector<
 }
 
 std::vector<PcdField> describe_fields(Entries const& entries) {
-  constexpr Index largest_count = 1 << 20;
   std::vector<PcdField> fields;
   for (std::string_view const name : entries.at("fields").values) fields.push_back({.name = name});
   for_each_value(entries, "type", fields, [](auto& field, auto value, auto const& place) {
@@ -90,8 +91,8 @@ std::vector<PcdField> describe_fields(Entries const& entries) {
   });
   for_each_value(entries, "count", fields, [&](auto& field, auto value, auto const& place) {
     field.count = read_whole(place, value, "COUNT");
-    if (field.count > largest_count)
-      place.fail("COUNT ", field.count, " is past the limit of ", largest_count);
+    if (field.count > limits::values)
+      place.fail("COUNT ", field.count, " is past the limit of ", limits::values);
   });
   return fields;
 }

@@ -40,7 +40,9 @@ std::vector<PlyElement> read_elements(LineReader& lines, CloudEncoding& encoding
   std::vector<PlyElement> elements;
   bool has_format = false;
   for (Fields words;;) {
-    if (!lines.next()) lines.fail("the PLY header ends without end_header");
+    if (!lines.next())
+      lines.fail("the PLY header ends without end_header, within the limit of ",
+                 limits::header_bytes, " bytes");
     LineReader::split(lines.line(), ' ', words);
     std::string const key = words.empty() ? "" : lower_case(words[0]);
     bool const is_list = words.size() == 5 && lower_case(words[1]) == "list";

@@ -6,6 +6,7 @@
 #include <korral/io/clouds.hpp>
 
 #include "byte_stream.hpp"
+#include "column_names.hpp"
 
 namespace korral::io {
 
@@ -36,7 +37,7 @@ struct RecordFormat {
 
   StoredColumn& add(std::string name, Scalar type, Index count = 1) {
     std::erase(name, '\0');  // Fixed-width writers leave them after a name.
-    columns.push_back({std::move(name), type, count, bytes});
+    columns.push_back({printable_name(std::move(name)), type, count, bytes});
     bytes += count * bytes_of(type);
     return columns.back();
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "column_names.hpp"
 #include "file.hpp"
 #include "numbers.hpp"
 
@@ -13,7 +14,9 @@ using Wanted = std::span<WantedColumn const>;
 /// "Pos X [m]" becomes "posx".
 std::string plain_name(std::string_view field) {
   std::string name = lower_case(field.substr(0, field.find_first_of("[(")));
-  std::erase_if(name, [](char c) { return c > 0 && (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+  std::erase_if(name, [](unsigned char c) {
+    return c < 128 && (c < 'a' || c > 'z') && (c < '0' || c > '9');
+  });
   return name;
 }
 
@@ -87,6 +90,8 @@ class LayoutFinder {
     } else {
       lay_out_by_order(needs_header);
     }
+    if (layout_.width > limits::fields)
+      lines_.fail(layout_.width, " columns are past the limit of ", limits::fields);
     for (TopLine const& title : titles_) {
       // Nothing that could be a damaged row is skipped, unless a header shows that rows begin
       // later.
@@ -132,7 +137,7 @@ class LayoutFinder {
     layout_.has_header = true;
     layout_.names.assign(header.fields.begin(), header.fields.end());
     for (std::string& name : layout_.names) {
-      for (std::size_t at = 0; (at = name.find("\"\"", at)) != name.npos;) name.erase(at++, 1);
+      name = column_name_from_text(name);
     }
     layout_.width = header.fields.size();
     bool const by_blanks = header.separator == ' ' || header.separator == '\t';

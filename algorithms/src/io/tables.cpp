@@ -2,22 +2,16 @@
 
 #include <korral/core/error.hpp>
 
+#include "column_names.hpp"
 #include "file.hpp"
 #include "row_writer.hpp"
 
 namespace korral::io {
 namespace {
 
-std::string quoted_if_needed(std::string const& name) {
-  if (name.find_first_of(",; \t\r\n\"#") == name.npos) return name;
-  std::string quoted = "\"";
-  for (char const c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
 std::string text_header(char separator, std::vector<Column> const& columns) {
   std::string header;
-  for (Column const& column : columns) header += quoted_if_needed(column.name) + separator;
+  for (Column const& column : columns) header += column_name_as_text(column.name) + separator;
   header.back() = '\n';
   return header;
 }

@@ -39,9 +39,16 @@ Index count_endings(std::string_view text) {
 
 }  // namespace
 
-TextBlocks::TextBlocks(InputFile file, std::string pending)
-    : file_(std::move(file)), text_(std::move(pending)) {
-  while (more_ && !reaches_the_rows(opening())) extend();
+TextBlocks::TextBlocks(InputFile file, std::string pending, Index longest_line)
+    : file_(std::move(file)), text_(std::move(pending)), longest_line_(longest_line) {
+  while (more_ && block_size_ <= limits::preamble_bytes && !reaches_the_rows(opening())) extend();
+  LineReader lines = opening();
+  while (lines.next() && comment_text(lines.line())) continue;
+  if (auto const bytes = std::ssize(block()) - std::ssize(lines.rest()) - std::ssize(lines.line());
+      bytes > limits::preamble_bytes) {
+    lines.fail(bytes, " bytes of comments before any row are past the limit of ",
+               limits::preamble_bytes);
+  }
 }
 
 bool TextBlocks::advance() {
@@ -68,6 +75,7 @@ std::size_t TextBlocks::line_start_from(std::size_t place) {
   file_.restrict_to(place - 1);
   for (std::string text;;) {
     bool const more = file_.append_to(text, std::max<std::size_t>(text.size(), 4096));
+    require_short_lines(text);
     LineReader lines(file_.name(), text, 0);
     lines.next_any();
     if (!more || !lines.rest().empty()) return file_.position() - lines.rest().size();
@@ -100,10 +108,23 @@ SharedRows TextBlocks::narrow(LineReader& start, Share const& share, IsRow const
 void TextBlocks::extend() {
   auto const parts = static_cast<std::size_t>(std::min<Index>(8 * detail::host_threads(), 256));
   more_ = file_.append_to(text_, std::max(parts * part_bytes, text_.size()));
+  require_short_lines(text_);
   // A CR at the very end may be half of a CRLF, so the last byte is left for the next block.
   std::size_t const last = more_ ? text_.find_last_of("\r\n", text_.size() - 2) : text_.size() - 1;
   block_size_ = last + 1;
   if (more_ && block_size_ > 0 && text_[last] == '\r' && text_[last + 1] == '\n') ++block_size_;
+}
+
+/// It leaps from a line's start to the last ending within the limit, so it reads few bytes.
+void TextBlocks::require_short_lines(std::string_view last_read) const {
+  while (last_read.size() > longest_line_) {
+    std::size_t const ending = last_read.find_last_of("\r\n", longest_line_);
+    if (ending == last_read.npos) {
+      detail::fail(file_.name(), "byte ", file_.position() - last_read.size(),
+                   ": a line is longer than the limit of ", longest_line_, " bytes");
+    }
+    last_read.remove_prefix(ending + 1);
+  }
 }
 
 std::vector<LineReader> TextBlocks::share_out(LineReader& start) const {

@@ -18,9 +18,10 @@ using IsRow = std::function<bool(std::string_view)>;
 /// A text file in blocks of whole lines, so that it is never in memory at once.
 class TextBlocks {
  public:
-  explicit TextBlocks(std::filesystem::path const& path) : TextBlocks(InputFile(path), {}) {}
+  explicit TextBlocks(std::filesystem::path const& path, Index longest_line = limits::line_bytes)
+      : TextBlocks(InputFile(path), {}, longest_line) {}
   /// Goes on with a file whose next bytes are already in `pending`.
-  TextBlocks(InputFile file, std::string pending);
+  TextBlocks(InputFile file, std::string pending, Index longest_line = limits::line_bytes);
 
   /// The first block, which reaches well past any header. It is valid until `advance`.
   LineReader opening() const { return {file_.name(), block()}; }
@@ -46,11 +47,13 @@ class TextBlocks {
 
  private:
   void extend();
+  void require_short_lines(std::string_view last_read) const;
   void restart(std::size_t begin, std::size_t end);
   std::size_t line_start_from(std::size_t place);
 
   InputFile file_;
   std::string text_;  ///< The block, and the start of the next.
+  std::size_t longest_line_;
   std::size_t block_size_ = 0;
   bool more_ = true;
 };

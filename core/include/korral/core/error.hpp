@@ -14,6 +14,12 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// There wasn't enough host or device memory. The message names the size.
+class MemoryError : public Error {
+ public:
+  using Error::Error;
+};
+
 namespace detail {
 
 /// Joins the parts as a stream would print them, whatever the process's locale.
