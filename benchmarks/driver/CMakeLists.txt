@@ -26,6 +26,10 @@ else()
 endif()
 
 add_executable(korral main.cpp)
+# A sanitizer must keep its own operator new.
+if(NOT KORRAL_SANITIZE)
+  target_sources(korral PRIVATE allocation.cpp)
+endif()
 add_executable(korral_demo demo.cpp)
 foreach(program IN ITEMS korral korral_demo)
   korral_configure_target(${program})

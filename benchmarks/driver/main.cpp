@@ -46,6 +46,7 @@ int report(Launch const& launch, std::string message, int status) {
 
 int main(int argc, char** argv) {
   using korral::driver::report;
+  std::signal(SIGXFSZ, SIG_IGN);  // So that a limit on files' sizes is an error like a full disk.
   korral::driver::Launch const launch;
   try {
     launch.together([&] { korral::driver::run({argv + 1, argv + argc}, launch); });
@@ -54,8 +55,6 @@ int main(int argc, char** argv) {
     return report(launch, std::string(error.what()) + " (see korral --help)", 2);
   } catch (korral::driver::Terminated const& stop) {
     return report(launch, stop.what(), 128 + SIGTERM);
-  } catch (std::bad_alloc const&) {
-    return report(launch, "out of memory", 1);
   } catch (std::exception const& error) {
     return report(launch, error.what(), 1);
   }

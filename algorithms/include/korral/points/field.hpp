@@ -105,9 +105,7 @@ Field<Exec> Field<Exec>::allocate(Exec const& exec, Scalar type, Index rows, Ind
   return with_scalar(type, [&](auto value) {
     using T = decltype(value);
     if (width == 1) return Field(detail::allocate<ViewOf<T*>>(label, exec, rows), merge);
-    return Field(
-        ViewOf<T**>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), rows, width),
-        merge);
+    return Field(detail::allocate<ViewOf<T**>>(label, exec, rows, width), merge);
   });
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <korral/core/backend/memory.hpp>
+#include <korral/core/error.hpp>
 #include <korral/core/index.hpp>
 
 namespace korral {
@@ -17,12 +18,20 @@ template <class Exec>
 class Scratch;
 
 /// A new, uninitialised View in the memory of `exec`.
-template <class View, class Exec>
-View allocate(std::string const& label, Exec const& exec, Index rows) {
-  View view(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label),
-            static_cast<std::size_t>(rows));
-  backend::prefer_huge_pages(view);
-  return view;
+template <class View, class Exec, class... Columns>
+View allocate(std::string const& label, Exec const& exec, Index rows, Columns... columns) {
+  try {
+    View view(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label),
+              static_cast<std::size_t>(rows), static_cast<std::size_t>(columns)...);
+    backend::prefer_huge_pages(view);
+    return view;
+  } catch (std::exception const&) {  // Its type differs between Kokkos' versions.
+    Index const row_bytes = (Index{sizeof(typename View::value_type)} * ... * columns) *
+                            std::max<Index>(View::rank > 1 ? View::static_extent(1) : 1, 1);
+    throw MemoryError(concat(label, ": there isn't enough ",
+                             backend::is_gpu<Exec> ? "device" : "host", " memory for ",
+                             rows * row_bytes, " more bytes"));
+  }
 }
 
 }  // namespace detail

@@ -76,7 +76,7 @@ void for_each_lane_group(std::string const& label, Exec const& exec, Index count
   constexpr int groups = 4;
   if (count <= 0) return;
   Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<groups * lane_group_size>> const policy(
-      exec, static_cast<int>((count + groups - 1) / groups), groups, lane_group_size);
+      exec, league_size(label, (count + groups - 1) / groups), groups, lane_group_size);
   Kokkos::parallel_for(label, lightweight(policy), LaneGroupKernel<Exec, Body>{count, body});
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <string>
 
 #include <korral/core/backend/space.hpp>
+#include <korral/core/error.hpp>
 #include <korral/core/index.hpp>
 
 namespace korral::backend {
@@ -15,6 +17,13 @@ template <class Policy>
 auto lightweight(Policy const& policy) {
   return Kokkos::Experimental::require(policy,
                                        Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+/// Kokkos counts a launch's teams in `int`.
+inline int league_size(std::string const& label, Index teams) {
+  if (teams >= std::numeric_limits<int>::max())
+    detail::fail(label, "it needs ", teams, " teams, but a launch takes fewer than 2^31 - 1");
+  return static_cast<int>(teams);
 }
 
 /// Calls body(i) for i in [0, count).

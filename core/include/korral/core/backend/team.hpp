@@ -62,6 +62,17 @@ class Team {
 #endif
   }
 
+  /// Whether any thread votes true. Every thread must call it.
+  KOKKOS_FUNCTION bool any(bool vote) const {
+    int votes = vote ? 1 : 0;
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    votes = __syncthreads_or(votes);
+#else
+    member_.team_reduce(Kokkos::Sum<int>(votes));
+#endif
+    return votes != 0;
+  }
+
   /// Returns the fold, in rank order, of the values of all lower ranks; rank 0 gets its own value.
   /// Every thread must call it. It is a barrier, and `storage` is free again after the next one.
   template <class T, class Op>
@@ -113,6 +124,10 @@ struct TeamKernel {
 
   KOKKOS_FUNCTION void operator()(typename Team<Exec>::Member const& member) const {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
+    // A block has 48 KiB, of which Kokkos keeps a double for each thread and two more.
+    static_assert(sizeof(Shared) <= 48 * 1024 - (team_size<Exec> + 2) * sizeof(double),
+                  "korral: a tile of these values doesn't fit a GPU team's fast memory; use a "
+                  "smaller type, or indices");
     // Kokkos' scratch hands out generic pointers, which cost more than shared-memory ones.
     __shared__ alignas(Shared) unsigned char bytes[sizeof(Shared)];
 #else
@@ -128,7 +143,7 @@ template <class Shared, int Occupancy = 100, class Exec, class Body>
 void for_each_team(std::string const& label, Exec const& exec, Index count, Body const& body) {
   if (count <= 0) return;
   Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_size<Exec>>> policy(
-      exec, static_cast<int>(count), team_size<Exec>);
+      exec, league_size(label, count), team_size<Exec>);
   if constexpr (!has_vendor_library<Exec>) {
     policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Shared) + alignof(Shared)));
   }
