@@ -1,6 +1,6 @@
 # The include path alone, for code that needs korral::Error but not Kokkos or its compiler.
 add_library(korral_headers INTERFACE)
-target_include_directories(korral_headers INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
+target_include_directories(korral_headers INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 
 add_library(korral_core STATIC src/host_tasks.cpp src/vendor_sort_buckets.cpp src/vendor_sort_floating.cpp
                                src/vendor_sort_signed.cpp src/vendor_sort_unsigned.cpp)

@@ -3,6 +3,7 @@
 #include <korral/core/histogram.hpp>
 #include <korral/core/reduce_by_key.hpp>
 #include <korral/core/scan.hpp>
+#include <korral/core/transform.hpp>
 
 #include "core/runs.hpp"
 
@@ -99,6 +100,29 @@ TEST(ByKey, MatchesASerialWalk) {
       segmented_reduce(Exec{}, values, device(expected.offsets), totals, 0);
       EXPECT_TRUE(same(host(totals), expected.totals));
     }
+  }
+}
+
+struct Later {
+  KOKKOS_FUNCTION float operator()(float /*earlier*/, float later) const { return later; }
+};
+
+TEST(ByKey, FoldsInOrder) {
+  constexpr Index count = 100'003;
+  for (int const length : {1, 3, 5000}) {
+    auto const keys = keys_in_runs(count, length);
+    auto const starts = Runs(keys, keys).offsets;
+    std::vector<float> lasts;
+    for (std::size_t run = 1; run < starts.size(); ++run)
+      lasts.push_back(static_cast<float>(starts[run] - 1));
+    auto const values = poisoned<float>(count);
+    korral::copy(Exec{}, counting(0, count), values);
+    auto const by_key = poisoned<float>(std::ssize(lasts));
+    reduce_by_key(Exec{}, device(keys), values, discard, by_key, Later{});
+    EXPECT_TRUE(same(host(by_key), lasts)) << length;
+    auto const by_segment = poisoned<float>(std::ssize(lasts));
+    segmented_reduce(Exec{}, values, device(starts), by_segment, -1.F, Later{});
+    EXPECT_TRUE(same(host(by_segment), lasts)) << length;
   }
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <korral/core/backend/vendor_primitives.hpp>
+#include <korral/core/detail/reduce_runs_teams.hpp>
 #include <korral/core/detail/reduce_segments.hpp>
 #include <korral/core/detail/trailing.hpp>
 #include <korral/core/sequences.hpp>
@@ -28,13 +29,25 @@ struct EmitRuns {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, CountedFold<T> const& before,
                                               CountedFold<T> const& through) const {
     if (through.runs != before.runs) {
-      write_if_room(keys_out, before.runs, value_at(keys, i));
-      if (i > 0) write_if_room(values_out, before.runs - 1, before.value);
+      open(before.runs, i);
+      if (i > 0) close(before.runs - 1, before.value);
     }
-    if (i == keys.size() - 1) {
-      write_if_room(values_out, through.runs - 1, through.value);
-      *count = static_cast<Count>(through.runs);
-    }
+    if (i == keys.size() - 1) finish(through);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void open(Index run, Index i) const {
+    write_if_room(keys_out, run, value_at(keys, i));
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void close(Index run, T const& total) const {
+    write_if_room(values_out, run, total);
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void finish(CountedFold<T> const& all) const {
+    close(all.runs - 1, all.value);
+    *count = static_cast<Count>(all.runs);
   }
 };
 
@@ -61,14 +74,18 @@ auto reduce_runs(std::string const& name, Exec const& exec, Keys const& key_sequ
         if (backend::vendor_reduce_by_key<T>(label, exec, keys, values, keys_out, values_out, op,
                                              same, count, scratch))
           return;
-        scan_indices<CountedFold<Sum>>(
-            label, exec, keys.size(),
-            ReadRun<CountedFold<Sum>, ReadAs<SequenceOf<Values>, Sum>, Begins>{{values},
-                                                                               {keys, same}},
-            ContinueCounting<Op>{op},
-            EmitRuns<SequenceOf<Keys>, SequenceOf<KeysOutput>, SequenceOf<ValuesOutput>, Count>{
-                keys, keys_out, values_out, count},
-            scratch);
+        using Read = ReadAs<SequenceOf<Values>, Sum>;
+        EmitRuns<SequenceOf<Keys>, SequenceOf<KeysOutput>, SequenceOf<ValuesOutput>, Count> const
+            emit{keys, keys_out, values_out, count};
+        if constexpr (backend::uses_teams<Exec>) {
+          reduce_runs_in_teams<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op,
+                                    emit, scratch);
+        } else {
+          scan_indices<CountedFold<Sum>>(
+              label, exec, keys.size(),
+              ReadRun<CountedFold<Sum>, Read, Begins>{{values}, {keys, same}},
+              ContinueCounting<Op>{op}, emit, scratch);
+        }
       });
 }
 

@@ -38,19 +38,19 @@ struct ContinueFold {
 };
 
 /// The same, with the number of boundaries.
-template <class T>
+template <class T, class Count = Index>
 struct CountedFold {
   T value{};
-  Index runs = 0;
+  Count runs = 0;
 };
 
 template <class Op>
 struct ContinueCounting {
   Op op;
 
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION CountedFold<T> operator()(CountedFold<T> const& a,
-                                                        CountedFold<T> const& b) const {
+  template <class T, class Count>
+  KOKKOS_FORCEINLINE_FUNCTION CountedFold<T, Count> operator()(
+      CountedFold<T, Count> const& a, CountedFold<T, Count> const& b) const {
     if constexpr (std::is_integral_v<T> && std::is_same_v<Op, Plus>) {
       // Multiplying leaves no branch to mispredict.
       return {static_cast<T>(a.value * static_cast<T>(b.runs == 0) + b.value), a.runs + b.runs};
@@ -68,7 +68,9 @@ struct BeginsRun {
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(Index i) const {
     using Key = typename Keys::value_type;
-    return i == 0 || !same(Key(keys[i - 1]), Key(keys[i]));
+    // With no branch before them, a GPU has the loads of several items in flight at once.
+    bool const is_same = same(Key(keys[i - (i > 0 ? 1 : 0)]), Key(keys[i]));
+    return i == 0 || !is_same;
   }
 };
 

@@ -49,6 +49,7 @@ struct IntersectInTeams {
   using Team = backend::Team<Exec>;
   using Shared = ItemTable<Id, int, 4 * Team::size, 12>;
   static constexpr int lanes = Team::size >= 256 ? 16 : 1;
+  static constexpr int at_once = 4;  ///< The loads that a lane has in flight.
 
   Intersections<Id, Offset, Add> all;
   Index teams;
@@ -83,11 +84,19 @@ struct IntersectInTeams {
     for (Index i = all.begin(s) + team.rank() / lanes; i < all.end(s); i += Team::size / lanes) {
       auto const t = static_cast<Index>(all.items[i]);
       std::uint32_t found = 0;
-      for (Index j = all.begin(t) + team.rank() % lanes, end = all.end(t); j < end; j += lanes) {
-        int const place = table.find(all.items[j]);
-        if (place == 0) continue;
-        Kokkos::atomic_inc(table.matches + place);
-        ++found;
+      Id const* const row = all.items + all.begin(t);
+      auto const length = static_cast<int>(all.end(t) - all.begin(t));
+      for (int j = team.rank() % lanes; j < length; j += at_once * lanes) {
+        Id wanted[at_once];
+        KORRAL_UNROLL(4)
+        for (int k = 0; k < at_once; ++k) wanted[k] = row[Kokkos::min(j + k * lanes, length - 1)];
+        KORRAL_UNROLL(4)
+        for (int k = 0; k < at_once; ++k) {
+          int const place = j + k * lanes < length ? table.find(wanted[k]) : 0;
+          if (place == 0) continue;
+          Kokkos::atomic_inc(table.matches + place);
+          ++found;
+        }
       }
       if (found == 0) continue;
       total += found;

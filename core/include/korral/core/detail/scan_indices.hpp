@@ -37,9 +37,11 @@ class TileScanner {
       KORRAL_UNROLL(16)
       for (int k = 0; k < items; ++k) {
         int const slot = k * Team::size + team_.rank();
-        if (slot < count) {
-          emit(first + slot, slot == 0 ? total_ : shared_.values[slot - 1], shared_.values[slot]);
-        }
+        if (slot >= count) continue;
+        // A choice between references would put the scanner, and all that it names, in slow memory.
+        T before = total_;
+        if (slot > 0) before = shared_.values[slot - 1];
+        emit(first + slot, before, shared_.values[slot]);
       }
       total_ = shared_.values[count - 1];
       started_ = true;

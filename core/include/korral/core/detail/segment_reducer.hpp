@@ -1,0 +1,80 @@
+// What the two schedules of reduce_segments.hpp share, and the CPU's walk of a tile.
+#pragma once
+
+#include <korral/core/detail/callable.hpp>
+#include <korral/core/detail/folds.hpp>
+#include <korral/core/detail/merge_path.hpp>
+
+namespace korral::detail {
+
+/// A store that has a type `Tally` returns one for each segment, and gets their sum at `total`.
+template <class Store>
+concept Tallying = requires { typename Store::Tally; };
+
+/// A store may ask for fewer teams at once, to leave more cache for the values' scattered loads.
+template <class Store>
+constexpr int occupancy_for() {
+  if constexpr (requires { Store::occupancy; }) {
+    return Store::occupancy;
+  } else {
+    return 100;
+  }
+}
+
+struct NoTally {
+  friend KOKKOS_FUNCTION NoTally operator+(NoTally /*a*/, NoTally /*b*/) { return {}; }
+};
+
+template <class Store, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto store_and_tally(Store const& store, Index segment,
+                                                 T const& total) {
+  if constexpr (Tallying<Store>) {
+    return store(segment, total);
+  } else {
+    store(segment, total);
+    return NoTally{};
+  }
+}
+
+template <class T, class Exec, class Offset, class Value, class Op, class Store>
+struct SegmentReducer {
+  using Tally = decltype(store_and_tally(std::declval<Store>(), 0, std::declval<T>()));
+  using Item = ResultOf<Value, Index, Index>;
+  static constexpr int steps =
+      backend::items_per_thread(std::max({sizeof(Item), sizeof(T) / 2, std::size_t{8}}));
+
+  Offset offset;
+  Value value;
+  Op op;
+  T identity;
+  Store store;
+  PathPoint const* corners;
+  T* heads;            ///< Each tile's part of the first segment that ends in it.
+  OpenFold<T>* tails;  ///< Each tile's part of the segment that it leaves open.
+  Tally* tallies;
+
+  void walk_tile(Index t) const {
+    PathPoint const end = corners[t + 1];
+    Index const first_segment = corners[t].segment;
+    Index item = corners[t].item;
+    auto const fold_until = [&](Index segment, Index stop) {
+      T total = identity;
+      for (Index i = item; i < stop; ++i) total = op(total, static_cast<T>(value(segment, i)));
+      item = stop;
+      return total;
+    };
+    Tally tally{};
+    for (Index segment = first_segment; segment < end.segment; ++segment) {
+      T const total = fold_until(segment, static_cast<Index>(offset(segment + 1)));
+      if (segment == first_segment) {
+        heads[t] = total;
+      } else {
+        tally = tally + store_and_tally(store, segment, total);
+      }
+    }
+    tallies[t] = tally;
+    tails[t] = {fold_until(end.segment, end.item), end.segment > first_segment};
+  }
+};
+
+}  // namespace korral::detail
