@@ -42,12 +42,10 @@ particles::StepResult take_steps(Exec const& exec, Motion<T> const& bodies,
   check_step_options<T>(options);
   require_sound(advance_name, "body", exec, bodies.sources(), bodies.velocities.as_const(),
                 scratch);
-  if (options.integrator == particles::Integrator::hermite4) {
-    return repeat_steps(Hermite<Exec, T>(exec, bodies, options, external, system, scratch),
-                        options);
-  }
-  return repeat_steps(KickDrift<Exec, T>(exec, bodies, options, external, system, scratch),
-                      options);
+  Run<Exec, T> const run{exec, bodies, options, external, system, scratch};
+  if (options.integrator == particles::Integrator::hermite4)
+    return repeat_steps(Hermite<Exec, T>(run), options);
+  return repeat_steps(KickDrift<Exec, T>(run), options);
 }
 
 #define KORRAL_IMPL_TAKE_STEPS(T)                                                                  \

@@ -32,33 +32,26 @@ KOKKOS_INLINE_FUNCTION double aarseth_ratio(Jerked const& start, Jerked const& e
 template <class Exec, class T>
 class Hermite {
  public:
-  Hermite(Exec const& exec, Motion<T> const& bodies, particles::StepOptions const& options,
-          ExternalPull<Exec, T> const& external, WholeSystem<Exec, T> const& system,
-          Scratch<Exec>& scratch)
-      : exec_(exec),
-        bodies_(bodies),
-        options_(options),
-        external_(external),
-        system_(system),
-        scratch_(scratch),
-        phases_(take_double_buffer<Phase>(exec, bodies.size(), scratch)),
-        pulls_(take_double_buffer<Jerked>(exec, bodies.size(), scratch)) {}
+  explicit Hermite(Run<Exec, T> const& run)
+      : run_(run),
+        phases_(take_double_buffer<Phase>(run.exec, run.bodies.size(), run.scratch)),
+        pulls_(take_double_buffer<Jerked>(run.exec, run.bodies.size(), run.scratch)) {}
 
   Index evaluations() const { return evaluations_; }
 
   /// Takes the run from `step` steps to one more.
   void take_step(Index step) {
-    double const dt = options_.dt;
-    double const time = options_.time_at(step);
+    double const dt = run_.options.dt;
+    double const time = run_.options.time_at(step);
     load();
     evaluate(phases_.current, pulls_.current, time, dt);
     // These are shares of the step.
     for (double done = 0, share = 1; done < 1;) {
       bool const is_last = share >= 1 - done;
       if (is_last) share = 1 - done;
-      Leeway const leeway = system_.lowest(try_substep(time + (done + share) * dt, share * dt));
+      Leeway const leeway = run_.system.lowest(try_substep(time + (done + share) * dt, share * dt));
       if (leeway.score < 0) throw particles::BodyError(leeway.body, step + 1, turned_non_finite);
-      bool const accepted = options_.eta == 0 || leeway.score >= 1 / hermite_growth;
+      bool const accepted = run_.options.eta == 0 || leeway.score >= 1 / hermite_growth;
       if (accepted) {
         done = is_last ? 1 : done + share;
         phases_.flip();
@@ -70,7 +63,7 @@ class Hermite {
                                    "needed ever shorter steps, as in a collision,");
       }
       // An external field's jerk was a difference over the step that proved too long.
-      if (!accepted && external_)
+      if (!accepted && run_.external)
         evaluate(phases_.current, pulls_.current, time + done * dt, share * dt);
     }
     store();
@@ -79,20 +72,20 @@ class Hermite {
   // These are public because a GPU compiler allows kernels only in public functions.
 
   KORRAL_HOLDS_LAMBDAS void load() const {
-    auto const bodies = bodies_;
+    auto const bodies = run_.bodies;
     Phase* const now = phases_.current;
     korral::parallel_for(
-        "korral::particles::advance::load", exec_, 0, bodies.size(), KOKKOS_LAMBDA(Index i) {
+        "korral::particles::advance::load", run_.exec, 0, bodies.size(), KOKKOS_LAMBDA(Index i) {
           now[i] = {static_cast<Vector3<double>>(bodies.positions[i]),
                     static_cast<Vector3<double>>(bodies.velocities[i]), bodies.masses[i]};
         });
   }
 
   KORRAL_HOLDS_LAMBDAS void store() const {
-    auto const bodies = bodies_;
+    auto const bodies = run_.bodies;
     Phase const* const now = phases_.current;
     korral::parallel_for(
-        "korral::particles::advance::store", exec_, 0, bodies.size(), KOKKOS_LAMBDA(Index i) {
+        "korral::particles::advance::store", run_.exec, 0, bodies.size(), KOKKOS_LAMBDA(Index i) {
           bodies.positions.set(i, static_cast<Vector3<T>>(now[i].x));
           bodies.velocities.set(i, static_cast<Vector3<T>>(now[i].v));
         });
@@ -102,9 +95,10 @@ class Hermite {
   KORRAL_HOLDS_LAMBDAS Leeway try_substep(double end_time, double h) {
     auto const phases = phases_;
     auto const pulls = pulls_;
-    double const eta = options_.eta;
+    double const eta = run_.options.eta;
     korral::parallel_for(
-        "korral::particles::advance::predict", exec_, 0, bodies_.size(), KOKKOS_LAMBDA(Index i) {
+        "korral::particles::advance::predict", run_.exec, 0, run_.bodies.size(),
+        KOKKOS_LAMBDA(Index i) {
           Phase const& now = phases.current[i];
           Jerked const& start = pulls.current[i];
           phases.spare[i] = {now.x + (now.v + (start.a + start.jerk * (h / 3)) * (h / 2)) * h,
@@ -112,8 +106,8 @@ class Hermite {
         });
     evaluate(phases.spare, pulls.spare, end_time, h);
     return korral::transform_reduce(
-        "korral::particles::advance::correct", exec_, 0, bodies_.size(), Leeway{hermite_growth, 0},
-        Min{},
+        "korral::particles::advance::correct", run_.exec, 0, run_.bodies.size(),
+        Leeway{hermite_growth, 0}, Min{},
         KOKKOS_LAMBDA(Index i) {
           Phase const& now = phases.current[i];
           Phase& next = phases.spare[i];
@@ -130,23 +124,20 @@ class Hermite {
                        : -1,
               i};
         },
-        scratch_);
+        run_.scratch);
   }
 
  private:
   void evaluate(Phase const* at, Jerked* result, double time, double h) {
-    system_.find_jerks(exec_, bodies_.size(), at, options_.forces, result, scratch_);
-    if (external_)
-      add_external_jerks(exec_, bodies_.size(), at, external_, time, h, result, scratch_);
+    run_.system.find_jerks(run_.exec, run_.bodies.size(), at, run_.options.forces, result,
+                           run_.scratch);
+    if (run_.external)
+      add_external_jerks(run_.exec, run_.bodies.size(), at, run_.external, time, h, result,
+                         run_.scratch);
     ++evaluations_;
   }
 
-  Exec const& exec_;
-  Motion<T> bodies_;
-  particles::StepOptions const& options_;
-  ExternalPull<Exec, T> const& external_;
-  WholeSystem<Exec, T> const& system_;
-  Scratch<Exec>& scratch_;
+  Run<Exec, T> run_;
   DoubleBuffer<Phase> phases_;
   DoubleBuffer<Jerked> pulls_;
   Index evaluations_ = 0;

@@ -26,39 +26,33 @@ struct FaultRecord {
 template <class Exec, class T>
 class KickDrift {
  public:
-  KickDrift(Exec const& exec, Motion<T> const& bodies, particles::StepOptions const& options,
-            ExternalPull<Exec, T> const& external, WholeSystem<Exec, T> const& system,
-            Scratch<Exec>& scratch)
-      : exec_(exec),
-        bodies_(bodies),
-        options_(options),
-        external_(external),
-        system_(system),
-        scratch_(scratch),
-        pulls_(take_triples<T>(exec, bodies.size(), scratch)),
-        external_pulls_(take_triples<T>(exec, external ? bodies.size() : 0, scratch)),
-        faults_{scratch.template take<Index>(exec, 1), 0} {}
+  explicit KickDrift(Run<Exec, T> const& run)
+      : run_(run),
+        pulls_(take_triples<T>(run.exec, run.bodies.size(), run.scratch)),
+        external_pulls_(
+            take_triples<T>(run.exec, run.external ? run.bodies.size() : 0, run.scratch)),
+        faults_{run.scratch.template take<Index>(run.exec, 1), 0} {}
 
   Index evaluations() const { return evaluations_; }
 
   /// Takes the run from `step` steps to one more.
   void take_step(Index step) {
     using particles::Integrator;
-    double const dt = options_.dt;
-    double const time = options_.time_at(step);
+    double const dt = run_.options.dt;
+    double const time = run_.options.time_at(step);
     step_ = step;
     faults_.pass = 0;
     if (evaluations_ == 0) clear_faults();
-    if (evaluations_ == 0 || options_.integrator == Integrator::taylor) evaluate(time);
-    if (options_.integrator == Integrator::taylor) {
+    if (evaluations_ == 0 || run_.options.integrator == Integrator::taylor) evaluate(time);
+    if (run_.options.integrator == Integrator::taylor) {
       kick_and_drift(static_cast<T>(dt), static_cast<T>(dt));
-    } else if (options_.integrator == Integrator::leapfrog) {
-      leap(dt, options_.time_at(step + 1));
+    } else if (run_.options.integrator == Integrator::leapfrog) {
+      leap(dt, run_.options.time_at(step + 1));
     } else {
       double const outer = 1 / (2 - std::cbrt(2.0));
       leap(outer * dt, time + outer * dt);
       leap((1 - 2 * outer) * dt, time + (1 - outer) * dt);
-      leap(outer * dt, options_.time_at(step + 1));
+      leap(outer * dt, run_.options.time_at(step + 1));
     }
     throw_any_fault();
   }
@@ -68,34 +62,35 @@ class KickDrift {
   KORRAL_HOLDS_LAMBDAS void clear_faults() const {
     Index* const first = faults_.first;
     korral::parallel_for(
-        "korral::particles::advance::reset", exec_, 0, 1,
+        "korral::particles::advance::reset", run_.exec, 0, 1,
         KOKKOS_LAMBDA(Index) { *first = FaultRecord::none; });
   }
 
   KORRAL_HOLDS_LAMBDAS void evaluate(double time) {
     // The tree would refuse a bad position itself, but without the step.
-    if (options_.forces.method == particles::Method::tree) throw_any_fault();
-    auto const sources = bodies_.sources();
-    system_.find_forces(
-        exec_, ForceProblem<T>{sources, sources.positions, true, {pulls_, {}}, options_.forces},
-        scratch_);
+    if (run_.options.forces.method == particles::Method::tree) throw_any_fault();
+    auto const sources = run_.bodies.sources();
+    run_.system.find_forces(
+        run_.exec,
+        ForceProblem<T>{sources, sources.positions, true, {pulls_, {}}, run_.options.forces},
+        run_.scratch);
     ++evaluations_;
-    if (!external_) return;
+    if (!run_.external) return;
     auto const pulls = pulls_;
     auto const more = external_pulls_;
-    external_(exec_, sources.positions, time, more);
+    run_.external(run_.exec, sources.positions, time, more);
     korral::parallel_for(
-        "korral::particles::advance::add_external", exec_, 0, bodies_.size(),
+        "korral::particles::advance::add_external", run_.exec, 0, run_.bodies.size(),
         KOKKOS_LAMBDA(Index i) { pulls.set(i, pulls[i] + more[i]); });
   }
 
   /// Moves by v dt + a dt²/2, and adds a × `kick` to the velocity.
   KORRAL_HOLDS_LAMBDAS void kick_and_drift(T dt, T kick) {
-    auto const bodies = bodies_;
+    auto const bodies = run_.bodies;
     auto const pulls = pulls_;
     FaultRecord const faults{faults_.first, faults_.pass++};
     korral::parallel_for(
-        "korral::particles::advance::drift", exec_, 0, bodies.size(), KOKKOS_LAMBDA(Index i) {
+        "korral::particles::advance::drift", run_.exec, 0, bodies.size(), KOKKOS_LAMBDA(Index i) {
           Vector3<T> const v = bodies.velocities[i];
           bodies.positions.set(
               i, faults.checked(i, bodies.positions[i] + (v + pulls[i] * (dt / 2)) * dt));
@@ -107,33 +102,29 @@ class KickDrift {
     auto const dt = static_cast<T>(length);
     kick_and_drift(dt, dt / 2);
     evaluate(end_time);
-    auto const velocities = bodies_.velocities;
+    auto const velocities = run_.bodies.velocities;
     auto const pulls = pulls_;
     FaultRecord const faults{faults_.first, faults_.pass++};
     korral::parallel_for(
-        "korral::particles::advance::kick", exec_, 0, bodies_.size(), KOKKOS_LAMBDA(Index i) {
+        "korral::particles::advance::kick", run_.exec, 0, run_.bodies.size(),
+        KOKKOS_LAMBDA(Index i) {
           velocities.set(i, faults.checked(i, velocities[i] + pulls[i] * (dt / 2)));
         });
   }
 
  private:
   void throw_any_fault() const {
-    Index const first = read_back("korral::particles::advance::check", exec_, faults_.first);
+    Index const first = read_back("korral::particles::advance::check", run_.exec, faults_.first);
     auto const pass_of = [](Index fault) {
       return static_cast<double>(fault >> FaultRecord::body_bits);
     };
-    auto const [pass, body] = system_.lowest(
+    auto const [pass, body] = run_.system.lowest(
         {pass_of(first), first & static_cast<Index>(low_bits(FaultRecord::body_bits))});
     if (pass < pass_of(FaultRecord::none))
       throw particles::BodyError(body, step_ + 1, turned_non_finite);
   }
 
-  Exec const& exec_;
-  Motion<T> bodies_;
-  particles::StepOptions const& options_;
-  ExternalPull<Exec, T> const& external_;
-  WholeSystem<Exec, T> const& system_;
-  Scratch<Exec>& scratch_;
+  Run<Exec, T> run_;
   Triples<T> pulls_;
   Triples<T> external_pulls_;
   FaultRecord faults_;

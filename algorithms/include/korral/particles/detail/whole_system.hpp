@@ -40,4 +40,15 @@ class WholeSystem {
   virtual BodyScore lowest(BodyScore const& own) const { return own; }
 };
 
+/// What an integrator works on. All of it must outlive the integrator.
+template <class Exec, class T>
+struct Run {
+  Exec const& exec;
+  Motion<T> bodies;
+  particles::StepOptions const& options;
+  ExternalPull<Exec, T> const& external;
+  WholeSystem<Exec, T> const& system;
+  Scratch<Exec>& scratch;
+};
+
 }  // namespace korral::detail
