@@ -1,15 +1,27 @@
 find_package(benchmark REQUIRED)
 set(peers "${PROJECT_SOURCE_DIR}/benchmarks/peers")
 
+set(facts "${CMAKE_CURRENT_BINARY_DIR}/build_facts.cpp")
+add_custom_target(
+  korral_build_facts BYPRODUCTS "${facts}" VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${facts}"
+          "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, $<CONFIG>"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/build_facts.cmake")
+add_library(korral_bench_facts STATIC "${facts}")
+add_dependencies(korral_bench_facts korral_build_facts)
+korral_configure_target(korral_bench_facts)
+target_include_directories(korral_bench_facts PUBLIC "${PROJECT_SOURCE_DIR}/benchmarks")
+
 add_library(korral_bench_harness STATIC harness.cpp)
 korral_configure_target(korral_bench_harness)
-target_include_directories(korral_bench_harness PUBLIC "${PROJECT_SOURCE_DIR}/benchmarks")
-target_link_libraries(korral_bench_harness PUBLIC korral::algorithms benchmark::benchmark)
+target_link_libraries(korral_bench_harness PUBLIC korral::algorithms korral_bench_facts benchmark::benchmark)
 
-foreach(domain IN ITEMS core graph particles points)
+add_custom_target(korral_benchmarks)
+foreach(domain IN ITEMS core graph machine particles points)
   add_executable(korral_bench_${domain} ${domain}.cpp)
   korral_configure_target(korral_bench_${domain})
   target_link_libraries(korral_bench_${domain} PRIVATE korral_bench_harness)
+  add_dependencies(korral_benchmarks korral_bench_${domain})
 endforeach()
 add_library(korral_peer_stock OBJECT "${peers}/stock.cpp")
 korral_configure_target(korral_peer_stock)
@@ -55,6 +67,8 @@ else()
   if(PCL_FOUND)
     add_library(korral_peer_pcl STATIC "${peers}/pcl.cpp")
     korral_configure_target(korral_peer_pcl)
+    # Clang 19 takes a cast in the Boost that PCL uses for an error.
+    target_compile_options(korral_peer_pcl PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-enum-constexpr-conversion>)
     target_link_libraries(korral_peer_pcl PRIVATE PkgConfig::PCL)
     target_compile_definitions(korral_peer_pcl PUBLIC KORRAL_PEERS_PCL)
     target_link_libraries(korral_bench_points PRIVATE korral_peer_pcl)

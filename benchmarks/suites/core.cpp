@@ -101,6 +101,14 @@ struct Problem {
       exec.fence();
     }
     state.SetItemsProcessed(size * state.iterations());
+    Index const columns = job.ends_with("by_key") ? 2 : 1;
+    count_bytes(state, columns * (size + rows_written()) * Index{sizeof(T)});
+  }
+
+  Index rows_written() const {
+    if (job == "unique" || job == "copy_if" || job == "reduce_by_key")
+      return to_host(Exec{}, count)[0];
+    return job == "reduce" ? 1 : size;
   }
 
   /// The items ascend, a hash of them all is unchanged, and each value still points at its key.
@@ -145,12 +153,9 @@ struct Problem {
       }
     }
 
-    Index rows = job == "reduce" ? 1 : size;
-    if (job == "unique" || job == "copy_if" || job == "reduce_by_key")
-      rows = to_host(Exec{}, count)[0];
     auto const written = out;
     auto const hash = korral::transform_reduce(
-        "check", Exec{}, 0, rows, KOKKOS_LAMBDA(Index i) {
+        "check", Exec{}, 0, rows_written(), KOKKOS_LAMBDA(Index i) {
           return detail::RandomStream(static_cast<Index>(written(i)), i).bits();
         });
     static std::map<std::pair<std::string, Index>, std::uint64_t> hashes;
@@ -230,7 +235,7 @@ void measure_chain(benchmark::State& state, Index size, bool one_kernel) {
 void add_cases() {
   for (Index const size : {Index{4096}, Index{1} << (on_gpu ? 28 : 24)}) {
     add_primitive_cases<std::int32_t>("", size);
-    if constexpr (with_cub) add_primitive_cases<float>("_float", size);
+    add_primitive_cases<float>("_float", size);
     if constexpr (!on_gpu) add_unsigned_sort_cases<std::uint32_t>(size);
   }
   for (Index const size : {4096, 100'000}) {

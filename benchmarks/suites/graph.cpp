@@ -118,11 +118,22 @@ void add(std::string const& job, std::string const& implementation, Workload con
            [=](benchmark::State& state) { run(state, input<Problem>(workload.name(), workload)); });
 }
 
-void count_scratch(benchmark::State& state, Problem const& problem,
-                   Workspace<Exec> const& workspace) {
+/// What a job must read or write for each vertex, beside its row's start, and for each arc.
+struct Footprint {
+  Index vertex_bytes;
+  Index arc_bytes;
+};
+
+void count_memory(benchmark::State& state, Problem const& problem, Workspace<Exec> const& workspace,
+                  Footprint const& least) {
   state.counters["scratch_per_vertex"] =
       static_cast<double>(workspace.bytes()) / static_cast<double>(problem.csr.num_vertices());
+  count_bytes(state, problem.csr.num_vertices() * (8 + least.vertex_bytes) +
+                         problem.csr.num_arcs() * least.arc_bytes);
 }
+
+/// A depth or label, and the one arc that joins the vertex to the rest.
+constexpr Footprint spanning_tree{8, 0};
 
 peers::CsrArrays arrays_of(graph::Csr<> const& csr) {
   return {csr.num_vertices(), csr.num_arcs(), csr.offsets().data(), csr.neighbors().data()};
@@ -134,6 +145,7 @@ void add_degree_sum_cases(Workload const& workload) {
     Workspace<Exec> workspace;
     problem.measure_sums(state, sums,
                          [&] { graph::degree_sum(Exec{}, problem.csr, sums, workspace); });
+    count_memory(state, problem, workspace, {8, 4});
   });
   add("degree_sum", "plain", workload, [](benchmark::State& state, Problem const& problem) {
     Array<std::int64_t> const sums("sums", problem.csr.num_vertices());
@@ -181,7 +193,7 @@ void add_bfs_cases(Workload const& workload) {
     for (Index const source : problem.sources)
       levels += static_cast<double>(search(source).max_depth + 1);
     state.counters["levels"] = levels / source_count;
-    count_scratch(state, problem, workspace);
+    count_memory(state, problem, workspace, spanning_tree);
   });
   if constexpr (peers::has_cuda) {
     if (workload.kind == "grid") return;  // Thousands of passes over every arc take minutes.
@@ -200,12 +212,12 @@ void add_bfs_cases(Workload const& workload) {
 }
 
 /// A case whose run(workspace) is checked once and then timed.
-void measure_job(benchmark::State& state, Problem const& problem,
+void measure_job(benchmark::State& state, Problem const& problem, Footprint const& least,
                  std::function<void(Workspace<Exec>&)> const& run,
                  std::function<void()> const& check) {
   Workspace<Exec> workspace;
   measure(state, static_cast<double>(problem.csr.num_arcs()), [&] { run(workspace); }, check);
-  count_scratch(state, problem, workspace);
+  count_memory(state, problem, workspace, least);
 }
 
 /// An iteration is 20 of PageRank's.
@@ -215,6 +227,7 @@ void measure_pagerank(benchmark::State& state, Problem const& problem) {
   Array<Rank> const ranks("ranks", problem.csr.num_vertices());
   measure_job(
       state, problem,
+      {options.max_iterations * (8 + 2 * Index{sizeof(Rank)}) - 8, options.max_iterations * 4},
       [&](auto& workspace) { graph::pagerank(Exec{}, problem.csr, ranks, options, workspace); },
       [&] {
         Array<Rank> const before("before", ranks.size());
@@ -231,7 +244,7 @@ void add_analytics_cases(Workload const& workload) {
   add("components", "korral", workload, [](benchmark::State& state, Problem const& problem) {
     Array<std::int32_t> const labels("labels", problem.csr.num_vertices());
     measure_job(
-        state, problem,
+        state, problem, spanning_tree,
         [&](auto& workspace) { graph::components(Exec{}, problem.csr, labels, workspace); },
         [&] { check_components(problem.csr, labels, problem.first_depths); });
   });
@@ -240,7 +253,7 @@ void add_analytics_cases(Workload const& workload) {
   add("triangles", "korral", workload, [](benchmark::State& state, Problem const& problem) {
     Array<std::int64_t> const counts("counts", problem.csr.num_vertices());
     measure_job(
-        state, problem,
+        state, problem, {8, 4},
         [&](auto& workspace) { graph::triangles(Exec{}, problem.csr, counts, workspace); },
         [&] { check_triangles(problem.csr, counts); });
   });
@@ -253,7 +266,7 @@ void add_analytics_cases(Workload const& workload) {
     Array<float> const distances("distances", generated.num_vertices);
     Index const source = problem.sources[0];
     measure_job(
-        state, problem,
+        state, problem, {4, 8},
         [&](auto& workspace) {
           graph::shortest_paths(Exec{}, weighted.graph, weighted.weights, source, distances, {},
                                 workspace);
@@ -264,7 +277,7 @@ void add_analytics_cases(Workload const& workload) {
     auto const generated = generate(workload);
     graph::Csr<> built;
     measure_job(
-        state, problem,
+        state, problem, {0, 8},
         [&](auto& workspace) {
           built = {};
           built = graph::from_edges(Exec{}, generated.num_vertices, generated.edges,

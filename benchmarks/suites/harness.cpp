@@ -2,6 +2,8 @@
 
 #include <korral/core/backend/device_name.hpp>
 
+#include "build_facts.hpp"
+
 namespace korral::bench {
 namespace {
 
@@ -40,6 +42,10 @@ void measure(benchmark::State& state, double items, std::function<void()> const&
       static_cast<std::int64_t>(items * static_cast<double>(state.iterations())));
 }
 
+void count_bytes(benchmark::State& state, Index bytes) {
+  state.counters["bytes"] = static_cast<double>(bytes);
+}
+
 void require(bool condition, char const* what_is_wrong) {
   if (!condition) detail::fail("wrong result", what_is_wrong);
 }
@@ -55,6 +61,10 @@ std::shared_ptr<void>& cached_input(std::string const& name) {
 
 int main(int argc, char** argv) {
   using namespace korral::bench;
+  // It is long, so it goes only with results that are saved.
+  bool const with_configuration = std::any_of(argv, argv + argc, [](std::string_view argument) {
+    return argument.starts_with("--benchmark_out=");
+  });
   benchmark::Initialize(&argc, argv);
   Kokkos::ScopeGuard const kokkos(argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
@@ -62,6 +72,11 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("threads", std::to_string(Exec{}.concurrency()));
   benchmark::AddCustomContext("device", korral::backend::device_name(Exec{}));
   benchmark::AddCustomContext("kokkos", std::to_string(KOKKOS_VERSION));
+  benchmark::AddCustomContext("commit", commit);
+  benchmark::AddCustomContext("compiler", compiler);
+  std::ostringstream configuration;
+  Kokkos::print_configuration(configuration);
+  if (with_configuration) benchmark::AddCustomContext("kokkos_configuration", configuration.str());
   add_cases();
   std::size_t const cases = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

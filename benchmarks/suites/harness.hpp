@@ -31,6 +31,15 @@ void add_case(std::string const& job, std::string const& implementation, std::st
 void measure(benchmark::State& state, double items, std::function<void()> const& work,
              std::function<void()> const& check);
 
+/// What the report holds a call's time against: the bytes of its inputs and outputs, each moved
+/// once, or its arithmetic.
+void count_bytes(benchmark::State& state, Index bytes);
+
+template <class T>
+void count_flop(benchmark::State& state, double flop) {
+  state.counters[sizeof(T) == 4 ? "float_flop" : "double_flop"] = flop;
+}
+
 void require(bool condition, char const* what_is_wrong);
 
 /// Keeps the last input that was asked for, so that the cases of one size make it once.

@@ -10,6 +10,11 @@ namespace {
 
 constexpr particles::ForceOptions options{.softening = 0.01};
 
+/// The arithmetic of the kernels as they are written, with a reciprocal square root as two.
+constexpr double pair_flop = 20;
+constexpr double mutual_pair_flop = 27;
+constexpr double cell_flop = 55;
+
 template <class T>
 struct Cluster {
   particles::HostBodies host;
@@ -51,6 +56,7 @@ void add_force_cases(std::string const& job, Index count) {
       particles::accelerations(Exec{}, cluster.positions, cluster.masses, cluster.accelerations,
                                options, workspace);
     });
+    count_flop<T>(state, mutual_pair_flop * std::pow(count, 2) / 2);
   });
   add_case(job, "plain", size, [=](benchmark::State& state) {
     Cluster<T> const cluster(count);
@@ -99,15 +105,43 @@ std::vector<double> sorted_errors(Cluster<T> const& cluster) {
   return errors;
 }
 
+/// What the bodies would need if each walked the tree alone, from a sample of them.
+template <class T>
+double tree_flop(Cluster<T> const& cluster, double theta) {
+  Exec const exec;
+  detail::Scratch<Exec> scratch;
+  auto const problem =
+      detail::checked_problem<Exec>(cluster.positions, cluster.masses, detail::Omitted{},
+                                    cluster.accelerations, detail::Omitted{}, {});
+  auto const tree = detail::build_tree<Exec, T>(
+      exec, problem.sources, detail::choose_units(exec, problem, scratch), theta, nullptr, scratch);
+  Index const stride = cluster.host.size() / 2000;
+  return static_cast<double>(stride) *
+         korral::transform_reduce(
+             "count", exec, 0, cluster.host.size() / stride, KOKKOS_LAMBDA(Index k) {
+               double flop = 0;
+               std::uint32_t at = 0;
+               do {
+                 auto const& [values, links] = tree.cells[at];
+                 bool const is_far = detail::distance_squared(tree(k * stride), values) >
+                                     values[detail::Moment::reach];
+                 at = is_far || links.child == 0 ? links.next : links.child;
+                 if (is_far || links.child == 0)
+                   flop += is_far ? cell_flop : pair_flop * (links.end - links.begin);
+               } while (at != 0);
+               return flop;
+             });
+}
+
 /// Without softening. The time includes building the tree.
 template <class T>
 void add_tree_case(std::string const& job, Index count, double theta) {
   add_case(
       job, detail::concat("korral_theta", theta), std::to_string(count),
-      [=](benchmark::State& state) {
+      // The check runs only the first time that a case is entered.
+      [=, errors = std::vector<double>()](benchmark::State& state) mutable {
         auto const& cluster = input<Cluster<T>>(job + std::to_string(count), count);
         Workspace<Exec> workspace;
-        std::vector<double> errors;
         auto const work = [&] {
           particles::accelerations(Exec{}, cluster.positions, cluster.masses, cluster.accelerations,
                                    {.method = particles::Method::tree, .theta = theta}, workspace);
@@ -125,6 +159,8 @@ void add_tree_case(std::string const& job, Index count, double theta) {
         // The scratch, and the positions, masses and accelerations.
         state.counters["bytes_per_body"] =
             static_cast<double>(workspace.bytes()) / static_cast<double>(count) + 7 * sizeof(T);
+        workspace.clear();
+        count_flop<T>(state, tree_flop(cluster, theta));
       });
 }
 
@@ -136,7 +172,8 @@ void add_cases() {
   for (Index const count : {4096, 100'000, 1'000'000, 10'000'000})
     add_tree_case<float>("forces_tree", count, 0.5);
   if (on_gpu) add_tree_case<float>("forces_tree", 100'000'000, 0.5);
-  add_tree_case<double>("forces_tree_double", on_gpu ? 10'000'000 : 100'000, 0.5);
+  for (Index const count : {4096, on_gpu ? 10'000'000 : 100'000})
+    add_tree_case<double>("forces_tree_double", count, 0.5);
   for (Index const count : {4096, 32768, 262144}) {
     if (!on_gpu && count > 32768) continue;
     add_force_cases<float>("forces_direct", count);

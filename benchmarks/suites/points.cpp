@@ -51,6 +51,7 @@ struct Cloud {
     measure(
         state, static_cast<double>(size()), [&] { rows = work(); },
         [&] { check(to_host(Exec{}, Rows<Out>(out.data(), rows)), options); });
+    count_bytes(state, 3 * (size() * Index{sizeof(float)} + rows * Index{sizeof(Out)}));
   }
 };
 
@@ -131,6 +132,9 @@ void add_read_cases(std::string const& job, io::CloudEncoding encoding, Index co
       measure(
           state, static_cast<double>(count), [&] { found = read(path); },
           [&] { require(found == count, "the number of points differs"); });
+      // Reading is the host's work, to which a GPU's bandwidth is no limit.
+      if (!on_gpu)
+        count_bytes(state, static_cast<Index>(file_size(path)) + 3 * count * Index{sizeof(float)});
       remove(path);
     });
   };

@@ -1,0 +1,1 @@
+"""The portability report: runs the benchmark programs, and draws their results."""

@@ -1,0 +1,75 @@
+"""Which cases the report runs."""
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Job:
+    title: str
+    suite: str
+    name: str
+    gpu_size: str
+    cpu_size: str
+    quick_size: str = "4096"
+    ours: str = "korral"
+    is_core: bool = False  # These are in the summary, and are run at each number of threads.
+
+    @property
+    def cases(self) -> str:
+        """A pattern for ours and the peers'. Where ours has a setting, the others are ours too."""
+        return "[^/]*" if self.ours == "korral" else self.ours
+
+    def size(self, kind: str) -> str:
+        return {"gpu": self.gpu_size, "cpu": self.cpu_size, "quick": self.quick_size}[kind]
+
+
+def graph_job(title: str, name: str, kind: str = "kron", is_core: bool = False) -> Job:
+    sizes = {"kron": ("kron:24", "kron:21"), "small": ("kron:20", "kron:17"),
+             "grid": ("grid:4096", "grid:2048")}[kind]
+    return Job(title, "graph", name, *sizes, "kron:12", is_core=is_core)
+
+
+def primitive(title: str, name: str, is_core: bool = False) -> Job:
+    return Job(title, "core", name, str(2**28), str(2**24), is_core=is_core)
+
+
+JOBS = [
+    Job("direct forces", "particles", "forces_direct", "262144", "32768", is_core=True),
+    Job("direct forces, double", "particles", "forces_direct_double", "262144", "32768"),
+    Job("tree forces", "particles", "forces_tree", "10000000", "100000",
+        ours="korral_theta0.5", is_core=True),
+    Job("tree forces, double", "particles", "forces_tree_double", "10000000", "100000",
+        ours="korral_theta0.5"),
+    graph_job("degree sum", "degree_sum", is_core=True),
+    graph_job("degree sum, grid", "degree_sum", "grid"),
+    graph_job("BFS", "bfs", is_core=True),
+    graph_job("BFS, grid", "bfs", "grid"),
+    graph_job("components", "components"),
+    graph_job("PageRank", "pagerank"),
+    graph_job("PageRank, grid", "pagerank", "grid"),
+    graph_job("shortest paths", "sssp"),
+    graph_job("triangles", "triangles", "small"),
+    graph_job("graph from edges", "build"),
+    Job("occupied cells", "points", "decimate_cells", "50000000", "10000000", "120000"),
+    Job("centroids", "points", "decimate_centroids", "50000000", "10000000", "120000",
+        is_core=True),
+    Job("read binary PCD", "points", "read_pcd_binary", "3000000", "3000000", "120000"),
+    Job("read ascii PCD", "points", "read_pcd_ascii", "3000000", "3000000", "120000"),
+    primitive("transform", "transform"),
+    primitive("reduce", "reduce"),
+    primitive("scan", "scan", is_core=True),
+    primitive("scan, float", "scan_float"),
+    primitive("copy_if", "copy_if"),
+    primitive("unique", "unique"),
+    primitive("reduce_by_key", "reduce_by_key"),
+    primitive("reduce_by_key, float", "reduce_by_key_float"),
+    primitive("sort", "sort", is_core=True),
+    primitive("sort_by_key", "sort_by_key"),
+    Job("sequential_for", "core", "sequential_for", "100000", "100000"),
+]
+
+# The counter in which a case states its work, and the case that measures the limit for it.
+LIMITS = {
+    "bytes": Job("copy bandwidth", "machine", "copy", str(2**27), str(2**27)),
+    "float_flop": Job("FMA rate in float", "machine", "fma_float", "65536", "65536"),
+    "double_flop": Job("FMA rate in double", "machine", "fma_double", "65536", "65536"),
+}
