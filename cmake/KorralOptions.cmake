@@ -9,6 +9,9 @@ set_property(CACHE KORRAL_BUILD_MPI PROPERTY STRINGS AUTO ON OFF)
 option(KORRAL_BUILD_PROGRAMS "Build the korral program" ${PROJECT_IS_TOP_LEVEL})
 option(KORRAL_BUILD_BENCHMARKS "Build the Google Benchmark programs" ${PROJECT_IS_TOP_LEVEL})
 option(KORRAL_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(KORRAL_INSTALL "Make the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
+option(KORRAL_SANITIZE "Build with ASan, UBSan and Kokkos' bounds checks" OFF)
+option(KORRAL_BUILD_FUZZERS "With the tests, build a libFuzzer program for each reader; needs clang" OFF)
 option(KORRAL_WARNINGS_AS_ERRORS "Fail on a warning in Korral's own code" OFF)
 
 if((KORRAL_BUILD_PROGRAMS OR KORRAL_BUILD_BENCHMARKS OR KORRAL_BUILD_TESTS) AND NOT KORRAL_BUILD_IO)
@@ -33,6 +36,13 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()
+
+if(KORRAL_SANITIZE)
+  add_compile_options(-fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+  # Kokkos checks indices in its headers, so this works with a library that was built without it.
+  add_compile_definitions(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)
 endif()
 
 # Warnings stay private, so that no flag of ours reaches a project that links Korral.

@@ -1,10 +1,16 @@
 find_package(GTest REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(core_tests core/all_pairs_test.cpp core/loops_test.cpp core/scan_test.cpp core/select_test.cpp
                core/sort_test.cpp)
 set(graph_tests graph/analytics_test.cpp graph/bfs_test.cpp graph/from_edges_test.cpp
                 graph/frontier_test.cpp graph/neighbor_reduce_test.cpp)
+
+# Clang warns of a deprecated function within libstdc++ 12's own stable_sort.
+set_source_files_properties(core/select_test.cpp core/sort_test.cpp PROPERTIES
+                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 function(korral_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -31,6 +37,12 @@ function(korral_add_threaded_test name)
   endforeach()
 endfunction()
 
+# The arguments after the script are its environment.
+function(korral_add_python_test name script)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/unit_tests/${script}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" SKIP_RETURN_CODE 77)
+endfunction()
+
 add_library(korral_test_main STATIC support/main.cpp)
 korral_configure_target(korral_test_main)
 target_link_libraries(korral_test_main PRIVATE Kokkos::kokkos GTest::gtest)
@@ -51,7 +63,8 @@ korral_test_program(particles SOURCES particles/advance_test.cpp particles/force
 korral_test_program(points SOURCES points/accumulator_test.cpp points/decimate_test.cpp
                                    points/fields_test.cpp
                     LIBRARIES korral_test_support korral::algorithms)
-foreach(name IN ITEMS core graph particles points)
+korral_test_program(resources SOURCES resources_test.cpp LIBRARIES korral_test_main korral::algorithms)
+foreach(name IN ITEMS core graph particles points resources)
   korral_add_threaded_test(${name} korral_test_${name})
 endforeach()
 
@@ -62,9 +75,10 @@ set_tests_properties(large PROPERTIES LABELS large)
 
 korral_test_program(
   io SOURCES io/bodies_test.cpp io/cloud_writer_test.cpp io/edge_lists_test.cpp
-             io/graph_formats_test.cpp io/lidar_test.cpp io/output_test.cpp io/pcd_test.cpp
+             io/graph_formats_test.cpp io/lidar_test.cpp io/limits_test.cpp
+             io/output_test.cpp io/pcd_test.cpp
              io/ply_test.cpp io/point_text_test.cpp io/snapshots_test.cpp
-  LIBRARIES korral::io korral_test_main)
+  LIBRARIES korral::io korral_test_main HDF5::HDF5 ZLIB::ZLIB)
 target_compile_definitions(korral_test_io PRIVATE KORRAL_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 korral_add_threaded_test(io korral_test_io)
 
@@ -92,22 +106,30 @@ if(KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|OPENMP)$")
   set_tests_properties(twins PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
 endif()
 
+add_subdirectory(api)
 add_subdirectory(compile_errors)
+add_subdirectory(fuzz)
+korral_add_python_test(docs test_docs.py)
+if(KORRAL_INSTALL AND KORRAL_BUILD_PROGRAMS AND NOT KORRAL_SANITIZE)
+  add_subdirectory(package)
+endif()
 if(KORRAL_HAS_MPI)
   add_subdirectory(mpi)
 endif()
 
 if(KORRAL_BUILD_PROGRAMS)
-  foreach(name IN ITEMS cloud_peers clouds commands graphs nbody public_data snapshots)
-    add_test(NAME cli.${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py")
-    set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT "KORRAL=$<TARGET_FILE:korral>" SKIP_RETURN_CODE 77)
+  foreach(name IN ITEMS cloud_peers clouds commands graphs nbody public_data resources snapshots)
+    korral_add_python_test(cli.${name} cli/test_${name}.py "KORRAL=$<TARGET_FILE:korral>"
+                           "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>")
   endforeach()
   add_test(NAME demo COMMAND korral_demo)
 endif()
 
 # Each benchmark checks its results, so its smallest cases are tests of it and of its peers.
 if(KORRAL_BUILD_BENCHMARKS)
-  foreach(name IN ITEMS core graph particles points)
+  korral_add_python_test(report report/test_report.py "KORRAL_PROGRAMS=$<TARGET_FILE_DIR:korral_bench_core>"
+                         OMP_NUM_THREADS=2)
+  foreach(name IN ITEMS core graph machine particles points)
     add_test(NAME bench.${name} COMMAND korral_bench_${name} --benchmark_min_time=0.001
                                         "--benchmark_filter=/(kron:12|4096|120000)/")
   endforeach()

@@ -30,7 +30,7 @@ korral_add_mpi_test(example.on_ranks 3 $<TARGET_FILE:korral_example_on_ranks>)
 set_tests_properties(example.on_ranks PROPERTIES PASS_REGULAR_EXPRESSION "deepest 38\nenergy -0.2[45]\ncells 800\n")
 
 if(KORRAL_BUILD_PROGRAMS)
-  add_test(NAME cli.ranks COMMAND Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/unit_tests/cli/test_ranks.py")
-  set_tests_properties(cli.ranks PROPERTIES TIMEOUT 1800 RUN_SERIAL ON
-                       ENVIRONMENT "${environment};KORRAL=$<TARGET_FILE:korral>;MPIEXEC=${MPIEXEC_EXECUTABLE}")
+  korral_add_python_test(cli.ranks cli/test_ranks.py ${environment} "KORRAL=$<TARGET_FILE:korral>"
+                         "MPIEXEC=${MPIEXEC_EXECUTABLE}" "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>")
+  set_tests_properties(cli.ranks PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
 endif()

@@ -1,0 +1,26 @@
+# A source for each public header, which includes nothing else.
+set(sources "")
+foreach(root IN ITEMS core algorithms)
+  set(folder "${PROJECT_SOURCE_DIR}/${root}/include")
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/korral/*.hpp" "${folder}/korral/*/*.hpp")
+  if(NOT KORRAL_HAS_MPI)
+    list(FILTER headers EXCLUDE REGEX "^korral/mpi")
+  endif()
+  foreach(header IN LISTS headers)
+    file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
+    list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")
+  endforeach()
+endforeach()
+add_library(korral_headers_alone OBJECT EXCLUDE_FROM_ALL ${sources})
+korral_configure_target(korral_headers_alone)
+set_target_properties(korral_headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(korral_headers_alone PRIVATE korral::algorithms $<TARGET_NAME_IF_EXISTS:korral::mpi>)
+add_test(NAME headers_alone COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target korral_headers_alone)
+set_tests_properties(headers_alone PROPERTIES RESOURCE_LOCK build_tree LABELS package TIMEOUT 3600)
+
+# The listing is of the whole library, as a host compiler sees it.
+if(KORRAL_BUILD_PROGRAMS AND KORRAL_HAS_MPI AND NOT Kokkos_ENABLE_CUDA)
+  korral_add_python_test(api api/test_api.py "KORRAL=$<TARGET_FILE:korral>"
+                         "KORRAL_INCLUDES=$<JOIN:$<TARGET_PROPERTY:korral_mpi,INCLUDE_DIRECTORIES>,:>")
+  set_tests_properties(api PROPERTIES LABELS package)
+endif()
