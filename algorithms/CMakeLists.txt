@@ -30,6 +30,12 @@ target_link_libraries(korral_algorithms PUBLIC korral::core Kokkos::kokkoskernel
 # Contraction would make generated inputs depend on the processor.
 set_source_files_properties(src/particles/generators.cpp src/points/generators.cpp
                             PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+if(KORRAL_SANITIZE)
+  # These checks take the address of each SIMD temporary, which makes forces 35 times slower.
+  set_source_files_properties(
+    src/particles/advance.cpp src/particles/direct_sum.cpp src/particles/tree_sum.cpp src/mpi/particles_double.cpp
+    src/mpi/particles_float.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=null,alignment,object-size,pointer-overflow,vptr")
+endif()
 
 if(KORRAL_BUILD_IO)
   find_package(ZLIB REQUIRED)

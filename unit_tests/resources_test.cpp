@@ -54,6 +54,9 @@ Results run_each_job(Exec const& exec, std::uint64_t seed, Workspace<Exec>& work
 }
 
 TEST(TwoHostThreads, GetWhatEachWouldGetAlone) {
+#if defined(KOKKOS_ENABLE_ATOMICS_BYPASS)
+  GTEST_SKIP() << "this Kokkos was built for one host thread";
+#endif
   // OpenMP shares its threads out among the parts, so each instance is a part of its own.
   auto const new_instance = [] {
     return Kokkos::Experimental::partition_space(Exec{}, std::vector<int>{1})[0];

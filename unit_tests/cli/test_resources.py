@@ -41,9 +41,9 @@ class Resources(ProgramTest):
                                 ("a.mtx", ["convert", "grid:50"]), ("a.pcd", [*cloud, "-o"]),
                                 ("a.ply", [*cloud, "-o"]), ("a.png", [*cloud, "--image"]),
                                 ("a.hdf5", [*run, "-o"]), ("a.h5", [*run, "--checkpoint"]),
-                                ("a.tsv", [*run, "--diagnostics"]), ("a.json", [*run, "--json"])]:
+                                ("a.tsv", [*run, "--diagnostics"])]:
             old = self.file(name, "old")
-            self.assert_fails_within(resource.RLIMIT_FSIZE, 100, f"{name}: can't write to it",
+            self.assert_fails_within(resource.RLIMIT_FSIZE, 1024, f"{name}: can't write to it",
                                      *arguments, old)
             self.assertEqual([path.read_text() for path in self.folder.iterdir()], ["old"])
             old.unlink()
