@@ -45,9 +45,10 @@ def main() -> None:
         arguments.output.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=arguments.output).close()
         if arguments.programs is not None:
-            machines.append(measure(arguments.programs.resolve(), arguments.name, arguments.quick,
-                                    arguments.repetitions))
-            write_whole(arguments.output / "results.json", machines[-1].to_json())
+            for machine in measure(arguments.programs.resolve(), arguments.name, arguments.quick,
+                                   arguments.repetitions):
+                write_whole(arguments.output / "results.json", machine.to_json())
+            machines.append(machine)
         write_whole(arguments.output / "index.html", page(machines))
         write_whole(arguments.output / "summary.svg",
                     tostring(summary_chart(machines), encoding="unicode") + "\n")

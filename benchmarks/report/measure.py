@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -78,7 +79,8 @@ def describe(context: Row) -> dict[str, str]:
             "Kokkos configuration": context["kokkos_configuration"]}
 
 
-def measure(programs: Path, name: str | None, quick: bool, repetitions: int) -> Machine:
+def measure(programs: Path, name: str | None, quick: bool, repetitions: int) -> Iterator[Machine]:
+    """Gives the results after each stage, so that a run which is cut short leaves them."""
     probe = Runner(programs, "quick", 1).run_suite("machine", "^copy/loop/4096/")
     facts = describe(probe["context"])
     on_gpu = facts["backend"] in ("Cuda", "HIP", "SYCL")
@@ -95,12 +97,14 @@ def measure(programs: Path, name: str | None, quick: bool, repetitions: int) -> 
         results[job.title] = Result(job.size(runner.kind), seconds(ours),
                                     {peer: seconds(row) for peer, row in rows.items()},
                                     {key: ours[key] for key in LIMITS if key in ours})
-    if not on_gpu and threads > 1:
-        core_jobs = [job for job in JOBS if job.is_core]
-        for fewer in (2**k for k in range((threads - 1).bit_length())):
-            for job, rows in runner.run(core_jobs, fewer).items():
-                results[job.title].seconds_by_threads[str(fewer)] = seconds(rows[job.ours])
-        for job in core_jobs:
-            results[job.title].seconds_by_threads[str(threads)] = results[job.title].seconds
     default_name = facts["device"] if on_gpu else f"{facts['backend']} on {threads}"
-    return Machine(name or default_name, facts, limits, results)
+    machine = Machine(name or default_name, facts, limits, results)
+    yield machine
+
+    core_jobs = [job for job in JOBS if job.is_core]
+    for k in reversed(range(0 if on_gpu else (threads - 1).bit_length())):
+        for job, rows in runner.run(core_jobs, 2**k).items():
+            result = results[job.title]
+            result.seconds_by_threads |= {str(threads): result.seconds,
+                                          str(2**k): seconds(rows[job.ours])}
+        yield machine

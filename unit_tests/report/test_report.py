@@ -76,7 +76,7 @@ class Report(unittest.TestCase):
         self.assertIn("Kokkos Version", results["facts"]["Kokkos configuration"])
         self.assertIn(results["facts"]["device"], list(page.itertext()))
         if results["facts"]["backend"] == "OpenMP":
-            self.assertEqual(list(results["jobs"]["BFS"]["seconds_by_threads"]), ["1", "2"])
+            self.assertEqual(sorted(results["jobs"]["BFS"]["seconds_by_threads"]), ["1", "2"])
         self.page(self.folder / "results.json")
 
 
