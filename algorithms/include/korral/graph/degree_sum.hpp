@@ -5,6 +5,18 @@
 
 namespace korral::detail {
 
+template <class Arcs>
+struct AddOwnDegree {
+  using Light = void;
+
+  Arcs arcs;
+  Strided<std::int64_t> sums;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index v, std::int64_t total) const {
+    sums[v] = total + arcs.degree(v);
+  }
+};
+
 /// The time goes into looking up a random neighbour's degree for each arc. So the degrees are first
 /// packed into 16 bits, a table that stays in cache far longer than the offsets would; the few
 /// vertices that overflow it are looked up in the offsets.
@@ -27,7 +39,7 @@ KORRAL_HOLDS_LAMBDAS void sum_degrees_as(Exec const& exec, Graph const& graph,
         if (degree == overflow) degree = static_cast<Degree>(arcs.degree(u));
         return u == v ? Degree{0} : degree;
       },
-      KOKKOS_LAMBDA(Index v, std::int64_t total) { sums[v] = total + arcs.degree(v); }, scratch);
+      AddOwnDegree<decltype(out_arcs(graph))>{arcs, sums}, scratch);
 }
 
 template <class Exec, class Graph>

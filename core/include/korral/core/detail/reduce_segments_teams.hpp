@@ -37,15 +37,14 @@ struct ReduceSegmentsInTeams {
   Reducer reducer;
 
   KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
-    if constexpr (Tallying<decltype(reducer.store)>) {
-      // With a tally, taking whole segments measures slower even in a mesh.
-      Tally const tally = fold_by_step(team, shared);
-      auto const others = team.exclusive_scan(tally, Plus{}, shared.tally);
-      if (team.rank() == Team::size - 1) reducer.tallies[team.index()] = others + tally;
-    } else {
+    if constexpr (LightStore<decltype(reducer.store)>) {
       Tile const tile{reducer.corners[team.index()], reducer.corners[team.index() + 1]};
       if (has_only_short_segments(team, tile)) return fold_by_segment(team, tile);
-      fold_by_step(team, shared);
+    }
+    [[maybe_unused]] Tally const tally = fold_by_step(team, shared);
+    if constexpr (Tallying<decltype(reducer.store)>) {
+      auto const others = team.exclusive_scan(tally, Plus{}, shared.tally);
+      if (team.rank() == Team::size - 1) reducer.tallies[team.index()] = others + tally;
     }
   }
 

@@ -11,6 +11,11 @@ namespace korral::detail {
 template <class Store>
 concept Tallying = requires { typename Store::Tally; };
 
+/// A store that has a type `Light` lets a GPU thread take whole segments where all are short. That
+/// makes degree sums faster, but PageRank and centroids, whose stores divide, several times slower.
+template <class Store>
+concept LightStore = !Tallying<Store> && requires { typename Store::Light; };
+
 /// A store may ask for fewer teams at once, to leave more cache for the values' scattered loads.
 template <class Store>
 constexpr int occupancy_for() {
