@@ -19,6 +19,11 @@ PEER_NAMES = {"cub": "CUB", "cub_indices": "CUB on indices", "cub_points": "CUB 
               "serial": "serial loop", "spmv": "Kokkos Kernels", "thrust": "Thrust"}
 
 
+def peer_name(peer: str, title: str) -> str:
+    is_queue = peer == "plain" and title.startswith("BFS")
+    return "serial queue" if is_queue else PEER_NAMES.get(peer, peer)
+
+
 def digits(value: float, count: int) -> str:
     return f"{float(f'{value:.{count}g}'):,.10g}"
 
@@ -54,7 +59,7 @@ def peer_chart(machines: list[Machine], titles: list[str], fastest_only: bool) -
             return []
         peers = sorted(job.peers.items(), key=lambda peer: peer[1])[:1 if fastest_only else None]
         return [Bar(k, time / job.seconds,
-                    f"{times(time / job.seconds)} {PEER_NAMES.get(peer, peer)}")
+                    f"{times(time / job.seconds)} {peer_name(peer, title)}")
                 for peer, time in peers]
 
     return bar_chart(f"Korral's speed over {'the fastest' if fastest_only else 'each'} peer's",
@@ -104,7 +109,7 @@ def add_machine(body: Element, machine: Machine) -> None:
             add(details, "pre", value)
     add_table(body, ["job", "size", "Korral", "share of the limit", "peers"],
               [[title, str(job.size), milliseconds(job.seconds), percent(machine.share(title)),
-                "; ".join(f"{PEER_NAMES.get(peer, peer)} {milliseconds(time)}"
+                "; ".join(f"{peer_name(peer, title)} {milliseconds(time)}"
                           for peer, time in job.peers.items())]
                for title, job in machine.jobs.items()])
     curves = {title: {int(count): job.seconds_by_threads["1"] / time
