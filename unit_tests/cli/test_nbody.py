@@ -79,7 +79,12 @@ class Runs(ProgramTest):
                          "^" + last + "\n")
         ours, theirs = pty.openpty()
         subprocess.run(command, stderr=theirs, check=True)
-        self.assertRegex(os.read(ours, 4096).decode(), r"\r\[#{16}\] " + last)
+        # A terminal hands over what was written in pieces.
+        os.write(theirs, b"\0")
+        shown = b""
+        while not shown.endswith(b"\0"):
+            shown += os.read(ours, 4096)
+        self.assertRegex(shown.decode(), r"\r\[#{16}\] " + last)
         os.close(ours)
         os.close(theirs)
 

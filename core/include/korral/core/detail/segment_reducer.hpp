@@ -12,7 +12,7 @@ template <class Store>
 concept Tallying = requires { typename Store::Tally; };
 
 /// A store that has a type `Light` lets a GPU thread take whole segments where all are short. That
-/// makes degree sums faster, but PageRank and centroids, whose stores divide, several times slower.
+/// measures faster for degree sums, but twice as slow for PageRank, so it is left to the store.
 template <class Store>
 concept LightStore = !Tallying<Store> && requires { typename Store::Light; };
 
