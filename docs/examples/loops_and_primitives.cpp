@@ -29,7 +29,8 @@ void take_zipped_elements(Exec const& exec) {
   korral::for_each(exec, both, KOKKOS_LAMBDA(float& x, float v) { x += v; });
   korral::for_each(exec, both, KOKKOS_LAMBDA(Pair t) { korral::get<0>(t) += korral::get<1>(t); });
   // A copy: writing to it changes no array.
-  korral::for_each(exec, both, KOKKOS_LAMBDA(korral::Tuple<float, float> t) { t = {}; });
+  korral::for_each(
+      exec, both, KOKKOS_LAMBDA(korral::Tuple<float, float> t) { korral::get<0>(t) += 5; });
   std::cout << "moved to " << korral::to_host(exec, positions)[0] << '\n';
 }
 
