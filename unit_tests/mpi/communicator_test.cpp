@@ -1,4 +1,5 @@
 #include <korral/mpi/detail/exchange.hpp>
+#include <korral/mpi/detail/splitters.hpp>
 
 #include <thread>
 
@@ -27,6 +28,23 @@ TEST(Communicator, FailsOnAllRanksIfOneFails) {
     EXPECT_EQ(world.failed_rank(), last);
     EXPECT_EQ(world.sum(1), world.size());
   }
+}
+
+TEST(Communicator, FailsOnAllRanksWhateverIsThrown) {
+  struct Unusual {};
+  mpi::Communicator const world(MPI_COMM_WORLD);
+  auto const run = [&] {
+    world.together([&] {
+      if (world.rank() == 0) throw Unusual{};
+      world.sum(1);
+    });
+  };
+  if (world.rank() == 0) {
+    EXPECT_THROW(run(), Unusual);
+  } else {
+    EXPECT_TRUE(fails_with("rank 0: it threw something", run));
+  }
+  EXPECT_EQ(world.sum(1), world.size());
 }
 
 TEST(Communicator, TakesPartOfTheWorldAndLeavesItsMessagesAlone) {
@@ -66,6 +84,21 @@ TEST(Communicator, CountsWhatItSends) {
   int const votes = std::min(others, 1);
   EXPECT_EQ(world.traffic().bytes, 250 * others + 4 * votes);
   EXPECT_EQ(world.traffic().messages, 3 * others + votes);
+}
+
+TEST(Splitters, GiveEachRankTheSameCost) {
+  mpi::Communicator const world(MPI_COMM_WORLD);
+  if (world.size() > 4) GTEST_SKIP() << "the answers are for up to four ranks";
+  std::vector<int> samples(world.rank() == 0 ? 12 : 0);
+  std::iota(samples.rbegin(), samples.rend(), 100);
+  auto const dear_start = [](std::vector<int> const& /*sorted*/) {
+    return std::vector<Index>{6, 6, 3, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+  };
+  using Keys = std::array<std::vector<int>, 4>;
+  EXPECT_EQ(detail::choose_splitters(world, samples),
+            (Keys{{{}, {106}, {104, 108}, {103, 106, 109}}}.at(world.size() - 1)));
+  EXPECT_EQ(detail::choose_splitters(world, samples, dear_start),
+            (Keys{{{}, {102}, {101, 104}, {101, 102, 106}}}.at(world.size() - 1)));
 }
 
 TEST(LargeMessage, HasMoreThan2To31Items) {

@@ -2,6 +2,7 @@
 #include <korral/particles.hpp>
 
 #include "mpi/shares.hpp"
+#include "particles/errors.hpp"
 
 namespace korral::test {
 namespace {
@@ -29,10 +30,9 @@ struct Bodies {
   }
 };
 
-/// Each body's relative error against one rank's direct sum, ascending, and the worst potential's.
+/// Against one rank's direct sum.
 template <class T>
-std::pair<std::vector<double>, double> errors_of(Ranks const& ranks, HostBodies const& all,
-                                                 ForceOptions options) {
+ForceErrors errors_of(Ranks const& ranks, HostBodies const& all, ForceOptions options) {
   Bodies<T> const own(ranks, all);
   Rows<T> const pulls("pulls", own.masses.size());
   Rows<T> const pulls_alone("pulls", own.masses.size());
@@ -45,24 +45,11 @@ std::pair<std::vector<double>, double> errors_of(Ranks const& ranks, HostBodies 
   options.method = Method::direct;
   particles::accelerations(Exec{}, whole.positions, whole.masses, exact_view, exact_depth_view,
                            options);
-  auto const exact = host(exact_view);
-  auto const ratio = [](double error, double size) {
-    return error == 0 ? 0 : std::fmin(error / std::abs(size), 1e9);
-  };
-  std::vector<double> errors{0};
-  for (auto const& found : {ranks.whole(pulls), ranks.whole(pulls_alone)}) {
-    for (std::size_t k = 0; k < exact.size(); k += 3) {
-      errors.push_back(ratio(
-          std::hypot(found[k] - exact[k], found[k + 1] - exact[k + 1], found[k + 2] - exact[k + 2]),
-          std::hypot(exact[k], exact[k + 1], exact[k + 2])));
-    }
-  }
-  std::ranges::sort(errors);
-  double worst = 0;
-  auto const found_depths = ranks.whole(depths);
-  for (std::size_t i = 0; T const depth : host(exact_depth_view))
-    worst = std::max(worst, ratio(std::abs(found_depths[i++] - depth), depth));
-  return {errors, worst};
+  ForceErrors errors;
+  for (auto const& found : {pulls, pulls_alone})
+    errors.add_pulls(ranks.whole(found), host(exact_view));
+  errors.add_potentials(ranks.whole(depths), host(exact_depth_view));
+  return errors;
 }
 
 HostBodies with_twins(HostBodies bodies) {
@@ -79,20 +66,20 @@ TEST(RanksDirect, AgreeWithOneRankToRounding) {
     for (HostBodies const& bodies :
          {particles::cold_sphere(0), particles::cold_sphere(1), particles::cold_sphere(3),
           particles::plummer_sphere(5001), with_twins(particles::plummer_sphere(2048))}) {
-      auto const [errors, potential] = errors_of<double>(ranks, bodies, {.G = 3});
-      EXPECT_LT(std::max(errors.back(), potential), 1e-12) << bodies.size();
-      EXPECT_LT(errors_of<float>(ranks, bodies, {.softening = 0.01}).first.back(), 1e-4);
+      auto const errors = errors_of<double>(ranks, bodies, {.G = 3});
+      EXPECT_LT(std::max(errors.percentile(100), errors.worst_potential), 1e-12) << bodies.size();
+      EXPECT_LT(errors_of<float>(ranks, bodies, {.softening = 0.01}).percentile(100), 1e-4);
     }
   }
 }
 
 TEST(RanksTree, KeepsTheErrorBoundsOfOneRank) {
-  auto const [errors, potential] = errors_of<float>(
-      each_spread()[0], particles::plummer_sphere(100'000), {.method = Method::tree});
-  EXPECT_LT(errors[errors.size() * 99 / 100], 1e-3);
-  EXPECT_LT(errors.back(), 3e-2);
-  EXPECT_GT(errors[errors.size() / 2], 1e-5);
-  EXPECT_LT(potential, 1e-3);
+  auto const errors = errors_of<float>(each_spread()[0], particles::plummer_sphere(100'000),
+                                       {.method = Method::tree});
+  EXPECT_LT(errors.percentile(99), 1e-3);
+  EXPECT_LT(errors.percentile(100), 3e-2);
+  EXPECT_GT(errors.percentile(50), 1e-5);
+  EXPECT_LT(errors.worst_potential, 1e-3);
 }
 
 HostBodies with_outliers(Index count) {
@@ -109,10 +96,10 @@ TEST(RanksTree, TakesFewBodiesTwinsAndOutliers) {
     for (HostBodies const& bodies :
          {particles::cold_sphere(0), particles::cold_sphere(2), particles::colliding_spheres(5000),
           with_twins(particles::plummer_sphere(3000)), with_outliers(9000), heap}) {
-      auto const [errors, potential] = errors_of<double>(ranks, bodies, {.method = Method::tree});
-      EXPECT_LT(errors[errors.size() * 99 / 100], 3e-3) << bodies.size();
-      EXPECT_LT(errors.back(), 9e-2) << bodies.size();
-      EXPECT_LT(potential, 1e-3) << bodies.size();
+      auto const errors = errors_of<double>(ranks, bodies, {.method = Method::tree});
+      EXPECT_LT(errors.percentile(99), 3e-3) << bodies.size();
+      EXPECT_LT(errors.percentile(100), 9e-2) << bodies.size();
+      EXPECT_LT(errors.worst_potential, 1e-3) << bodies.size();
     }
   }
 }
@@ -143,8 +130,10 @@ TEST(RanksTree, GivesFewerBodiesWhereTheyAreDense) {
   auto const first_range = [](int dense_bits) {
     std::vector<Index> keys;
     for (Index k = 0; k < 1000; ++k) keys.insert(keys.end(), {k << dense_bits, (1000 + k) << 49});
-    Index const splitter = detail::split_by_work(keys, 500, 2).at(0);
-    return std::ranges::count_if(keys, [=](Index key) { return key < splitter; });
+    std::ranges::sort(keys);
+    auto through = detail::estimate_costs(keys, 500);
+    std::partial_sum(through.begin(), through.end(), through.begin());
+    return std::ranges::upper_bound(through, through.back() / 2) - through.begin();
   };
   EXPECT_NEAR(first_range(49), 1000, 2);
   // A level deeper costs about a quarter more, and no body counts as over twice another.

@@ -15,7 +15,28 @@ struct ForceErrors {
   double worst_potential = 0;
 
   double percentile(std::size_t share) const {
-    return relative[(relative.size() - 1) * share / 100];
+    return relative.empty() ? 0 : relative[(relative.size() - 1) * share / 100];
+  }
+
+  template <class T, class Exact>
+  void add_pulls(std::vector<T> const& found, std::vector<Exact> const& exact) {
+    for (std::size_t k = 0; k < exact.size(); k += 3) {
+      relative.push_back(ratio(
+          std::hypot(found[k] - exact[k], found[k + 1] - exact[k + 1], found[k + 2] - exact[k + 2]),
+          std::hypot(exact[k], exact[k + 1], exact[k + 2])));
+    }
+    std::ranges::sort(relative);
+  }
+
+  template <class T, class Exact>
+  void add_potentials(std::vector<T> const& found, std::vector<Exact> const& exact) {
+    for (std::size_t i = 0; i < exact.size(); ++i)
+      worst_potential = std::max(worst_potential, ratio(found[i] - exact[i], exact[i]));
+  }
+
+  static double ratio(double error, double size) {
+    if (error == 0) return 0;
+    return std::isnan(error / size) ? HUGE_VAL : std::abs(error / size);
   }
 };
 
@@ -36,19 +57,9 @@ ForceErrors errors_against_direct(particles::HostBodies const& bodies,
   auto const [found, found_depths] = evaluate(T{});
   options.method = particles::Method::direct;
   auto const [exact, exact_depths] = evaluate(double{});
-  auto const ratio = [](double error, double size) {
-    return std::isnan(error) ? HUGE_VAL : error / size;
-  };
   ForceErrors errors;
-  for (std::size_t i = 0, k = 0; i < masses.size(); ++i, k += 3) {
-    errors.relative.push_back(ratio(
-        std::hypot(found[k] - exact[k], found[k + 1] - exact[k + 1], found[k + 2] - exact[k + 2]),
-        std::hypot(exact[k], exact[k + 1], exact[k + 2])));
-    errors.worst_potential =
-        std::max(errors.worst_potential,
-                 ratio(std::abs(found_depths[i] - exact_depths[i]), -exact_depths[i]));
-  }
-  std::ranges::sort(errors.relative);
+  errors.add_pulls(found, exact);
+  errors.add_potentials(found_depths, exact_depths);
   return errors;
 }
 

@@ -13,6 +13,8 @@ Index bits_of(Index value) {
   return static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(value)));
 }
 
+}  // namespace
+
 /// A walk opens about as many cells at each level, so a body costs as much as it is deep in the
 /// tree, which the gaps between sorted keys show. Depths are in thirds of a level.
 std::vector<Index> estimate_costs(std::vector<Index> const& keys, Index stride) {
@@ -31,21 +33,6 @@ std::vector<Index> estimate_costs(std::vector<Index> const& keys, Index stride) 
   Index const mean = std::reduce(costs.begin(), costs.end()) / std::ssize(costs);
   for (Index& cost : costs) cost = std::clamp(6 * cost, 4 * mean, 8 * mean);
   return costs;
-}
-
-}  // namespace
-
-std::vector<Index> split_by_work(std::vector<Index> keys, Index stride, int ranges) {
-  std::vector<Index> splitters(ranges - 1);
-  if (keys.empty()) return splitters;
-  std::ranges::sort(keys);
-  auto through = estimate_costs(keys, stride);
-  std::partial_sum(through.begin(), through.end(), through.begin());
-  for (int r = 1; r < ranges; ++r) {
-    splitters[r - 1] =
-        keys[std::ranges::upper_bound(through, through.back() * r / ranges) - through.begin()];
-  }
-  return splitters;
 }
 
 std::pair<std::vector<Index>, std::vector<Index>> aligned_runs(std::vector<Index> splitters) {

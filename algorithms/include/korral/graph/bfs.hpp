@@ -4,6 +4,13 @@
 
 namespace korral::detail {
 
+inline void check_search(char const* name, Index vertices, graph::Sources const& sources,
+                         graph::BfsOptions const& options) {
+  if (options.max_depth < 0)
+    fail(name, "max_depth is ", options.max_depth, ", but can't be negative");
+  check_sources(name, sources, vertices);
+}
+
 template <class Exec, class Graph, class Depth>
 graph::BfsResult search(Exec const& exec, Graph const& graph, graph::Sources const& sources,
                         BfsTree<typename Graph::Vertex, Depth> const& tree,
@@ -12,11 +19,8 @@ graph::BfsResult search(Exec const& exec, Graph const& graph, graph::Sources con
                 "korral::graph::bfs: depths must be a View of signed 32- or 64-bit integers");
   require_reachable<Exec, typename Graph::memory_space>();
   char const* const name = "korral::graph::bfs";
-  Index const vertices = graph.num_vertices();
-  require_size(name, "depths", tree.depths.size, vertices);
-  if (options.max_depth < 0)
-    fail(name, "max_depth is ", options.max_depth, ", but can't be negative");
-  check_sources(name, sources, vertices);
+  require_size(name, "depths", tree.depths.size, graph.num_vertices());
+  check_search(name, graph.num_vertices(), sources, options);
   auto const result =
       BfsSearch<Exec, Graph, Depth>(exec, graph, tree, scratch).run(sources, options.max_depth);
   if (std::cmp_greater(result.max_depth, std::numeric_limits<Depth>::max())) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <korral/core/detail/intersect_segments.hpp>
+#include <korral/core/detail/select_indices.hpp>
 #include <korral/graph/rebuild.hpp>
 
 namespace korral::detail {

@@ -80,6 +80,9 @@ class Communicator {
     } catch (std::exception const& error) {
       if (!state_->failed_rank) vote(error.what());
       throw;
+    } catch (...) {
+      if (!state_->failed_rank) vote("it threw something that isn't a std::exception");
+      throw;
     }
   }
 

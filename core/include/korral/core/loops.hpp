@@ -3,8 +3,6 @@
 // end <= begin is empty. None of these fences.
 #pragma once
 
-#include <bit>
-
 #include <korral/core/detail/index_box.hpp>
 #include <korral/core/detail/random.hpp>
 #include <korral/core/order.hpp>
@@ -104,7 +102,7 @@ void ordered_for(std::string const& label, Exec const& exec, detail::Bound const
       return korral::sequential_for(label, exec, begin, end, body);
     detail::IndexBox<Rank> const box(label, begin, end);
     if (box.count == 0) return;
-    auto const bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(box.count - 1)));
+    int const bits = detail::bits_for(box.count - 1);
     // With few bits, the permutation has too few forms.
     backend::for_each_index(label, exec, 1,
                             detail::OutOfOrder<Rank, Body>{{box, body}, order, std::max(bits, 8)});

@@ -6,6 +6,7 @@
 #include <korral/core/backend/vendor_primitives.hpp>
 #include <korral/core/detail/reduce_runs_teams.hpp>
 #include <korral/core/detail/reduce_segments.hpp>
+#include <korral/core/detail/select_indices.hpp>
 #include <korral/core/detail/trailing.hpp>
 #include <korral/core/sequences.hpp>
 

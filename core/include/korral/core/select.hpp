@@ -7,7 +7,7 @@
 #pragma once
 
 #include <korral/core/backend/vendor_primitives.hpp>
-#include <korral/core/detail/scan_indices.hpp>
+#include <korral/core/detail/select_indices.hpp>
 #include <korral/core/detail/trailing.hpp>
 #include <korral/core/transform.hpp>
 
@@ -123,6 +123,21 @@ auto selection_in_place(std::string const& name, Exec const& exec, Data const& d
   });
 }
 
+/// The `run` of a selection of the first item of each run, or of each run of a zip's keys.
+template <class Exec, class Same>
+auto first_of_runs(Exec const& exec, Same const& same) {
+  return [&exec, same](auto const& label, auto const& in, auto const& to, auto* count,
+                       auto& scratch) { select_unique(label, exec, in, to, same, count, scratch); };
+}
+
+template <class Exec, class Same>
+auto first_of_key_runs(Exec const& exec, Same const& same) {
+  return [&exec, same](auto const& label, auto const& in, auto const& to, auto* count,
+                       auto& scratch) {
+    select_flagged(label, exec, in, run_heads(korral::get<0>(in.parts), same), to, count, scratch);
+  };
+}
+
 }  // namespace detail
 
 /// Copies the items that satisfy `pred`.
@@ -176,12 +191,8 @@ auto partition(Exec const& exec, Data const& data, Pred const& pred, Rest&&... r
 template <class Exec, class Input, class Output, class... Rest>
 auto unique_copy(Exec const& exec, Input const& input, Output const& out, Rest&&... rest) {
   auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
-  return detail::selection(
-      "korral::core::unique_copy", exec, input, out, last,
-      [&](auto const& label, auto const& in, auto const& to, auto* count, auto& scratch) {
-        detail::select_unique(label, exec, in, to, last.template function<0>(Equal{}), count,
-                              scratch);
-      });
+  return detail::selection("korral::core::unique_copy", exec, input, out, last,
+                           detail::first_of_runs(exec, last.template function<0>(Equal{})));
 }
 
 /// unique(exec, data[, same]): the same, to the front of `data`.
@@ -190,10 +201,7 @@ auto unique(Exec const& exec, Data const& data, Rest&&... rest) {
   auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
   return detail::selection_in_place(
       "korral::core::unique", exec, data, last,
-      [&](auto const& label, auto const& in, auto const& to, auto* count, auto& scratch) {
-        detail::select_unique(label, exec, in, to, last.template function<0>(Equal{}), count,
-                              scratch);
-      });
+      detail::first_of_runs(exec, last.template function<0>(Equal{})));
 }
 
 /// unique_by_key_copy(exec, keys, values, keys_out, values_out[, same]): copies the first key and
@@ -203,14 +211,9 @@ auto unique_by_key_copy(Exec const& exec, Keys const& keys, Values const& values
                         KeysOutput const& keys_out, ValuesOutput const& values_out,
                         Rest&&... rest) {
   auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
-  return detail::selection(
-      "korral::core::unique_by_key_copy", exec, zip(keys, values), zip(keys_out, values_out), last,
-      [&](auto const& label, auto const& in, auto const& to, auto* count, auto& scratch) {
-        detail::select_flagged(
-            label, exec, in,
-            detail::run_heads(korral::get<0>(in.parts), last.template function<0>(Equal{})), to,
-            count, scratch);
-      });
+  return detail::selection("korral::core::unique_by_key_copy", exec, zip(keys, values),
+                           zip(keys_out, values_out), last,
+                           detail::first_of_key_runs(exec, last.template function<0>(Equal{})));
 }
 
 /// unique_by_key(exec, keys, values[, same]): the same, to the front of `keys` and `values`.
@@ -219,12 +222,7 @@ auto unique_by_key(Exec const& exec, Keys const& keys, Values const& values, Res
   auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
   return detail::selection_in_place(
       "korral::core::unique_by_key", exec, zip(keys, values), last,
-      [&](auto const& label, auto const& in, auto const& to, auto* count, auto& scratch) {
-        detail::select_flagged(
-            label, exec, in,
-            detail::run_heads(korral::get<0>(in.parts), last.template function<0>(Equal{})), to,
-            count, scratch);
-      });
+      detail::first_of_key_runs(exec, last.template function<0>(Equal{})));
 }
 
 }  // namespace korral

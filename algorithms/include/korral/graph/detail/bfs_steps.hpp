@@ -1,7 +1,7 @@
 // The kernels of the search in bfs_search.hpp.
 #pragma once
 
-#include <korral/core/detail/bitmap.hpp>
+#include <korral/core/detail/grow_bitmap.hpp>
 #include <korral/core/detail/step_loop.hpp>
 #include <korral/graph/bfs_types.hpp>
 #include <korral/graph/detail/adjacency.hpp>

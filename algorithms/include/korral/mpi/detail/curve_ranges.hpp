@@ -11,9 +11,9 @@ namespace korral::detail {
 
 inline constexpr int domain_levels = 20;
 
-/// The lowest key of each range after the first, such that all cost about as much to walk. Each of
-/// the keys stands for `stride` bodies.
-std::vector<Index> split_by_work(std::vector<Index> keys, Index stride, int ranges);
+/// About what it costs to walk the tree for each of the sorted keys, which stand for `stride`
+/// bodies each.
+std::vector<Index> estimate_costs(std::vector<Index> const& keys, Index stride);
 
 /// The first key of each aligned run, then the end of the curve, and the first run of each range.
 std::pair<std::vector<Index>, std::vector<Index>> aligned_runs(std::vector<Index> splitters);

@@ -1,10 +1,9 @@
 // From items and their ranks to an all-to-all exchange.
 #pragma once
 
-#include <bit>
-
 #include <korral/core/detail/radix_sort.hpp>
 #include <korral/mpi/detail/exchange.hpp>
+#include <korral/mpi/detail/splitters.hpp>
 
 namespace korral::detail {
 
@@ -88,7 +87,7 @@ KORRAL_HOLDS_LAMBDAS Dispatch dispatch(Exec const& exec, mpi::Communicator const
         keys.current[i] = rank_of(i);
         order.current[i] = static_cast<std::uint32_t>(i);
       });
-  auto const bits = static_cast<int>(std::bit_width(static_cast<unsigned>(ranks.size())));
+  int const bits = bits_for(ranks.size());
   radix_sort(label, exec, count, {0, bits}, inner, keys, order);
   return {order.current,
           {ranks,

@@ -108,8 +108,8 @@ KORRAL_HOLDS_LAMBDAS Domains<T> assign_domains(Exec const& exec, mpi::Communicat
   auto const samples = evaluate_few<Index>(
       exec, sampling.count(count),
       KOKKOS_LAMBDA(Index s) { return static_cast<Index>(keys.current[sampling[s]]); }, scratch);
-  auto const [run_keys, first_runs] =
-      aligned_runs(split_by_work(ranks.join(samples), sampling.stride, ranks.size()));
+  auto const [run_keys, first_runs] = aligned_runs(choose_splitters(
+      ranks, samples, [&](auto const& sorted) { return estimate_costs(sorted, sampling.stride); }));
   auto const starts = count_below(exec, keys.current, count, run_keys, scratch);
   auto const boxes = box_runs(exec, ranks, position, order.current, starts, scratch);
 

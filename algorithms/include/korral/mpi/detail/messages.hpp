@@ -71,20 +71,4 @@ std::vector<T> all_to_all(mpi::Communicator const& ranks, Routing const& routing
   return received;
 }
 
-/// Every how many of `total` items to take a sample. It is odd, so that it misses no half of pairs.
-inline Index sample_stride(mpi::Communicator const& ranks, Index total) {
-  return total / (Index{128} * ranks.size()) | 1;
-}
-
-/// The lowest key of each rank after the first, such that all get about as many items.
-template <class Key>
-std::vector<Key> choose_splitters(mpi::Communicator const& ranks, std::vector<Key> const& samples) {
-  auto all = ranks.join(samples);
-  std::ranges::sort(all);
-  std::vector<Key> splitters(ranks.size() - 1);
-  for (std::size_t r = 0; r < splitters.size() && !all.empty(); ++r)
-    splitters[r] = all[(r + 1) * all.size() / ranks.size()];
-  return splitters;
-}
-
 }  // namespace korral::detail

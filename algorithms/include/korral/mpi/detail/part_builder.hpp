@@ -1,6 +1,7 @@
 // One rank's rows and ghosts, from the arcs that reach it.
 #pragma once
 
+#include <korral/core/detail/select_indices.hpp>
 #include <korral/mpi/detail/deliver_arcs.hpp>
 
 namespace korral::detail {
@@ -42,8 +43,7 @@ class PartBuilder {
           bool const is_owned = v >= local.first_vertex && v < local.first_vertex + local.owned;
           keys.current[k] = is_owned ? none : static_cast<std::uint64_t>(v);
         });
-    radix_sort(label("ghosts"), exec_, known + size, {0, static_cast<int>(std::bit_width(none))},
-               scratch, keys);
+    radix_sort(label("ghosts"), exec_, known + size, {0, bits_for(none)}, scratch, keys);
     auto* const distinct = reinterpret_cast<Index*>(keys.spare);
     Index const found = select_indices(
         label("ghosts"), exec_, known + size,
@@ -112,8 +112,7 @@ class PartBuilder {
   KORRAL_HOLDS_LAMBDAS GhostIndex index_ghosts(Scratch<Exec>& scratch) const {
     auto const size = static_cast<std::int32_t>(part_.ghosts.size());
     Index const* const ghosts = part_.ghosts.data();
-    auto const shift = static_cast<int>(
-        std::bit_width(static_cast<std::uint64_t>(part_.starts.back() / (size / 4 + 1))));
+    int const shift = bits_for(part_.starts.back() / (size / 4 + 1));
     Index const stretches = (part_.starts.back() >> shift) + 2;
     auto* const firsts = scratch.template take<std::int32_t>(exec_, stretches);
     backend::for_each_index(

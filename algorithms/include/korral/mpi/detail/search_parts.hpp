@@ -280,9 +280,7 @@ graph::BfsResult search_parts(Exec const& exec, mpi::Communicator const& ranks,
                   options, scratch);
   }
   require_size(name, "depths", results.depths.size, part.owned());
-  if (options.max_depth < 0)
-    fail(name, "max_depth is ", options.max_depth, ", but can't be negative");
-  check_sources(name, sources, part.starts.back());
+  check_search(name, part.starts.back(), sources, options);
   auto const result =
       PartSearch<Exec>(exec, ranks, part, results, scratch).run(sources, options.max_depth);
   exec.fence(name);

@@ -2,8 +2,8 @@
 // their trace, which the expansion of a softened potential needs.
 #pragma once
 
+#include <korral/core/detail/box.hpp>
 #include <korral/core/detail/tree_problem.hpp>
-#include <korral/particles/detail/box.hpp>
 #include <korral/particles/detail/gravity.hpp>
 
 namespace korral::detail {

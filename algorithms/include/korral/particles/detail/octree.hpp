@@ -5,15 +5,14 @@
 // octree gravitational N-body code that runs entirely on the GPU processor", 2012.
 #pragma once
 
-#include <bit>
 #include <vector>
 
+#include <korral/core/detail/box.hpp>
 #include <korral/core/detail/radix_sort.hpp>
 #include <korral/core/detail/reduce_segments.hpp>
 #include <korral/core/detail/tree_problem.hpp>
 #include <korral/core/loops.hpp>
 #include <korral/core/transform_reduce.hpp>
-#include <korral/particles/detail/box.hpp>
 
 namespace korral::detail {
 
@@ -123,7 +122,7 @@ KORRAL_HOLDS_LAMBDAS void renew_keys(Exec const& exec, CountLevel const& cells, 
       WriteArray<Box<T>>{boxes}, scratch);
 
   // The cell's number goes above the key, so that one sort serves them all.
-  auto const cell_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(total.stuck)));
+  int const cell_bits = bits_for(total.stuck);
   int const levels = (64 - cell_bits) / 3;
   auto keys = take_double_buffer<std::uint64_t>(exec, total.stuck_bodies, scratch);
   auto bodies = take_double_buffer<std::uint32_t>(exec, total.stuck_bodies, scratch);

@@ -1,8 +1,7 @@
 // From a point to a key of as few bits as the cloud's bounds allow.
 #pragma once
 
-#include <bit>
-
+#include <korral/core/detail/box.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/points/detail/voxel_grid.hpp>
 
@@ -11,18 +10,12 @@ namespace korral::detail {
 /// The box round the points that are kept, and their number.
 template <class T>
 struct Bounds {
-  static constexpr T infinity = std::numeric_limits<T>::infinity();
-
-  Vector3<T> low{infinity, infinity, infinity};
-  Vector3<T> high{-infinity, -infinity, -infinity};
+  Box<T> box;
   Index kept = 0;
   Index cropped = 0;
 
   friend KOKKOS_FORCEINLINE_FUNCTION Bounds operator+(Bounds const& a, Bounds const& b) {
-    return {{Min{}(a.low.x, b.low.x), Min{}(a.low.y, b.low.y), Min{}(a.low.z, b.low.z)},
-            {Max{}(a.high.x, b.high.x), Max{}(a.high.y, b.high.y), Max{}(a.high.z, b.high.z)},
-            a.kept + b.kept,
-            a.cropped + b.cropped};
+    return {a.box + b.box, a.kept + b.kept, a.cropped + b.cropped};
   }
 };
 
@@ -33,7 +26,7 @@ KORRAL_HOLDS_LAMBDAS Bounds<T> find_bounds(Exec const& exec, Triples<T const> co
       "korral::points::decimate::bounds", exec, 0, points.size(),
       KOKKOS_LAMBDA(Index i) {
         Vector3<T> const p = points[i];
-        if (box.contains(p)) return Bounds<T>{p, p, 1, 0};
+        if (box.contains(p)) return Bounds<T>{{p, p}, 1, 0};
         Bounds<T> none;
         none.cropped = is_finite(p) ? 1 : 0;
         return none;
@@ -52,8 +45,7 @@ struct CellPacking {
   CellPacking() = default;
   CellPacking(Cell const& low, Cell const& high) : lowest(static_cast<Steps>(low)) {
     Steps const span = steps(high);
-    bits = {static_cast<int>(std::bit_width(span.x)), static_cast<int>(std::bit_width(span.y)),
-            static_cast<int>(std::bit_width(span.z))};
+    bits = {bits_for(span.x), bits_for(span.y), bits_for(span.z)};
     if (bits.x + bits.y + bits.z < 64) end = pack(high) + 1;
   }
 
@@ -91,7 +83,8 @@ struct KeyedCloud {
       fail(decimate_name, "min_count is ", options.min_count, ", but must not be negative");
     }
     // A cell never falls as its coordinate rises, so the corners' cells bound all the others.
-    if (bounds.kept > 0) packing = {grid.checked_cell(bounds.low), grid.checked_cell(bounds.high)};
+    if (bounds.kept > 0)
+      packing = {grid.checked_cell(bounds.box.low), grid.checked_cell(bounds.box.high)};
   }
 
   points::LeftOut left_out() const {
@@ -99,9 +92,7 @@ struct KeyedCloud {
   }
 
   bool has_keys() const { return packing.end != 0; }
-  int key_bits() const {
-    return static_cast<int>(std::bit_width(packing.end - (bounds.kept == points.size() ? 1 : 0)));
-  }
+  int key_bits() const { return bits_for(packing.end - (bounds.kept == points.size() ? 1 : 0)); }
 
   /// A point that isn't kept gets `packing.end`, and so sorts past every cell.
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t key(Vector3<T> const& p) const {

@@ -4,7 +4,7 @@
 
 #include <korral/core/detail/bitmap.hpp>
 #include <korral/core/detail/radix_sort.hpp>
-#include <korral/core/detail/scan_indices.hpp>
+#include <korral/core/detail/select_indices.hpp>
 #include <korral/points/detail/cell_keys.hpp>
 #include <korral/points/detail/job.hpp>
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <korral/core/detail/radix_sort.hpp>
+#include <korral/core/detail/select_indices.hpp>
 #include <korral/points/detail/cell_groups.hpp>
 #include <korral/points/detail/cell_keys.hpp>
 

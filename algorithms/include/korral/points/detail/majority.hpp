@@ -2,10 +2,10 @@
 // each row. An accumulator holds the runs, which vote again with their lengths.
 #pragma once
 
-#include <bit>
 #include <functional>
 
 #include <korral/core/detail/radix_sort.hpp>
+#include <korral/core/detail/select_indices.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/points/detail/cell_groups.hpp>
 #include <korral/points/detail/field_array.hpp>
@@ -54,13 +54,13 @@ KORRAL_HOLDS_LAMBDAS Index sort_votes(std::string const& label, Exec const& exec
                                       Scratch<Exec> scratch) {
   Index const count = ballot.size();
   // Labels seldom use many of their type's bits.
-  auto const label_bits = static_cast<int>(std::bit_width(korral::transform_reduce(
+  int const label_bits = bits_for(korral::transform_reduce(
       label + "::bits", exec, 0, count, std::uint64_t{0}, BitOr{},
       KOKKOS_LAMBDA(Index v) {
         return ballot.field.ordered(ballot[v].label) ^ ballot.field.ordered(ballot[0].label);
       },
-      scratch)));
-  auto const row_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(ballot.rows)));
+      scratch));
+  int const row_bits = bits_for(ballot.rows);
   bool const one_key = label_bits + row_bits <= 64;
   auto keys = take_double_buffer<std::uint64_t>(exec, count, scratch);
   backend::for_each_index(

@@ -35,11 +35,9 @@ template <class Exec>
 std::optional<Index> write_table_centroids(Exec const& exec, KeyedCloud<float> const& cloud,
                                            DecimateJob<float> const& job, Scratch<Exec> scratch) {
   if (cloud.packing.end >> 32 != 0) return {};
-  auto const& [low, high, kept, cropped] = cloud.bounds;
+  auto const& [low, high] = cloud.bounds.box;
   // The finest unit with which all the points in one cell don't overflow.
-  auto const unit_for = [bits = 62 -
-                                static_cast<int>(std::bit_width(static_cast<std::uint64_t>(kept)))](
-                            float least, float most) {
+  auto const unit_for = [bits = 62 - bits_for(cloud.bounds.kept)](float least, float most) {
     return std::ldexp(1.0, std::ilogb(std::max({-least, most, 0x1p-60F})) + 1 - bits);
   };
   Vector3<double> const unit{unit_for(low.x, high.x), unit_for(low.y, high.y),

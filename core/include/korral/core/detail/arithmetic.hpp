@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include <Kokkos_Macros.hpp>
@@ -41,6 +42,12 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t floor_to_integer(T x) {
 /// A word whose low `bits` bits, up to all 64, are set.
 KOKKOS_INLINE_FUNCTION constexpr std::uint64_t low_bits(int bits) {
   return bits >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << bits) - 1;
+}
+
+/// How many bits the numbers from 0 to `largest` need.
+template <class Integer>
+constexpr int bits_for(Integer largest) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(largest)));
 }
 
 }  // namespace korral::detail

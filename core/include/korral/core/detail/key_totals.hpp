@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <korral/core/detail/reduce_segments.hpp>
+#include <korral/core/detail/select_indices.hpp>
 #include <korral/core/vector3.hpp>
 
 namespace korral::detail {

@@ -3,8 +3,6 @@
 // slab at once. A CPU thread sorts one segment at a time, in its cache.
 #pragma once
 
-#include <bit>
-
 #include <korral/core/detail/radix_sort.hpp>
 #include <korral/core/detail/reduce_segments.hpp>
 
@@ -47,8 +45,7 @@ KORRAL_HOLDS_LAMBDAS void sort_slab_at_once(std::string const& label, Exec const
         copy_value(values.current, i - first, all.values, i);
       },
       scratch);
-  BitField const bits{
-      0, all.key_bits + static_cast<int>(std::bit_width(static_cast<std::uint64_t>(segments)))};
+  BitField const bits{0, all.key_bits + bits_for(segments)};
   if constexpr (has_values<Value>) {
     radix_sort(label, exec, count, {0, 8 * sizeof(Value)}, scratch, values, keys);
     radix_sort(label, exec, count, bits, scratch, keys, values);

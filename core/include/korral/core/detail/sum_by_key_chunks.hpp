@@ -117,8 +117,7 @@ std::optional<Index> sum_buckets_in_chunks(std::string const& label, Exec const&
   if (problem.keys > sparsest * problem.count) return {};
   Index const threads = backend::worker_count(exec, problem.count);
   Index const most_buckets = std::max(std::min<Index>(problem.count >> 14, 1024), 16 * threads);
-  int const low_bits =
-      std::max<int>(std::bit_width(static_cast<std::uint64_t>(problem.keys / most_buckets)), 6);
+  int const low_bits = std::max(bits_for(problem.keys / most_buckets), 6);
   Index const bucket_keys = Index{1} << low_bits;
   Index const buckets = ceil_div(problem.keys, bucket_keys);
   auto* const items = scratch.template take<KeyedItem<typename Problem::Item>>(exec, problem.count);

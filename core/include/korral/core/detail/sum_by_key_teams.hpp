@@ -1,8 +1,6 @@
 // The GPU's schedule of sum_by_key. A team keeps its table in fast memory, and adds with atomics.
 #pragma once
 
-#include <bit>
-
 #include <korral/core/detail/bitmap.hpp>
 #include <korral/core/detail/key_totals.hpp>
 #include <korral/core/detail/radix_sort.hpp>
@@ -203,9 +201,7 @@ KORRAL_HOLDS_LAMBDAS std::optional<Index> sum_buckets_in_teams(std::string const
   constexpr Index most_buckets = 0xffff;  // One more holds the items that are left out.
   constexpr Index items_worth_a_team = 2 * backend::team_size<Exec>;
   Index const wanted = std::clamp<Index>(problem.count / items_worth_a_team, 1, most_buckets);
-  int const low_bits =
-      std::clamp<int>(std::bit_width(static_cast<std::uint64_t>((problem.keys - 1) / wanted)), 5,
-                      Kernel::most_low_bits);
+  int const low_bits = std::clamp(bits_for((problem.keys - 1) / wanted), 5, Kernel::most_low_bits);
   Index const buckets = ceil_div(problem.keys, Index{1} << low_bits);
   if (buckets > std::min(most_buckets, 16 * wanted)) return {};
 
@@ -220,7 +216,7 @@ KORRAL_HOLDS_LAMBDAS std::optional<Index> sum_buckets_in_teams(std::string const
         ids.current[i] = static_cast<std::uint16_t>(key < problem.keys ? key >> low_bits : buckets);
         items.current[i] = item;
       });
-  BitField const id_bits{0, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(buckets)))};
+  BitField const id_bits{0, bits_for(buckets)};
   if constexpr (backend::has_vendor_library<Exec>) {
     backend::vendor_radix_sort(label + "::split", exec, problem.count, ids, items, id_bits,
                                scratch);

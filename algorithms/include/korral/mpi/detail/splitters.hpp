@@ -1,0 +1,38 @@
+// Cuts keys into a range for each rank, from samples of them.
+#pragma once
+
+#include <korral/mpi/communicator.hpp>
+
+namespace korral::detail {
+
+/// Every how many of `total` items to take a sample. It is odd, so that it misses no half of pairs.
+inline Index sample_stride(mpi::Communicator const& ranks, Index total) {
+  return total / (Index{128} * ranks.size()) | 1;
+}
+
+struct EqualCosts {
+  template <class Key>
+  std::vector<Index> operator()(std::vector<Key> const& sorted) const {
+    return std::vector<Index>(sorted.size(), 1);
+  }
+};
+
+/// The lowest key of each rank after the first, such that all get about the same cost.
+/// costs_of(sorted) gives one, above 0, for each of all ranks' samples.
+template <class Key, class CostsOf = EqualCosts>
+std::vector<Key> choose_splitters(mpi::Communicator const& ranks, std::vector<Key> const& samples,
+                                  CostsOf const& costs_of = {}) {
+  std::vector<Key> splitters(ranks.size() - 1);
+  auto all = ranks.join(samples);
+  if (all.empty()) return splitters;
+  std::ranges::sort(all);
+  std::vector<Index> through = costs_of(all);
+  std::partial_sum(through.begin(), through.end(), through.begin());
+  for (int r = 1; r < ranks.size(); ++r) {
+    splitters[r - 1] =
+        all[std::ranges::upper_bound(through, through.back() * r / ranks.size()) - through.begin()];
+  }
+  return splitters;
+}
+
+}  // namespace korral::detail

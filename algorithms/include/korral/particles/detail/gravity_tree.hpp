@@ -1,0 +1,121 @@
+// The octree with its bodies in order and its cells' moments.
+#pragma once
+
+#include <korral/particles/detail/multipoles.hpp>
+#include <korral/particles/detail/octree.hpp>
+
+namespace korral::detail {
+
+template <class T>
+struct ScaledPosition {
+  Triples<T const> positions;
+  Units<T> const* units;
+
+  KOKKOS_FORCEINLINE_FUNCTION Vector3<T> operator()(Index i) const {
+    return positions[i] * units->length;
+  }
+};
+
+/// Bodies and cells are in the scaled units.
+template <class T>
+struct GravityTree {
+  std::uint32_t const* order = nullptr;
+  Packed<T, 4> const* bodies = nullptr;
+  GravityCell<T> const* cells = nullptr;
+  Index cell_count = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, 4> operator()(Index j) const {
+    Packed<T, 4> const body = bodies[j];
+    return body.values;
+  }
+
+  /// Sums in the caller's units, in which a very close pair doesn't overflow. `own` is the target's
+  /// place among the bodies, or -1.
+  KOKKOS_FUNCTION FieldSum sum_with_care(Kokkos::Array<T, 4> const& target, Index own,
+                                         Units<T> const& units, double softening) const {
+    auto const place = [&](auto const& scaled) {
+      return Vector3<double>{scaled[0], scaled[1], scaled[2]} / units.length;
+    };
+    CarefulSum sum{place(target), softening};
+    double const soft = softening * units.length;
+    std::uint32_t at = 0;
+    do {
+      auto const& [values, links] = cells[at];
+      at = links.next;
+      // A lone target lacks the margin that its group's other members give it, so it keeps further
+      // off.
+      if (distance_squared(target, values) > 2 * values[Moment::reach] &&
+          values[Moment::reach] != 0) {
+        Kokkos::Array<double, Moment::count> wide;
+        for (int k = 0; k < Moment::count; ++k) wide[k] = values[k];
+        FieldSum const far = units.unscaled(widened(QuadrupoleGravity<true>{}(
+            Kokkos::Array<double, 4>{target[0], target[1], target[2], soft * soft}, wide)));
+        sum.field = {sum.field.pull + far.pull, sum.field.depth + far.depth};
+      } else if (links.child != 0) {
+        at = links.child;
+      } else if (links.end - links.begin > leaf_size) {
+        T const own_mass = own >= links.begin && own < links.end ? bodies[own].values[3] : 0;
+        sum.add(place(values), double{values[Moment::mass] - own_mass} / units.mass);
+      } else {
+        for (Index j = links.begin; j < links.end; ++j) {
+          auto const& body = bodies[j].values;
+          if (j != own) sum.add(place(body), double{body[3]} / units.mass);
+        }
+      }
+    } while (at != 0);
+    return sum.field;
+  }
+};
+
+/// Works out each cell's moments, from the deepest level up.
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS void weigh_cells(Exec const& exec, std::vector<Index> const& levels,
+                                      CellLinks const* links, Packed<T, 4> const* bodies,
+                                      double theta, GravityCell<T>* cells, Box<T>* boxes) {
+  for (auto level = std::ssize(levels) - 2; level >= 0; --level) {
+    korral::parallel_for(
+        "korral::particles::tree::weigh", exec, levels[level], levels[level + 1],
+        KOKKOS_LAMBDA(Index c) {
+          CellLinks const own = links[c];
+          MomentSum<T> sum;
+          if (own.child == 0) {
+            for (Index j = own.begin; j < own.end; ++j) sum.add_body(bodies[j].values);
+          } else {
+            for (auto k = own.child; k != own.next; k = links[k].next)
+              sum.add_cell(cells[k].values, boxes[k]);
+          }
+          cells[c] = {sum.values(theta), own};
+          boxes[c] = sum.box();
+        });
+  }
+}
+
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS GravityTree<T> build_tree(Exec const& exec, Sources<T> const& sources,
+                                               Units<T> const* units, double theta,
+                                               Box<T> const* frame, Scratch<Exec>& scratch) {
+  std::string const name = "korral::particles::tree";
+  Index const count = sources.masses.size;
+  ScaledPosition<T> const position{sources.positions, units};
+  // Usual clouds need a cell for every 6 or 7 bodies, and none needs more than 2 for each.
+  for (Index capacity = count / 3 + 64;; capacity = std::min(4 * capacity, 2 * count)) {
+    CurveOrder const curve = sort_along_curve(name, exec, count, position, frame, scratch);
+    auto* const links = scratch.template take<CellLinks>(exec, capacity);
+    auto const levels = link_cells(exec, count, position, curve, links, capacity, scratch);
+    if (levels.empty()) continue;
+
+    auto* const bodies = scratch.template take<Packed<T, 4>>(exec, count);
+    std::uint32_t const* const order = curve.order.current;
+    korral::parallel_for(
+        name + "::gather", exec, 0, count, KOKKOS_LAMBDA(Index k) {
+          Vector3<T> const at = position(order[k]);
+          bodies[k] = {{at.x, at.y, at.z, sources.masses[order[k]] * units->mass}};
+        });
+    auto* const cells = scratch.template take<GravityCell<T>>(exec, capacity);
+    weigh_cells(exec, levels, links, bodies, theta, cells,
+                scratch.template take<Box<T>>(exec, capacity));
+    return {order, bodies, cells, levels.back()};
+  }
+}
+
+}  // namespace korral::detail
