@@ -57,6 +57,7 @@ if(KORRAL_BUILD_IO)
     src/io/clouds.cpp
     src/io/column_names.cpp
     src/io/counted_edges.cpp
+    src/io/density_image.cpp
     src/io/dimacs.cpp
     src/io/edge_list.cpp
     src/io/edge_rows.cpp
@@ -65,10 +66,10 @@ if(KORRAL_BUILD_IO)
     src/io/graph_writer.cpp
     src/io/graphs.cpp
     src/io/hdf5_file.cpp
-    src/io/images.cpp
     src/io/kitti.cpp
     src/io/las.cpp
     src/io/line_reader.cpp
+    src/io/line_syntax.cpp
     src/io/matrix_market.cpp
     src/io/metis.cpp
     src/io/output_file.cpp

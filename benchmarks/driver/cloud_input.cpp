@@ -59,19 +59,4 @@ points::HostCloud CloudInput::read(Index most) {
   return cloud;
 }
 
-void CloudSample::add(points::HostCloud const& chunk) {
-  std::visit(
-      [&](auto const& xyz) {
-        for (std::size_t k = 0; k < xyz.size(); k += 3) {
-          if (seen_++ % step_ != 0) continue;
-          xyz_.insert(xyz_.end(), {xyz[k], xyz[k + 1], xyz[k + 2]});
-          if (xyz_.size() < 3 * most_) continue;
-          for (std::size_t i = 1; i < most_ / 2; ++i) std::copy_n(&xyz_[6 * i], 3, &xyz_[3 * i]);
-          xyz_.resize(3 * most_ / 2);
-          step_ *= 2;
-        }
-      },
-      chunk.xyz);
-}
-
 }  // namespace korral::driver

@@ -25,19 +25,4 @@ class CloudInput {
   Index generated_size_ = 0;
 };
 
-/// Evenly spaced points of a cloud that is seen in chunks: enough for a picture.
-class CloudSample {
- public:
-  explicit CloudSample(Share const& share) : most_(2 * ((1 << 21) / share.parts + 1)) {}
-
-  void add(points::HostCloud const& chunk);
-  points::HostCloud cloud() const { return {xyz_}; }
-
- private:
-  std::size_t most_;
-  std::vector<double> xyz_;
-  Index seen_ = 0;
-  Index step_ = 1;
-};
-
 }  // namespace korral::driver

@@ -5,6 +5,7 @@
 #include <korral/core/error.hpp>
 #include <korral/io/images.hpp>
 
+#include "cloud_input.hpp"
 #include "collect.hpp"
 #include "jobs.hpp"
 

@@ -3,7 +3,8 @@
 #include <korral/io/output_file.hpp>
 #include <korral/points/reference.hpp>
 
-#include "cloud_input.hpp"
+#include "cloud_sample.hpp"
+#include "request.hpp"
 #include "summary.hpp"
 
 namespace korral::driver {

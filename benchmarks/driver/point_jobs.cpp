@@ -6,6 +6,7 @@
 #include <korral/mpi/points.hpp>
 #endif
 
+#include "cloud_input.hpp"
 #include "cloud_output.hpp"
 #include "jobs.hpp"
 #include "on_ranks.hpp"

@@ -2,6 +2,7 @@
 
 #if defined(KORRAL_HAS_MPI)
 #include <korral/mpi/detail/messages.hpp>
+#include <korral/mpi/detail/splitters.hpp>
 #endif
 
 #include "collect.hpp"

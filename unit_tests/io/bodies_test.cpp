@@ -24,18 +24,17 @@ TEST_F(Bodies, WithoutVelocitiesAreAtRest) {
 }
 
 TEST_F(Bodies, AreRefusedWithTheLineAndTheCause) {
-  for (auto const& [text, error] : Refusals{
-           {"", "need a header that names x, y, z, mass"},
-           {"1 2 3 4\n", ":1: the rows need a header"},
-           {"x y z vx\n1 2 3 4\n", "has no column named mass"},
-           {"x y z m vx vy\n1 2 3 4 5 6\n", ":1: the header names velocities, but not vz"},
-           {"x y z m\n1 2 3 4\n1 nan 3 4\n", ":3: y is nan"},
-           {"x y z m\n1 2 3 -4\n", ":2: mass is -4"},
-           {"x y z m\n1 2 3 4kg\n", "mass is '4kg'"},
-       }) {
-    EXPECT_TRUE(fails_with(error, [&, content = text] { io::read_bodies(file("b.txt", content)); }))
-        << text;
-  }
+  expect_refused(
+      "b.txt", [](auto const& path) { io::read_bodies(path); },
+      {
+          {"", "need a header that names x, y, z, mass"},
+          {"1 2 3 4\n", ":1: the rows need a header"},
+          {"x y z vx\n1 2 3 4\n", "has no column named mass"},
+          {"x y z m vx vy\n1 2 3 4 5 6\n", ":1: the header names velocities, but not vz"},
+          {"x y z m\n1 2 3 4\n1 nan 3 4\n", ":3: y is nan"},
+          {"x y z m\n1 2 3 -4\n", ":2: mass is -4"},
+          {"x y z m\n1 2 3 4kg\n", "mass is '4kg'"},
+      });
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 
 namespace korral::test {
 
+inline void read_cloud(std::filesystem::path const& path) { io::read_cloud(path); }
+
 template <class T>
 std::vector<T> xyz_of(std::filesystem::path const& path) {
   return std::get<std::vector<T>>(io::read_cloud(path).xyz);

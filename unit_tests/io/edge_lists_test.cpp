@@ -27,33 +27,31 @@ TEST_F(EdgeLists, ReadAlikeHoweverTheyWereSaved) {
 }
 
 TEST_F(EdgeLists, AreRefusedWithTheLineAndTheCause) {
-  for (auto const& [text, error] : Refusals{
-           {"1 2\n3\n", "g.txt:2: '3' has 1 field, but the first row has 2"},
-           {"1 2\n3 4 5\n", ":2: '3 4 5' has 3 fields"},
-           {"1 2\n3 x\n", ":2: target is 'x', not a whole number"},
-           {"1 x\n3 4\n", ":1: '1 x' is not a row"},
-           {"x 1\n3 4\n", ":1: 'x 1' is not a row"},
-           {"7\n3 4\n", ":1: '7' is not a row"},
-           {"1 2 3\n3 4 oops\n", ":2: weight is 'oops'"},
-           {"1 2 3 4\n3 4 5 oops\n", ":2: a further column is 'oops'"},
-           {"# Nodes: 3 Edges: 2\n1 2\n", ":2: the file ends after 1 of the 2 edges"},
-           {"1 -2\n", ":1: target is '-2'"},
-           {"1 2.5\n", "'2.5', not a whole number"},
-           {"1 99999999999999999999\n", "not a whole number"},
-           {"1;1.000\n", "may mark thousands"},
-           {"1,1.23457E+14\n", "may have lost digits"},
-           {"1,2\n#N/A,3\n", ":2: source is '#N/A'"},
-           {"1,2\n,3\n", ":2: source is empty"},
-           {"id,a,b\n0,1,2\n", "has no column named source"},
-           {"alice bob\nbob carol\n", ":1: found neither a header"},
-           {std::string("\xFF\xFE"
-                        "1\0",
-                        4),
-            "UTF-16"},
-       }) {
-    EXPECT_TRUE(fails_with(error, [&, content = text] { io::read_graph(file("g.txt", content)); }))
-        << text;
-  }
+  expect_refused("g.txt", read_graph,
+                 {
+                     {"1 2\n3\n", "g.txt:2: '3' has 1 field, but the first row has 2"},
+                     {"1 2\n3 4 5\n", ":2: '3 4 5' has 3 fields"},
+                     {"1 2\n3 x\n", ":2: target is 'x', not a whole number"},
+                     {"1 x\n3 4\n", ":1: '1 x' is not a row"},
+                     {"x 1\n3 4\n", ":1: 'x 1' is not a row"},
+                     {"7\n3 4\n", ":1: '7' is not a row"},
+                     {"1 2 3\n3 4 oops\n", ":2: weight is 'oops'"},
+                     {"1 2 3 4\n3 4 5 oops\n", ":2: a further column is 'oops'"},
+                     {"# Nodes: 3 Edges: 2\n1 2\n", ":2: the file ends after 1 of the 2 edges"},
+                     {"1 -2\n", ":1: target is '-2'"},
+                     {"1 2.5\n", "'2.5', not a whole number"},
+                     {"1 99999999999999999999\n", "not a whole number"},
+                     {"1;1.000\n", "may mark thousands"},
+                     {"1,1.23457E+14\n", "may have lost digits"},
+                     {"1,2\n#N/A,3\n", ":2: source is '#N/A'"},
+                     {"1,2\n,3\n", ":2: source is empty"},
+                     {"id,a,b\n0,1,2\n", "has no column named source"},
+                     {"alice bob\nbob carol\n", ":1: found neither a header"},
+                     {std::string("\xFF\xFE"
+                                  "1\0",
+                                  4),
+                      "UTF-16"},
+                 });
   EXPECT_TRUE(fails_with("No such file", [&] { io::read_graph(folder / "none.txt"); }));
   EXPECT_TRUE(fails_with("Is a directory", [&] { io::read_graph(folder); }));
 }
@@ -89,13 +87,10 @@ TEST_F(EdgeLists, GiveTheirWeightsOnRequest) {
   EXPECT_EQ(io::read_graph(file("g.txt", "1 2 -1\n"), with_weights).weights, Reals{-1});
   EXPECT_TRUE(
       io::read_graph(file("g.txt", "id,from,to,kind\n0,1,2,road\n"), with_lengths).weights.empty());
-  for (auto const& [text, error] :
-       Refusals{{"1 2 1\n2 3 -1\n", ":2: the weight is -1, but can't be negative"},
-                {"1 2 1\n2 3 nan\n", ":2: the weight is nan, but can't be NaN"},
-                {"from,to,km\n1,2,3\n", ":1: the column 'km' may hold the weights"}}) {
-    EXPECT_TRUE(fails_with(
-        error, [&, content = text] { io::read_graph(file("g.txt", content), with_lengths); }));
-  }
+  expect_refused("g.txt", read_lengths,
+                 {{"1 2 1\n2 3 -1\n", ":2: the weight is -1, but can't be negative"},
+                  {"1 2 1\n2 3 nan\n", ":2: the weight is nan, but can't be NaN"},
+                  {"from,to,km\n1,2,3\n", ":1: the column 'km' may hold the weights"}});
 }
 
 TEST_F(EdgeLists, OfManyBlocksKeepTheirOrderAndTheirLineNumbers) {

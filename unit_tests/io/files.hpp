@@ -9,6 +9,9 @@
 
 namespace korral::test {
 
+/// Pairs of a file's content and part of the error that it must get.
+using Refusals = std::vector<std::pair<std::string, std::string>>;
+
 /// Gives each test a folder of its own.
 class Files : public testing::Test {
  protected:
@@ -20,6 +23,14 @@ class Files : public testing::Test {
     return folder / name;
   }
 
+  template <class Read>
+  void expect_refused(std::string const& name, Read const& read, Refusals const& refusals) const {
+    for (auto const& refusal : refusals) {
+      EXPECT_TRUE(fails_with(refusal.second, [&] { read(file(name, refusal.first)); }))
+          << testing::PrintToString(refusal.first);
+    }
+  }
+
   static std::string content_of(std::filesystem::path const& path) {
     std::ostringstream content;
     content << std::ifstream(path, std::ios::binary).rdbuf();
@@ -29,8 +40,5 @@ class Files : public testing::Test {
   std::filesystem::path folder = std::filesystem::temp_directory_path() /
                                  detail::concat("korral-test-", std::random_device{}());
 };
-
-/// Pairs of a file's content and part of the error that it must get.
-using Refusals = std::vector<std::pair<std::string, std::string>>;
 
 }  // namespace korral::test

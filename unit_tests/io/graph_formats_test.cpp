@@ -21,27 +21,26 @@ TEST_F(MatrixMarket, ReadsEveryFieldAndSymmetry) {
 
 TEST_F(MatrixMarket, IsRefusedWithTheLineAndTheCause) {
   std::string const banner = "%%MatrixMarket matrix coordinate real general\n";
-  for (auto const& [text, error] : Refusals{
-           {"2 2 1\n1 2 1\n", "banner is missing"},
-           {"%%MatrixMarket matrix array real general\n2 2\n", ":1: the format is 'array'"},
-           {"%%MatrixMarket matrix coordinate text general\n", "the field 'text' is unknown"},
-           {banner, "expected the numbers of rows"},
-           {banner + "2 3 0\n", ":2: the matrix is 2 x 3"},
-           {banner + "9000000000 9000000000 0\n", "past the limit"},
-           {banner + "2 2 999999999999\n1 2 1\n", ":3: the file ends after 1 of the 999999999999"},
-           {banner + "2 2 1\n1 2 1\n2 1 1\n",
-            ":4: the header promises 1 entries, but there are more"},
-           {banner + "2 2 1\n0 1 1\n",
-            ":3: the row is 0, outside [1, 2]; this format counts from 1"},
-           {banner + "2 2 1\n1 3 1\n", "the column is 3"},
-           {banner + "2 2 1\n1 2\n", "has 2 fields, but the header calls for 3"},
-           {"%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 2 1.5\n",
-            "calls for integers"},
-           {banner + "2 2 1\n1 2 abc\n", "the value is 'abc'"},
-       }) {
-    EXPECT_TRUE(fails_with(error, [&, content = text] { io::read_graph(file("m.MTX", content)); }))
-        << text;
-  }
+  expect_refused(
+      "m.MTX", read_graph,
+      {
+          {"2 2 1\n1 2 1\n", "banner is missing"},
+          {"%%MatrixMarket matrix array real general\n2 2\n", ":1: the format is 'array'"},
+          {"%%MatrixMarket matrix coordinate text general\n", "the field 'text' is unknown"},
+          {banner, "expected the numbers of rows"},
+          {banner + "2 3 0\n", ":2: the matrix is 2 x 3"},
+          {banner + "9000000000 9000000000 0\n", "past the limit"},
+          {banner + "2 2 999999999999\n1 2 1\n", ":3: the file ends after 1 of the 999999999999"},
+          {banner + "2 2 1\n1 2 1\n2 1 1\n",
+           ":4: the header promises 1 entries, but there are more"},
+          {banner + "2 2 1\n0 1 1\n",
+           ":3: the row is 0, outside [1, 2]; this format counts from 1"},
+          {banner + "2 2 1\n1 3 1\n", "the column is 3"},
+          {banner + "2 2 1\n1 2\n", "has 2 fields, but the header calls for 3"},
+          {"%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 2 1.5\n",
+           "calls for integers"},
+          {banner + "2 2 1\n1 2 abc\n", "the value is 'abc'"},
+      });
 }
 
 TEST_F(MatrixMarket, ReadsAsASpreadsheetSavesIt) {
@@ -94,20 +93,17 @@ TEST_F(Dimacs, ReadsArcsHoweverTheyWereSaved) {
 }
 
 TEST_F(Dimacs, IsRefusedWithTheLineAndTheCause) {
-  for (auto const& [text, error] : Refusals{
-           {"a 1 2 5\np sp 2 1\n", ":1: expected the problem line"},
-           {"p max 2 1\n", "the problem is 'max'"},
-           {"p sp 2 2\na 1 2 5\n", ":2: the file ends after 1 of the 2 arcs"},
-           {"p sp 2 0\na 1 2 5\n", ":2: the header promises 0 arcs, but there are more"},
-           {"p sp 2 1\nv 1 2 5\n", ":2: 'v 1 2 5' begins with neither a nor c"},
-           {"p sp 2 1\na 1 2\n", "has 3 fields"},
-           {"p sp 2 1\na 1 3 5\n", "the target is 3, outside [1, 2]"},
-           {"p sp 2 1\na 1 2 -5\n", ":2: the weight is -5"},
-       }) {
-    EXPECT_TRUE(fails_with(error, [&, content = text] {
-      io::read_graph(file("g.gr", content), with_lengths);
-    })) << text;
-  }
+  expect_refused("g.gr", read_lengths,
+                 {
+                     {"a 1 2 5\np sp 2 1\n", ":1: expected the problem line"},
+                     {"p max 2 1\n", "the problem is 'max'"},
+                     {"p sp 2 2\na 1 2 5\n", ":2: the file ends after 1 of the 2 arcs"},
+                     {"p sp 2 0\na 1 2 5\n", ":2: the header promises 0 arcs, but there are more"},
+                     {"p sp 2 1\nv 1 2 5\n", ":2: 'v 1 2 5' begins with neither a nor c"},
+                     {"p sp 2 1\na 1 2\n", "has 3 fields"},
+                     {"p sp 2 1\na 1 3 5\n", "the target is 3, outside [1, 2]"},
+                     {"p sp 2 1\na 1 2 -5\n", ":2: the weight is -5"},
+                 });
 }
 
 using Metis = Files;
@@ -138,22 +134,20 @@ TEST_F(Metis, NumbersItsRowsAcrossParts) {
 }
 
 TEST_F(Metis, IsRefusedWithTheLineAndTheCause) {
-  for (auto const& [text, error] : Refusals{
-           {"3\n", ":1: expected the header"},
-           {"2 1 2\n", "the format is 2"},
-           {"3 1\n2\n1\n", ":3: the file ends after 2 of the 3 vertices"},
-           {"2 1\n2\n\n1\n", ":4: the header promises 2 vertices, but there are more lines"},
-           {"2 2\n2\n1\n", ":1: the header promises 2 edges, but there are 1"},
-           {"3 1\n2\n3\n\n", "vertex 1 lists 2, but 2 doesn't list 1"},
-           {"2 1 1\n2 5\n1 6\n", "doesn't list 1 with that weight"},
-           {"2 1 1\n2 5\n1\n", ":3: '1' has 1 fields"},
-           {"2 1\n2\n0\n", ":3: the neighbour is 0"},
-           {"2 1\n2 x\n1\n", ":2: the neighbour is 'x'"},
-       }) {
-    EXPECT_TRUE(fails_with(error, [&, content = text] {
-      io::read_graph(file("g.graph", content), with_lengths);
-    })) << text;
-  }
+  expect_refused(
+      "g.graph", read_lengths,
+      {
+          {"3\n", ":1: expected the header"},
+          {"2 1 2\n", "the format is 2"},
+          {"3 1\n2\n1\n", ":3: the file ends after 2 of the 3 vertices"},
+          {"2 1\n2\n\n1\n", ":4: the header promises 2 vertices, but there are more lines"},
+          {"2 2\n2\n1\n", ":1: the header promises 2 edges, but there are 1"},
+          {"3 1\n2\n3\n\n", "vertex 1 lists 2, but 2 doesn't list 1"},
+          {"2 1 1\n2 5\n1 6\n", "doesn't list 1 with that weight"},
+          {"2 1 1\n2 5\n1\n", ":3: '1' has 1 fields"},
+          {"2 1\n2\n0\n", ":3: the neighbour is 0"},
+          {"2 1\n2 x\n1\n", ":2: the neighbour is 'x'"},
+      });
 }
 
 using GraphWriter = Files;

@@ -18,6 +18,9 @@ using Reals = std::vector<double>;
 inline constexpr io::ReadGraphOptions with_weights{.weights = io::Weights::keep};
 inline constexpr io::ReadGraphOptions with_lengths{.weights = io::Weights::lengths};
 
+inline void read_graph(std::filesystem::path const& path) { io::read_graph(path); }
+inline void read_lengths(std::filesystem::path const& path) { io::read_graph(path, with_lengths); }
+
 /// Enough lines for a file to be read in several blocks, each in several parts.
 inline constexpr int many_lines = 900'000;
 

@@ -50,20 +50,19 @@ TEST_F(Las, ReadsTheExtendedFormatsAndExtraBytes) {
 
 TEST_F(Las, IsRefusedWithThePlaceAndTheCause) {
   std::string const good = las(2, 0, format_0());
-  for (auto const& [text, error] : Refusals{
-           {"text", "starts with LASF"},
-           {good.substr(0, 100), "its header"},
-           {with(good, 104, "\x83"), "compressed LAZ"},
-           {with(good, 25, "\x09"), "LAS 1.9"},
-           {with(good, 104, "\x01"), "has 20 bytes, but its fields need 28"},
-           {with(good, 107, bytes(4'000'000'000U)), "after 1 of the 4000000000 points"},
-           {with(good, 139, bytes(0.0)), "y has the scale 0"},
-           {with(good, 96, bytes(5)), "the points start at byte 5"},
-           {good + format_0(), "but there are more"},
-           {with(las(4, 0, format_0()), 107, bytes(2)), "counts both 2 and 1"},
-       }) {
-    EXPECT_TRUE(fails_with(error, [&, content = text] { io::read_cloud(file("c.las", content)); }));
-  }
+  expect_refused("c.las", read_cloud,
+                 {
+                     {"text", "starts with LASF"},
+                     {good.substr(0, 100), "its header"},
+                     {with(good, 104, "\x83"), "compressed LAZ"},
+                     {with(good, 25, "\x09"), "LAS 1.9"},
+                     {with(good, 104, "\x01"), "has 20 bytes, but its fields need 28"},
+                     {with(good, 107, bytes(4'000'000'000U)), "after 1 of the 4000000000 points"},
+                     {with(good, 139, bytes(0.0)), "y has the scale 0"},
+                     {with(good, 96, bytes(5)), "the points start at byte 5"},
+                     {good + format_0(), "but there are more"},
+                     {with(las(4, 0, format_0()), 107, bytes(2)), "counts both 2 and 1"},
+                 });
 }
 
 using Kitti = Files;

@@ -84,34 +84,32 @@ TEST_F(Pcd, KeepsEachFieldAndTellsItsRoleByName) {
 TEST_F(Pcd, IsRefusedWithThePlaceAndTheCause) {
   std::string damaged = compressed(by_field());
   damaged[8] = '\xff';
-  for (auto const& [text, error] : Refusals{
-           {"", "ends without a DATA line"},
-           {"OFF\n", ":1: 'OFF' is not a line of a PCD header"},
-           {"FIELDS x y\nPOINTS 0\nDATA ascii\n", "exactly one field named z"},
-           {"FIELDS x y z\nSIZE 4 4\nPOINTS 0\nDATA ascii\n", ":2: SIZE has 2 values for 3 fields"},
-           {"FIELDS x y z\nSIZE 4 4 2\nPOINTS 0\nDATA ascii\n", "has SIZE 2"},
-           {"FIELDS x y z\nWIDTH 2\nHEIGHT 2\nPOINTS 3\nDATA ascii\n",
-            ":4: POINTS is 3, but WIDTH 2 x HEIGHT 2"},
-           {header("zipped"), "DATA is 'zipped'"},
-           {header("ascii") + "0 0 1 2 3\n", ":11: the file ends after 1 of the 2 points"},
-           {header("ascii", "1") + "0 0 1 2 3\n0 0 1 2 3\n", ":12: the header promises 1 points"},
-           {header("ascii") + "0 65536 1 2 3\n", "not a whole number in the range of uint16"},
-           {header("ascii") + "0 0 1 2\n", "has 4 values"},
-           {header("ascii") + "0 0 1 2 1e60\n", "x is '1e60', not a number in the range of float"},
-           {header("binary", "999999999999999") + by_point(),
-            "ends after 2 of the 999999999999999 points"},
-           {header("binary", "1") + by_point(), "but there are more"},
-           {header("binary_compressed") + "abc", "ends before its compressed block"},
-           {header("binary_compressed") + damaged.substr(0, 20),
-            "ends after 12 of the compressed block's 33"},
-           {header("binary_compressed", "3") + damaged,
-            "holds 32 bytes, not the header's 3 points"},
-           {header("binary_compressed") + damaged, "the compressed block is damaged"},
-           {header("binary_compressed", "200000000") + bytes(1U, 3'200'000'000U) + "x", "damaged"},
-       }) {
-    EXPECT_TRUE(fails_with(error, [&, content = text] { io::read_cloud(file("c.pcd", content)); }))
-        << text;
-  }
+  expect_refused(
+      "c.pcd", read_cloud,
+      {
+          {"", "ends without a DATA line"},
+          {"OFF\n", ":1: 'OFF' is not a line of a PCD header"},
+          {"FIELDS x y\nPOINTS 0\nDATA ascii\n", "exactly one field named z"},
+          {"FIELDS x y z\nSIZE 4 4\nPOINTS 0\nDATA ascii\n", ":2: SIZE has 2 values for 3 fields"},
+          {"FIELDS x y z\nSIZE 4 4 2\nPOINTS 0\nDATA ascii\n", "has SIZE 2"},
+          {"FIELDS x y z\nWIDTH 2\nHEIGHT 2\nPOINTS 3\nDATA ascii\n",
+           ":4: POINTS is 3, but WIDTH 2 x HEIGHT 2"},
+          {header("zipped"), "DATA is 'zipped'"},
+          {header("ascii") + "0 0 1 2 3\n", ":11: the file ends after 1 of the 2 points"},
+          {header("ascii", "1") + "0 0 1 2 3\n0 0 1 2 3\n", ":12: the header promises 1 points"},
+          {header("ascii") + "0 65536 1 2 3\n", "not a whole number in the range of uint16"},
+          {header("ascii") + "0 0 1 2\n", "has 4 values"},
+          {header("ascii") + "0 0 1 2 1e60\n", "x is '1e60', not a number in the range of float"},
+          {header("binary", "999999999999999") + by_point(),
+           "ends after 2 of the 999999999999999 points"},
+          {header("binary", "1") + by_point(), "but there are more"},
+          {header("binary_compressed") + "abc", "ends before its compressed block"},
+          {header("binary_compressed") + damaged.substr(0, 20),
+           "ends after 12 of the compressed block's 33"},
+          {header("binary_compressed", "3") + damaged, "holds 32 bytes, not the header's 3 points"},
+          {header("binary_compressed") + damaged, "the compressed block is damaged"},
+          {header("binary_compressed", "200000000") + bytes(1U, 3'200'000'000U) + "x", "damaged"},
+      });
 }
 
 }  // namespace

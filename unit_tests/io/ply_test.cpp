@@ -56,21 +56,19 @@ TEST_F(Ply, DropsTheZerosAfterAName) {
 TEST_F(Ply, IsRefusedWithThePlaceAndTheCause) {
   std::string const whole = binary_mesh(false);
   std::string const start = "ply\nformat ascii 1.0\nelement vertex 1\n";
-  for (auto const& [text, error] : Refusals{
-           {"solid\n", "a PLY file starts with 'ply'"},
-           {start, "ends without end_header"},
-           {"ply\nformat binary 1.0\n", ":2: the format is 'binary'"},
-           {start + "property half x\n", ":4: 'half' is not a type"},
-           {start + "property float x\nend_header\n", "one property named y"},
-           {"ply\nformat ascii 1.0\nend_header\n", "one element named vertex"},
-           {ascii_mesh("3"), "is too short for the element 'vertex'"},
-           {ascii_mesh("1"), "is too short for the element 'face'"},
-           {binary_mesh(true, "99999999999999"), "of the 99999999999999 points"},
-           {whole.substr(0, whole.size() - 1), "the 1 of the element 'face'"},
-       }) {
-    EXPECT_TRUE(fails_with(error, [&, content = text] { io::read_cloud(file("c.ply", content)); }))
-        << text;
-  }
+  expect_refused("c.ply", read_cloud,
+                 {
+                     {"solid\n", "a PLY file starts with 'ply'"},
+                     {start, "ends without end_header"},
+                     {"ply\nformat binary 1.0\n", ":2: the format is 'binary'"},
+                     {start + "property half x\n", ":4: 'half' is not a type"},
+                     {start + "property float x\nend_header\n", "one property named y"},
+                     {"ply\nformat ascii 1.0\nend_header\n", "one element named vertex"},
+                     {ascii_mesh("3"), "is too short for the element 'vertex'"},
+                     {ascii_mesh("1"), "is too short for the element 'face'"},
+                     {binary_mesh(true, "99999999999999"), "of the 99999999999999 points"},
+                     {whole.substr(0, whole.size() - 1), "the 1 of the element 'face'"},
+                 });
 }
 
 }  // namespace

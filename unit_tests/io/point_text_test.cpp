@@ -23,6 +23,18 @@ TEST_F(PointText, ReadsAlikeHoweverItWasSaved) {
   }
 }
 
+TEST_F(PointText, TakesTinyNumbersAsZeroAndRefusesHugeOnes) {
+  std::string const zeros(400, '0');
+  auto const with_z = [&](std::string const& z) { return file("c.csv", "x,y,z\n1,2," + z); };
+  for (std::string const& tiny :
+       Lines{"1e-400", "-0." + zeros + "1", "0." + zeros + "1E+5", "1e-1" + zeros})
+    EXPECT_EQ(xyz_of<double>(with_z(tiny)), (std::vector<double>{1, 2, 0})) << tiny;
+  for (std::string const& huge :
+       Lines{"1e400", "1" + zeros, "-1" + zeros + "e-5", "0.001e1" + zeros})
+    EXPECT_TRUE(fails_with("not a number in the range", [&] { io::read_cloud(with_z(huge)); }))
+        << huge;
+}
+
 TEST_F(PointText, KeepsEachColumnOfNumbers) {
   auto const cloud = io::read_cloud(file("c.csv",
                                          "name;x;y;z;Intensity;class;time;rgb\n"
@@ -38,22 +50,21 @@ TEST_F(PointText, KeepsEachColumnOfNumbers) {
 }
 
 TEST_F(PointText, IsRefusedWhereItCouldBeMisread) {
-  for (auto const& [text, error] : Refusals{
-           {"x,y,intensity\n1,2,3\n", ":1: the header 'x,y,intensity' has no column named z"},
-           {"id,east,north,height\n1,2,3,4\n", "no column named x"},
-           {"x,y,z,X\n1,2,3,4\n", "columns 1 and 4 both stand for x"},
-           {"1 2\n3 4\n", "nor a row of 3 numbers"},
-           {"1 2 oops\n1 2 3\n", ":1: '1 2 oops' is not a row"},
-           {"1,5\t2,5\t3,5\n", "decimal commas need semicolons"},
-           {"x;y;z\n1,5;1.234;3\n", "both points and commas"},
-           {"x,y,z\n1,5,2,5,3,5\n", ":2: '1,5,2,5,3,5' has 6 fields, but the header has 3"},
-           {"x,y,z\n1,,3\n", ":2: y is empty"},
-           {"x,y,z\n1,\"2,3\n", "a quote is still open"},
-           {"name,x,y,z\n#1,1,2,3\n", "could be a comment or a row"},
-       }) {
-    EXPECT_TRUE(fails_with(error, [&, content = text] { io::read_cloud(file("c.csv", content)); }))
-        << text;
-  }
+  expect_refused(
+      "c.csv", read_cloud,
+      {
+          {"x,y,intensity\n1,2,3\n", ":1: the header 'x,y,intensity' has no column named z"},
+          {"id,east,north,height\n1,2,3,4\n", "no column named x"},
+          {"x,y,z,X\n1,2,3,4\n", "columns 1 and 4 both stand for x"},
+          {"1 2\n3 4\n", "nor a row of 3 numbers"},
+          {"1 2 oops\n1 2 3\n", ":1: '1 2 oops' is not a row"},
+          {"1,5\t2,5\t3,5\n", "decimal commas need semicolons"},
+          {"x;y;z\n1,5;1.234;3\n", "both points and commas"},
+          {"x,y,z\n1,5,2,5,3,5\n", ":2: '1,5,2,5,3,5' has 6 fields, but the header has 3"},
+          {"x,y,z\n1,,3\n", ":2: y is empty"},
+          {"x,y,z\n1,\"2,3\n", "a quote is still open"},
+          {"name,x,y,z\n#1,1,2,3\n", "could be a comment or a row"},
+      });
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <korral/core/detail/host_tasks.hpp>
 
+#include "line_syntax.hpp"
 #include "numbers.hpp"
-#include "table_layout.hpp"
 
 namespace korral::io {
 namespace {

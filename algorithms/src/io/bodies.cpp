@@ -19,11 +19,11 @@ bool has_hdf5_signature(std::filesystem::path const& path) {
 BodiesFile read_text(std::filesystem::path const& path, Share const& share) {
   constexpr std::size_t mass = 3;
   constexpr std::size_t vx = 4;
-  std::vector<WantedColumn> const columns{
-      {{"x", "posx", "positionx"}},         {{"y", "posy", "positiony"}},
-      {{"z", "posz", "positionz"}},         {{"mass", "m"}},
-      {{"vx", "velx", "velocityx"}, false}, {{"vy", "vely", "velocityy"}, false},
-      {{"vz", "velz", "velocityz"}, false}};
+  std::vector<WantedColumn> columns = position_columns();
+  columns.insert(columns.end(), {{{"mass", "m"}},
+                                 {{"vx", "velx", "velocityx"}, false},
+                                 {{"vy", "vely", "velocityy"}, false},
+                                 {{"vz", "velz", "velocityz"}, false}});
   TextBlocks blocks(path);
   TextTable table(blocks.opening(), columns, true);
   bool const moving = table.has(vx) || table.has(vx + 1) || table.has(vx + 2);

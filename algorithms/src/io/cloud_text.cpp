@@ -47,10 +47,7 @@ std::string default_name(std::size_t field, std::string const& extension) {
 class TextRecords : public RecordSource {
  public:
   TextRecords(ByteStream stream, std::string const& extension)
-      : blocks_(stream.as_text()),
-        table_(blocks_.opening(), {{{"x", "posx", "positionx"}},
-                                   {{"y", "posy", "positiony"}},
-                                   {{"z", "posz", "positionz"}}}) {
+      : blocks_(stream.as_text()), table_(blocks_.opening(), position_columns()) {
     TableLayout const& layout = table_.layout();
     notes = layout.notes;
     for (char const* const axis : {"x", "y", "z"}) format.add(axis, Scalar::float64);
@@ -72,7 +69,7 @@ class TextRecords : public RecordSource {
 
   std::string_view next() override {
     records_.clear();
-    while (std::ssize(records_) < BinaryRecords::block_bytes) {
+    while (std::ssize(records_) < block_bytes) {
       if (table_.next()) {
         for (std::size_t c = 0; c < positions_.size(); ++c) append_value(c);
       } else if (!blocks_.advance(table_.lines())) {

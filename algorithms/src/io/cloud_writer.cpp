@@ -86,7 +86,7 @@ void write_ply_header(OutputFile& file, Index rows, CloudColumns const& columns,
 }  // namespace
 
 bool can_write_cloud(std::filesystem::path const& path, WriteCloudOptions const& options) {
-  std::string const extension = lower_case(path.extension().string());
+  std::string const extension = lower_extension(path);
   if (extension == ".pcd") return options.encoding != CloudEncoding::binary_big_endian;
   if (extension == ".ply") return options.encoding != CloudEncoding::binary_compressed;
   return table_format(path).has_value();

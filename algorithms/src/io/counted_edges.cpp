@@ -1,7 +1,7 @@
 #include "counted_edges.hpp"
 
+#include "line_syntax.hpp"
 #include "numbers.hpp"
-#include "text_table.hpp"
 
 namespace korral::io {
 namespace {

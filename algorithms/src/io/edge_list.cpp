@@ -1,5 +1,3 @@
-#include <korral/core/detail/host_tasks.hpp>
-
 #include "graph_formats.hpp"
 #include "numbers.hpp"
 #include "text_table.hpp"
@@ -22,7 +20,7 @@ TextTable edge_table(LineReader const& lines) {
 /// LDBC lists the vertices of NAME.e in NAME.v.
 std::optional<std::filesystem::path> vertex_file_beside(std::filesystem::path name) {
   if (format_extension(name) != ".e") return {};
-  if (lower_case(name.extension().string()) == ".gz") name.replace_extension();
+  if (lower_extension(name) == ".gz") name.replace_extension();
   for (char const* const extension : {".v", ".V", ".v.gz"}) {
     if (auto candidate = std::filesystem::path(name).replace_extension(extension);
         exists(candidate)) {
@@ -136,18 +134,6 @@ class EdgeListParser {
   std::optional<GivenVertices> const& given_;
   Weights use_;
 };
-
-void number_vertices(VertexIds const& ids, EdgeRows& rows) {
-  constexpr Index stretch = 1 << 18;
-  Index const count = std::ssize(rows.low);
-  if (count == 0 || ids.id_of(ids.size() - 1) == ids.size() - 1) return;
-  detail::run_host_tasks(
-      "korral::io::graph::number", (count + stretch - 1) / stretch, [&](Index s) {
-        for (Index k = s * stretch; k < std::min(count, (s + 1) * stretch); ++k) {
-          rows.low[k] = static_cast<std::int32_t>(ids.vertex_of(rows.id(k)).value_or(0));
-        }
-      });
-}
 
 }  // namespace
 

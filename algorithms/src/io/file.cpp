@@ -87,9 +87,12 @@ void fail_for_memory(std::filesystem::path const& path) {
       is_regular_file(path) ? detail::concat("its ", file_size(path), " bytes") : "it"));
 }
 
+std::string lower_extension(std::filesystem::path const& path) {
+  return lower_case(path.extension().string());
+}
+
 std::string format_extension(std::filesystem::path const& path) {
-  std::string const last = lower_case(path.extension().string());
-  return last == ".gz" ? lower_case(path.stem().extension().string()) : last;
+  return lower_extension(lower_extension(path) == ".gz" ? path.stem() : path);
 }
 
 std::string lower_case(std::string_view text) {

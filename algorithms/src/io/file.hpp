@@ -66,7 +66,8 @@ auto within_memory(std::filesystem::path const& path, Read const& read) {
   }
 }
 
-/// The extension in lower case, with its dot, looking past ".gz".
+/// The extension in lower case, with its dot. The second looks past ".gz".
+std::string lower_extension(std::filesystem::path const& path);
 std::string format_extension(std::filesystem::path const& path);
 
 /// Lowers ASCII letters, whatever the locale.

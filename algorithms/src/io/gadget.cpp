@@ -150,7 +150,7 @@ void write_gadget(std::filesystem::path const& path, particles::HostBodies const
 }
 
 bool is_snapshot_name(std::filesystem::path const& path) {
-  std::string const extension = lower_case(path.extension().string());
+  std::string const extension = lower_extension(path);
   return extension == ".hdf5" || extension == ".h5";
 }
 

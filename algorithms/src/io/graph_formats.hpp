@@ -14,4 +14,7 @@ GraphFile read_edge_list(TextBlocks& blocks, ReadGraphOptions const& options, Sh
 /// The ids that occur, in memory proportional to their number and not to the largest.
 VertexIds distinct_ids(EdgeRows const& rows);
 
+/// Puts each id's vertex in its place in `rows.low`.
+void number_vertices(VertexIds const& ids, EdgeRows& rows);
+
 }  // namespace korral::io

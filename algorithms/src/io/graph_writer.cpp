@@ -1,11 +1,11 @@
 #include <array>
-#include <charconv>
 
 #include <korral/core/error.hpp>
 #include <korral/io/graphs.hpp>
 #include <korral/io/output_file.hpp>
 
 #include "file.hpp"
+#include "numbers.hpp"
 
 namespace korral::io {
 namespace {
@@ -26,15 +26,9 @@ constexpr std::array<ListStyle, 8> styles{{{".mtx", ' ', false},
                                            {".e", ' ', false}}};
 
 ListStyle const* style_of(std::filesystem::path const& path) {
-  std::string const extension = path == "-" ? ".csv" : lower_case(path.extension().string());
+  std::string const extension = path == "-" ? ".csv" : lower_extension(path);
   auto const* const style = std::ranges::find(styles, extension, &ListStyle::extension);
   return style == styles.end() ? nullptr : style;
-}
-
-template <class T>
-void append_number(std::string& text, T value, char then) {
-  char digits[32];
-  text.append(digits, std::to_chars(digits, std::end(digits), value).ptr) += then;
 }
 
 /// With `lower_triangle`, the higher end comes first.

@@ -13,7 +13,7 @@ class KittiRecords : public RecordSource {
   }
 
   std::string_view next() override {
-    std::string_view const records = stream_.take(BinaryRecords::block_bytes);
+    std::string_view const records = stream_.take(block_bytes);
     require_whole_points(stream_.position());
     return records;
   }

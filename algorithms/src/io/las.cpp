@@ -1,7 +1,7 @@
 // ASPRS's "LAS Specification" 1.2 to 1.4. The numbers below are its byte offsets.
 #include <cmath>
 
-#include "records.hpp"
+#include "binary_records.hpp"
 
 namespace korral::io {
 namespace {

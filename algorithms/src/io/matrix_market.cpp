@@ -1,8 +1,8 @@
 // Boisvert, Pozo and Remington, "The Matrix Market exchange formats: initial design", 1996.
 #include "counted_edges.hpp"
 #include "graph_formats.hpp"
+#include "line_syntax.hpp"
 #include "numbers.hpp"
-#include "table_layout.hpp"
 
 namespace korral::io {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "counted_edges.hpp"
 #include "graph_formats.hpp"
+#include "line_syntax.hpp"
 #include "numbers.hpp"
-#include "text_table.hpp"
 
 namespace korral::io {
 namespace {

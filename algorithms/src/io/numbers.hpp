@@ -1,13 +1,23 @@
-// Numbers in text, read alike in every locale.
+// Numbers in text, read and written alike in every locale.
 #pragma once
 
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <optional>
 
 #include "line_reader.hpp"
 
 namespace korral::io {
+
+/// Whether a real that is out of range is too small, and not too large.
+inline bool is_tiny(std::string_view real) {
+  std::string_view const digits = real.substr(0, real.find_first_of("eE"));
+  auto const point = static_cast<double>(std::min(digits.find('.'), digits.size()));
+  double const places = point - static_cast<double>(digits.find_first_of("123456789"));
+  std::string const exponent(real.substr(std::min(digits.size() + 1, real.size())));
+  return places + static_cast<double>(std::strtoll(exponent.c_str(), nullptr, 10)) < 0;
+}
 
 /// The number that all of `text` spells, if it does and the number fits.
 template <class T>
@@ -18,10 +28,7 @@ std::optional<T> parse_number(std::string_view text) {
   if (end != text.data() + text.size()) return {};
   if constexpr (std::is_floating_point_v<T>) {
     // Too small to represent is zero, not an error.
-    if (error == std::errc::result_out_of_range &&
-        (text.find("e-") != text.npos || text.find("E-") != text.npos)) {
-      return T{0};
-    }
+    if (error == std::errc::result_out_of_range && is_tiny(text)) return T{0};
   }
   return error == std::errc{} ? std::optional(value) : std::nullopt;
 }
@@ -72,6 +79,19 @@ inline std::int64_t read_whole(LineReader const& lines, std::string_view text,
     lines.fail(what, " is ", excerpt(text), ", which may have lost digits; write it in full");
   }
   return static_cast<std::int64_t>(*real);
+}
+
+/// The shortest text that reads back exactly, and then a separator.
+template <class T>
+void append_number(std::string& text, T value, char then) {
+  char digits[32];
+  // PCL doesn't read "-nan".
+  if (std::isnan(value)) {
+    text += "nan";
+  } else {
+    text.append(digits, std::to_chars(digits, std::end(digits), value).ptr);
+  }
+  text += then;
 }
 
 }  // namespace korral::io

@@ -3,6 +3,7 @@
 #include <lzf.h>
 
 #include "ascii_records.hpp"
+#include "binary_records.hpp"
 
 namespace korral::io {
 namespace {
@@ -41,7 +42,7 @@ class CompressedRecords : public RecordSource {
   }
 
   std::string_view next() override {
-    Index const count = std::min(end_ - done_, BinaryRecords::block_bytes / format.bytes + 1);
+    Index const count = std::min(end_ - done_, block_bytes / format.bytes + 1);
     records_.resize(count * format.bytes);
     for (StoredColumn const& column : format.columns) {
       Index const bytes = column.count * bytes_of(column.type);

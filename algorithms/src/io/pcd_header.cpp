@@ -3,9 +3,9 @@
 #include <map>
 
 #include "file.hpp"
+#include "line_syntax.hpp"
 #include "numbers.hpp"
 #include "pcd.hpp"
-#include "table_layout.hpp"
 
 namespace korral::io {
 namespace {

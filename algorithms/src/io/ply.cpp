@@ -2,6 +2,7 @@
 #include "ply.hpp"
 
 #include "ascii_records.hpp"
+#include "binary_records.hpp"
 #include "numbers.hpp"
 
 namespace korral::io {

@@ -1,9 +1,9 @@
 #include "row_writer.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <cstring>
+
+#include "numbers.hpp"
 
 namespace korral::io {
 
@@ -14,18 +14,8 @@ void write_text_rows(OutputFile& file, Index rows, std::vector<Column> const& co
     line.clear();
     for (Column const& column : columns) {
       std::visit(
-          [&](auto const* values) {
-            auto const value = values[row * column.stride];
-            char digits[32];
-            // PCL doesn't read "-nan".
-            if (std::isnan(value)) {
-              line += "nan";
-            } else {
-              line.append(digits, std::to_chars(digits, std::end(digits), value).ptr);
-            }
-          },
+          [&](auto const* values) { append_number(line, values[row * column.stride], separator); },
           column.values);
-      line += separator;
     }
     line.back() = '\n';
     file.write(line);

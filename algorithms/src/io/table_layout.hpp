@@ -1,10 +1,9 @@
 // Works out how a text table is laid out, from the lines up to its first row.
 #pragma once
 
-#include <optional>
 #include <span>
 
-#include "line_reader.hpp"
+#include "line_syntax.hpp"
 
 namespace korral::io {
 
@@ -15,6 +14,11 @@ struct WantedColumn {
   bool required = true;
   bool follows_required = false;  ///< Without a header, it is the next column, if there is one.
 };
+
+/// The first three columns of a table of bodies or points.
+inline std::vector<WantedColumn> position_columns() {
+  return {{{"x", "posx", "positionx"}}, {{"y", "posy", "positiony"}}, {{"z", "posz", "positionz"}}};
+}
 
 struct TableLayout {
   char separator = ' ';
@@ -32,17 +36,5 @@ struct TableLayout {
 /// Leaves `lines` before the first row. Without a header, the required columns come first, in
 /// order, unless `needs_header` makes that an error.
 TableLayout find_layout(LineReader& lines, std::span<WantedColumn const> wanted, bool needs_header);
-
-/// With a decimal point or a decimal comma.
-bool is_number(std::string_view field);
-
-/// A tab, a semicolon, a comma, or ' ' for blanks.
-char guess_separator(std::string_view line);
-
-/// What follows the mark, if the line is a comment.
-std::optional<std::string_view> comment_text(std::string_view line);
-
-/// The number of fields, not counting empty ones at the end.
-std::size_t filled_width(Fields const& fields);
 
 }  // namespace korral::io

@@ -24,7 +24,7 @@ char separator_of(TableFormat format) {
 }  // namespace
 
 std::optional<TableFormat> table_format(std::filesystem::path const& path) {
-  std::string const extension = lower_case(path.extension().string());
+  std::string const extension = lower_extension(path);
   if (path == "-" || extension == ".csv") return TableFormat::csv;
   if (extension == ".tsv") return TableFormat::tsv;
   if (extension == ".txt") return TableFormat::txt;

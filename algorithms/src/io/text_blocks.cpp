@@ -5,7 +5,7 @@
 
 #include <korral/core/detail/host_tasks.hpp>
 
-#include "table_layout.hpp"
+#include "line_syntax.hpp"
 
 namespace korral::io {
 namespace {
@@ -21,10 +21,10 @@ bool reaches_the_rows(LineReader lines) {
   return rows == enough;
 }
 
-/// The line endings in a text that doesn't stop between a CR and its LF.
-Index count_endings(std::string_view text) {
+/// The lines of a text that doesn't stop between a CR and its LF. The last needs no ending.
+Index count_lines(std::string_view text) {
   if (text.empty()) return 0;
-  Index count = text.back() == '\n' || text.back() == '\r' ? 1 : 0;
+  Index count = 1;
   // Short stretches are counted in bytes, which the compiler vectorises best.
   for (std::size_t first = 1; first < text.size(); first += 192) {
     std::uint8_t some = 0;
@@ -94,7 +94,7 @@ SharedRows TextBlocks::narrow(LineReader& start, Share const& share, IsRow const
   Index lines = 0;
   Index rows = 0;
   for (restart(begin, end); block_size_ > 0; advance()) {
-    lines += count_endings(block()) + (block().ends_with('\n') || block().ends_with('\r') ? 0 : 1);
+    lines += count_lines(block());
     for (LineReader some(file_.name(), block(), 0); is_row && some.next_any();)
       rows += is_row(some.line()) ? 1 : 0;
   }
@@ -135,14 +135,14 @@ std::vector<LineReader> TextBlocks::share_out(LineReader& start) const {
     parts.push_back(rest.substr(0, rest.size() - beyond.rest().size()));
     rest = beyond.rest();
   }
-  std::vector<Index> endings(parts.size());
+  std::vector<Index> counts(parts.size());
   detail::run_host_tasks("korral::io::text::count_lines", std::ssize(parts),
-                         [&](Index p) { endings[p] = count_endings(parts[p]); });
+                         [&](Index p) { counts[p] = count_lines(parts[p]); });
   std::vector<LineReader> readers;
   Index lines = start.number();
   for (std::size_t p = 0; p < parts.size(); ++p) {
     readers.emplace_back(file_.name(), parts[p], lines);
-    lines += endings[p] + (parts[p].ends_with('\n') || parts[p].ends_with('\r') ? 0 : 1);
+    lines += counts[p];
   }
   start = LineReader(file_.name(), {}, lines);
   return readers;

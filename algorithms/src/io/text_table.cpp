@@ -67,12 +67,6 @@ double TextTable::read_decimal(std::string_view text, std::string_view what) {
   return io::read_decimal(lines_, text, what, layout_.separator, decimal_mark_);
 }
 
-bool holds_fields(std::string_view line, char separator) {
-  return !comment_text(line) && std::ranges::any_of(line, [=](char c) {
-    return c != separator && c != ' ' && c != '\t' && c != '"';
-  });
-}
-
 void require_one_decimal_mark(char mark, Share const& share, std::string const& name) {
   if (share.any(mark == '.') && share.any(mark == ','))
     detail::fail(name,

@@ -39,9 +39,6 @@ class TextTable {
   char decimal_mark_ = 0;
 };
 
-/// Whether a line is neither a comment nor a row of empty fields.
-bool holds_fields(std::string_view line, char separator);
-
 /// Throws if the shares of a file have met different decimal marks; 0 is none.
 void require_one_decimal_mark(char mark, Share const& share, std::string const& name);
 

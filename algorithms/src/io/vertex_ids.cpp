@@ -16,7 +16,7 @@ using Ids = std::vector<std::int64_t>;
 void for_each_stretch(std::size_t count, std::size_t stretch,
                       std::function<void(std::size_t, std::size_t)> const& visit) {
   detail::run_host_tasks(
-      "korral::io::graph::distinct_ids", static_cast<Index>((count + stretch - 1) / stretch),
+      "korral::io::graph::ids", static_cast<Index>((count + stretch - 1) / stretch),
       [&](std::size_t s) { visit(s * stretch, std::min(count, (s + 1) * stretch)); });
 }
 
@@ -81,6 +81,14 @@ VertexIds distinct_ids(EdgeRows const& rows) {
     rows.end.fail(distinct.size(), " vertices are past the limit of ", most_vertices);
   }
   return VertexIds(std::move(distinct));
+}
+
+void number_vertices(VertexIds const& ids, EdgeRows& rows) {
+  if (rows.low.empty() || ids.id_of(ids.size() - 1) == ids.size() - 1) return;
+  for_each_stretch(rows.low.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t k = begin; k < end; ++k)
+      rows.low[k] = static_cast<std::int32_t>(ids.vertex_of(rows.id(k)).value_or(0));
+  });
 }
 
 }  // namespace korral::io
