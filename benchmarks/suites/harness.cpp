@@ -33,7 +33,13 @@ void measure(benchmark::State& state, double items, std::function<void()> const&
   Exec const exec;
   work();
   exec.fence();
-  if (!is_checked) check();
+  if (!is_checked) {
+    check();
+    // A long check leaves the device idle and its caches cold, and one slow call can be all that is
+    // timed.
+    work();
+    exec.fence();
+  }
   while (state.KeepRunning()) {
     work();
     exec.fence();
