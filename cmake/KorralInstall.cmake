@@ -32,7 +32,7 @@ configure_file(cmake/KorralConfig.cmake.in KorralConfig.cmake @ONLY)
 # What is written against a release keeps working in every later one.
 write_basic_package_version_file(KorralConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/KorralConfig.cmake" "${PROJECT_BINARY_DIR}/KorralConfigVersion.cmake"
-        DESTINATION "${config_dir}")
+              cmake/KorralParentKokkos.cmake DESTINATION "${config_dir}")
 
 if(KORRAL_BUILD_PROGRAMS AND Kokkos_UNPACKED_LIBRARIES)
   # This Kokkos was unpacked for the build, and may go with the checkout. So the program gets a copy.

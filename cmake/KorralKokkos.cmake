@@ -7,9 +7,14 @@ if(NOT TARGET Kokkos::kokkos)
     message(FATAL_ERROR "Kokkos was not found. Set Kokkos_ROOT to an installed Kokkos 4.6 to 5.x, "
                         "or on Debian run cmake/quickstart setup.")
   endif()
-  if(Kokkos_VERSION VERSION_LESS 4.6 OR Kokkos_VERSION VERSION_GREATER_EQUAL 6)
-    message(FATAL_ERROR "Korral needs Kokkos 4.6 to 5.x; ${Kokkos_DIR} holds ${Kokkos_VERSION}.")
-  endif()
+endif()
+include(KorralParentKokkos)
+set(kokkos_place "${Kokkos_DIR}")
+if(TARGET kokkoscore)
+  set(kokkos_place "this project")
+endif()
+if(Kokkos_VERSION AND (Kokkos_VERSION VERSION_LESS 4.6 OR Kokkos_VERSION VERSION_GREATER_EQUAL 6))
+  message(FATAL_ERROR "Korral needs Kokkos 4.6 to 5.x, but has ${Kokkos_VERSION} from ${kokkos_place}.")
 endif()
 
 string(TOUPPER "${KORRAL_BACKEND}" KORRAL_ACTIVE_BACKEND)
@@ -24,7 +29,7 @@ if(NOT KORRAL_ACTIVE_BACKEND)
 elseif(NOT KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|OPENMP|SERIAL)$")
   message(FATAL_ERROR "KORRAL_BACKEND is '${KORRAL_BACKEND}'; choose CUDA, OPENMP or SERIAL.")
 elseif(NOT Kokkos_ENABLE_${KORRAL_ACTIVE_BACKEND})
-  message(FATAL_ERROR "KORRAL_BACKEND=${KORRAL_ACTIVE_BACKEND}, but the Kokkos in ${Kokkos_DIR} "
+  message(FATAL_ERROR "KORRAL_BACKEND=${KORRAL_ACTIVE_BACKEND}, but the Kokkos in ${kokkos_place} "
                       "has only: ${Kokkos_DEVICES}. Set Kokkos_ROOT to one built with "
                       "Kokkos_ENABLE_${KORRAL_ACTIVE_BACKEND}=ON, and configure with --fresh.")
 endif()

@@ -54,6 +54,15 @@ class PackageTest(unittest.TestCase):
         self.assertEqual(flags["five_jobs"], flags["app"])
         self.assertEqual(flags["thin_a_file"], flags["app"])
 
+    def old_kokkos_in_the_project(self):
+        """The setting for a mock of Kokkos' source tree, with its names for what Korral reads."""
+        source = self.folder / "kokkos"
+        source.mkdir()
+        (source / "CMakeLists.txt").write_text(
+            "set(Kokkos_VERSION 4.0.0)\nset(KOKKOS_ENABLED_DEVICES THREADS)\n"
+            "add_library(kokkoscore INTERFACE)\nadd_library(Kokkos::kokkos ALIAS kokkoscore)")
+        return f"-DKOKKOS_SOURCE={source}"
+
     def assert_program_runs(self, prefix):
         (self.folder / "link").symlink_to(prefix / "bin/korral")
         output = self.call("./link", "bfs", "grid:3", "--source", 0, "--verify", "-o", "-",
@@ -100,7 +109,8 @@ class Installed(PackageTest):
         (other / "KokkosConfig.cmake").write_text("set(Kokkos_VERSION 4.0.0)")
         for setting, cause in [("-DCOMPONENTS=fluids", "this installation has only: core"),
                                ("-DVERSION=99", 'compatible with requested version "99"'),
-                               (f"-DKokkos_DIR={other}", "but this project has 4.0.0")]:
+                               (f"-DKokkos_DIR={other}", "but this project has 4.0.0"),
+                               (self.old_kokkos_in_the_project(), "has 4.0.0 (THREADS)")]:
             self.assertIn(cause, self.configure(self.find, setting, status=1))
 
 
@@ -126,7 +136,10 @@ class Fetched(PackageTest):
         git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@invalid"]
         for arguments in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Korral"]):
             self.call(*git, *arguments)
-        self.configure(f"-DREPOSITORY={repository.as_uri()}", "-DOWN_KOKKOS=ON")
+        fetch = f"-DREPOSITORY={repository.as_uri()}"
+        self.assertIn("needs Kokkos 4.6 to 5.x, but has 4.0.0 from this project",
+                      self.configure(fetch, self.old_kokkos_in_the_project(), status=1))
+        self.configure(fetch, "-DOWN_KOKKOS=ON")
         self.assertIn("PARENTS_KOKKOS", self.commands()["bfs"])
         self.assert_no_flags_are_forced()
         self.run_examples("five_jobs")

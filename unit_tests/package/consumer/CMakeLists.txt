@@ -9,6 +9,10 @@ if(OWN_KOKKOS)
   set(CMAKE_DISABLE_FIND_PACKAGE_Kokkos ON)
 endif()
 
+if(KOKKOS_SOURCE)
+  add_subdirectory("${KOKKOS_SOURCE}" kokkos)
+endif()
+
 if(REPOSITORY)
   include(FetchContent)
   FetchContent_Declare(Korral GIT_REPOSITORY "${REPOSITORY}" GIT_TAG main)
