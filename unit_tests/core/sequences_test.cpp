@@ -137,5 +137,16 @@ TEST(Elementwise, BehaveAndLeaveAResultOnTheDevice) {
   EXPECT_EQ(host(sum)[0], 100'000);
 }
 
+TEST(Transfer, ToHostTakesPartOfATableUnlessItHasGaps) {
+  auto const table = to_device<3>(Exec{}, Ints{1, 2, 3, 4, 5, 6});
+  auto const part = [&](int first_row, int last_row, auto columns) {
+    return to_host(Exec{}, Kokkos::subview(table, Kokkos::pair(first_row, last_row), columns));
+  };
+  EXPECT_EQ(part(1, 2, 1), Ints{5});
+  EXPECT_EQ(part(1, 1, 1), Ints{});
+  EXPECT_EQ(part(1, 2, Kokkos::ALL), (Ints{4, 5, 6}));
+  EXPECT_TRUE(fails_with("dimension 0 has stride 3, not 1", [&] { part(0, 2, 1); }));
+}
+
 }  // namespace
 }  // namespace korral::test

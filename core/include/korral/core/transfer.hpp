@@ -33,9 +33,13 @@ std::vector<typename View::non_const_value_type> to_host(Exec const& exec, View 
   static_assert(View::rank <= 1 || std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>,
                 "korral::to_host: a View of several dimensions must be LayoutRight");
   using T = typename View::non_const_value_type;
-  if (view.size() != 0 && view.span() != view.size()) {
-    detail::fail("korral::to_host", "the View has gaps: ", view.size(), " values span ",
-                 view.span());
+  // Not by span(), which in Kokkos 4 counts the gap after the last row.
+  std::size_t dense = 1;
+  for (std::size_t d = View::rank; d-- > 0 && view.size() != 0; dense *= view.extent(d)) {
+    if (view.extent(d) > 1 && view.stride(d) != dense) {
+      detail::fail("korral::to_host", "the View has gaps: its dimension ", d, " has stride ",
+                   view.stride(d), ", not ", dense, "; copy it into a contiguous one first");
+    }
   }
   std::vector<T> values(view.size());
   Kokkos::deep_copy(exec, Kokkos::View<T*, Kokkos::HostSpace>(values.data(), values.size()),
