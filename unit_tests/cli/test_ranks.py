@@ -26,13 +26,17 @@ class RanksTest(ProgramTest):
         return subprocess.run(launch(ranks, *arguments), capture_output=True, text=True,
                               timeout=120, stdin=subprocess.DEVNULL)
 
-    def assert_as_alone(self, *arguments, ranks=None, tolerance=0, verify=True):
+    def assert_as_alone(self, *arguments, ranks=None, tolerance=0, also_writes=()):
         ranks = ranks or next(self.counts)
-        flags = [*arguments, "-o", "-", *["--verify"] * verify, "--json", self.folder / "s.json"]
+        flags = [*arguments, "-o", "-", "--verify", "--json", self.folder / "s.json"]
         alone = self.korral(*flags)
         facts = json.loads((self.folder / "s.json").read_text())
+        written = {path: path.read_bytes() for path in also_writes}
+        for path in written:
+            path.unlink()
         shared = self.on_ranks(ranks, *flags)
         self.assertEqual((alone.returncode, shared.returncode), (0, 0), shared.stderr)
+        self.assertEqual({path: path.read_bytes() for path in written}, written)
         summary = json.loads((self.folder / "s.json").read_text())
         self.assertEqual((summary["ranks"], summary["bytes_sent"] > 0), (ranks, ranks > 1))
         for key in facts.keys() - {"peak_memory_bytes", "threads"}:
@@ -139,12 +143,13 @@ class Clouds(RanksTest):
             for _ in range(999)).replace(".", ","))
 
     def test_each_keep_whole_and_in_chunks(self):
+        indices = self.folder / "i.csv"
         for keep, chunk in [("centroid", 100), ("nearest", 100), ("first", 999), ("cell", 999)]:
             self.assert_as_alone("decimate", self.cloud(), "--voxel", 0.1, "--keep", keep,
-                                 "--chunk", chunk,
-                                 "--counts", "--min-count", 8, "--indices", self.folder / "i.csv",
-                                 "--image", self.folder / "a.png", ranks=3, tolerance=1e-14)
-            self.assertEqual(len((self.folder / "i.csv").read_text().splitlines()), 1000)
+                                 "--chunk", chunk, "--counts", "--min-count", 8,
+                                 "--indices", indices, "--image", self.folder / "a.png",
+                                 ranks=3, tolerance=1e-14, also_writes=[indices])
+            self.assertEqual(len(indices.read_text().splitlines()), 1000)
         self.assert_as_alone("decimate", "surface:5000", "--voxel", 1, tolerance=1e-5)
 
     def test_each_format_is_written_and_read_in_shares(self):
@@ -155,7 +160,8 @@ class Clouds(RanksTest):
         for name, encoding in [("c.pcd", "binary"), ("c.pcd", "ascii"),
                                ("c.pcd", "binary_compressed"),
                                ("c.ply", "ascii"), ("c.ply", "binary_big_endian")]:
-            self.on_ranks(3, "convert", source, self.folder / name, "--encoding", encoding)
+            self.on_ranks(3, "convert", source, self.folder / name,
+                          "--encoding", encoding).check_returncode()
             self.assertEqual(self.on_ranks(4, "convert", self.folder / name, "-").stdout, expected)
         (self.folder / "k.bin").write_bytes(struct.pack("20f", *range(20)))
         mesh = self.file("m.ply", "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\n"
