@@ -67,6 +67,11 @@ korral_test_program(resources SOURCES resources_test.cpp LIBRARIES korral_test_m
 foreach(name IN ITEMS core graph particles points resources)
   korral_add_threaded_test(${name} korral_test_${name})
 endforeach()
+# These long runs of two or three bodies would spend minutes waking more threads than there are cores.
+if(TEST particles.threads_5)
+  set_property(TEST particles.threads_5 APPEND PROPERTY ENVIRONMENT
+               "GTEST_FILTER=-*ThousandOrbits:*BurrausProblem*")
+endif()
 
 korral_test_program(large SOURCES core/large_test.cpp graph/large_test.cpp particles/large_test.cpp
                     LIBRARIES korral_test_support korral::algorithms)
