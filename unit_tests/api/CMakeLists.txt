@@ -15,7 +15,7 @@ add_library(korral_headers_alone OBJECT EXCLUDE_FROM_ALL ${sources})
 korral_configure_target(korral_headers_alone)
 set_target_properties(korral_headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(korral_headers_alone PRIVATE korral::algorithms $<TARGET_NAME_IF_EXISTS:korral::mpi>)
-add_test(NAME headers_alone COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target korral_headers_alone)
+add_test(NAME headers_alone COMMAND "${CMAKE_COMMAND}" --build "${CMAKE_BINARY_DIR}" --target korral_headers_alone)
 set_tests_properties(headers_alone PROPERTIES RESOURCE_LOCK build_tree LABELS package TIMEOUT 3600)
 
 # The listing is of the whole library, as a host compiler sees it.

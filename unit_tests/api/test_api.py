@@ -62,9 +62,10 @@ def library():
     yield from (f"header: {header}" for header in HEADERS.values())
     includes = [f"-I{folder}" for folder in os.environ["KORRAL_INCLUDES"].split(":")]
     text = "".join(f"#include <{header}>\n" for header in HEADERS.values())
-    unit = cindex.Index.create().parse(
-        "all.cpp", ["-std=c++20", "-fopenmp", "-DOMPI_SKIP_MPICXX", *includes], [("all.cpp", text)],
-        cindex.TranslationUnit.PARSE_SKIP_FUNCTION_BODIES)
+    # Kokkos' SIMD header insists on the instructions that Kokkos was built for.
+    switches = ["-std=c++20", "-fopenmp", "-march=native", "-DOMPI_SKIP_MPICXX", *includes]
+    unit = cindex.Index.create().parse("all.cpp", switches, [("all.cpp", text)],
+                                       cindex.TranslationUnit.PARSE_SKIP_FUNCTION_BODIES)
     errors = [str(found) for found in unit.diagnostics if found.severity >= found.Error]
     assert not errors, errors
     yield from declarations(unit.cursor, "")

@@ -9,7 +9,7 @@ function(korral_add_compile_error case sentence)
   target_compile_definitions(korral_misuse_${case} PRIVATE CASE_${case})
   target_link_libraries(korral_misuse_${case} PRIVATE korral::core)
   add_test(NAME compile_error.${case}
-           COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target korral_misuse_${case})
+           COMMAND "${CMAKE_COMMAND}" --build "${CMAKE_BINARY_DIR}" --target korral_misuse_${case})
   set_tests_properties(
     compile_error.${case}
     PROPERTIES PASS_REGULAR_EXPRESSION "static assertion failed[^\n]*${sentence}"
