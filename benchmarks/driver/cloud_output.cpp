@@ -75,6 +75,7 @@ void DecimationOutput::finish(Summary& summary, points::HostCloud rows, std::vec
     if (auto const fault = points::reference::find_fault(input, wanted.options, all))
       detail::fail(request_.input, "--verify failed: ", *fault);
   });
+  if (indices_) indices_->flush();
   if (!request_.output.empty()) summary.timed("write", [&] { write_rows(summary); });
   if (indices_) indices_->commit();
   if (!wanted.image.empty()) summary.timed("image", [&] { draw(); });

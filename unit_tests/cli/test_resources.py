@@ -48,6 +48,19 @@ class Resources(ProgramTest):
             self.assertEqual([path.read_text() for path in self.folder.iterdir()], ["old"])
             old.unlink()
 
+    def test_a_disk_that_fills_leaves_both_files_of_a_pair(self):
+        # The first of each pair fits. The second doesn't, but is short enough to wait in a buffer.
+        for names, arguments in [
+                (["g.v", "g.e"], ["convert", "grid:12", self.folder / "g.e"]),
+                (["c.csv", "i.csv"], ["decimate", "surface:900", "--voxel", 1000, "-o",
+                                      self.folder / "c.csv", "--indices", self.folder / "i.csv"])]:
+            old = [self.file(name, "old") for name in names]
+            self.assert_fails_within(resource.RLIMIT_FSIZE, 1024, f"{names[1]}: can't write to it",
+                                     *arguments)
+            self.assertEqual([path.read_text() for path in self.folder.iterdir()], ["old", "old"])
+            for path in old:
+                path.unlink()
+
     def test_an_unwritable_path_fails_before_the_work(self):
         (self.folder / "folder.csv").mkdir()
         for path in (self.folder / "folder.csv", self.file("file", "") / "a.csv"):

@@ -112,6 +112,7 @@ std::vector<std::string> write_graph(std::filesystem::path const& path, GraphFil
     write_edges(file, graph, graph.ids, separator, false);
     if (graph.directed) notes.emplace_back("an edge list doesn't record that it is directed");
     if (style->extension == ".e") {
+      file.flush();
       write_vertex_file(path, graph.ids);
     } else if (isolated > 0) {
       notes.push_back(detail::concat("an edge list leaves out the ", isolated,

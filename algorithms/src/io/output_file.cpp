@@ -59,12 +59,17 @@ std::filesystem::path const& OutputFile::impl_reserve(Index bytes) {
   return temporary_;
 }
 
-void OutputFile::commit() {
+void OutputFile::flush() {
   join();
   if (stream_ == nullptr) return;
-  if (std::fflush(stream_) != 0) fail_to_write();
-  if (temporary_.empty()) return;
-  if (fsync(fileno(stream_)) != 0 || std::fclose(std::exchange(stream_, nullptr)) != 0 ||
+  if (std::fflush(stream_) != 0 || (!temporary_.empty() && fsync(fileno(stream_)) != 0))
+    fail_to_write();
+}
+
+void OutputFile::commit() {
+  flush();
+  if (stream_ == nullptr || temporary_.empty()) return;
+  if (std::fclose(std::exchange(stream_, nullptr)) != 0 ||
       std::rename(temporary_.c_str(), target_.c_str()) != 0) {
     fail_to_write();
   }

@@ -20,8 +20,11 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
-  /// Every share calls these two. The first appends what each has written, in their order.
+  /// Every share calls these three. The first appends what each has written, in their order.
   void join();
+  /// Joins, and puts it all on the disk, so that `commit` needs no more room. Of files that belong
+  /// together, flush each before any is committed.
+  void flush();
   void commit();
 
   Share const& share() const { return share_; }
