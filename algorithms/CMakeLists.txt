@@ -86,6 +86,8 @@ if(KORRAL_BUILD_IO)
     src/io/vertex_ids.cpp)
   add_library(korral::io ALIAS korral_io)
   korral_configure_target(korral_io)
+  # The formats' sources use the same private names.
+  set_target_properties(korral_io PROPERTIES UNITY_BUILD OFF)
   target_include_directories(korral_io PUBLIC "${include}")
   # It borrows Kokkos' host threads from core, but is never given to a GPU compiler.
   target_link_libraries(korral_io PUBLIC korral_headers INTERFACE $<LINK_ONLY:korral::core>

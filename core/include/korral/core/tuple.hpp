@@ -13,12 +13,14 @@ class Tuple;
 
 }  // namespace korral
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): structured bindings need these
 template <class... Ts>
 struct std::tuple_size<korral::Tuple<Ts...>> : std::integral_constant<std::size_t, sizeof...(Ts)> {
 };
 
 template <std::size_t I, class... Ts>
 struct std::tuple_element<I, korral::Tuple<Ts...>> : std::tuple_element<I, std::tuple<Ts...>> {};
+// NOLINTEND(bugprone-std-namespace-modification)
 
 namespace korral {
 namespace detail {
