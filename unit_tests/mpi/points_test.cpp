@@ -22,17 +22,37 @@ points::reference::Rows joined(mpi::Communicator const& world, points::reference
 template <class T>
 void check_on_ranks(Ranks const& ranks, HostCloud const& all, DecimateOptions const& options) {
   HostCloud const own = own_points<T>(ranks, all);
-  auto const result =
-      mpi::decimate(Exec{}, ranks.world, points_of<T>(own), options, {fields_of(own), true, true});
+  auto const xyz = points_of<T>(own);
   auto const alone = points::decimate(Exec{}, points_of<T>(all), options);
-  EXPECT_TRUE(is_right(all, options, joined(ranks.world, rows_of(result))));
-  EXPECT_EQ(std::tie(result.dropped, result.cropped, result.sparse_cells),
-            std::tie(alone.dropped, alone.cropped, alone.sparse_cells));
-  EXPECT_TRUE(options.keep == Keep::centroid ||
-              same(ranks.whole(result.points), host(alone.points)));
-  auto const cells =
-      mpi::occupied_cells(Exec{}, ranks.world, points_of<T>(own), options, {fields_of(own)});
+  points::Extras<Exec> const extras{fields_of(own), true, true};
+  // The plain call lends the points unless their cells are crowded.
+  for (auto const& result : {mpi::decimate(Exec{}, ranks.world, xyz, options, extras),
+                             detail::decimate_by_totals(Exec{}, ranks.world, xyz, options, extras,
+                                                        &mpi::VoxelAccumulator<T>::decimated)}) {
+    EXPECT_TRUE(is_right(all, options, joined(ranks.world, rows_of(result))));
+    EXPECT_EQ(std::tie(result.dropped, result.cropped, result.sparse_cells),
+              std::tie(alone.dropped, alone.cropped, alone.sparse_cells));
+    EXPECT_TRUE(options.keep == Keep::centroid ||
+                same(ranks.whole(result.points), host(alone.points)));
+  }
+  auto const cells = mpi::occupied_cells(Exec{}, ranks.world, xyz, options, {extras.fields});
   EXPECT_TRUE(is_right(all, options, joined(ranks.world, rows_of(cells))));
+}
+
+struct Cost {
+  Index bytes_sent;
+  Index most_rows;
+};
+
+/// Checks the centroids of coordinates alone.
+Cost cost_on_ranks(Ranks const& ranks, std::vector<float> const& xyz, double voxel) {
+  Index const before = ranks.world.traffic().bytes;
+  auto const result =
+      mpi::decimate(Exec{}, ranks.world, to_device<3>(Exec{}, ranks.own(xyz, 3)), {.voxel = voxel});
+  Index const sent = ranks.world.traffic().bytes - before;
+  EXPECT_TRUE(is_right({xyz}, {.voxel = voxel}, joined(ranks.world, rows_of(result))));
+  return {ranks.world.sum(sent),
+          std::ranges::max(ranks.world.gather(static_cast<Index>(result.points.extent(0))))};
 }
 
 TEST(RanksDecimate, MatchesTheReferenceForEachKeep) {
@@ -47,6 +67,36 @@ TEST(RanksDecimate, MatchesTheReferenceForEachKeep) {
           {.voxel = 0.3, .keep = keep, .min_count = 9, .crop = {{-0.5, -2, 0}, {2, 0.7, 2}}});
     }
   }
+}
+
+TEST(RanksDecimate, SendsPointsOrTotalsWhicheverAreFewerBytes) {
+  constexpr Index count = 40'000;
+  auto const xyz = random_values<float>(3 * count, 0, 1);
+  for (Ranks const& ranks : each_spread()) {
+    Cost const sparse = cost_on_ranks(ranks, xyz, 0.01);
+    EXPECT_LE(sparse.bytes_sent, 12 * count);
+    EXPECT_LE(sparse.most_rows, count * 5 / 4 / ranks.world.size());
+    EXPECT_LE(cost_on_ranks(ranks, xyz, 0.25).bytes_sent, count);
+  }
+}
+
+TEST(RanksDecimate, NoRankIsSentAllOfOneLargeCell) {
+  constexpr Index count = 40'000;
+  auto xyz = random_values<float>(3 * count, 0, 1);
+  for (Index k = 0; k < 3 * count; ++k) {
+    if (k / 3 % 20 != 0) xyz[k] = 0.505F;
+  }
+  EXPECT_LE(cost_on_ranks(each_spread()[0], xyz, 0.01).bytes_sent, 3 * count);
+}
+
+TEST(RanksDecimate, FieldsThatDifferFailEverywhere) {
+  Ranks const ranks = each_spread()[0];
+  if (ranks.world.size() == 1) return;
+  HostCloud own = cloud_with_fields<float>(10);
+  if (ranks.world.rank() == 1) own.fields.pop_back();
+  EXPECT_TRUE(fails_with("9 fields differ from rank 0's", [&] {
+    mpi::decimate(Exec{}, ranks.world, points_of<float>(own), {.voxel = 0.1}, {fields_of(own)});
+  }));
 }
 
 TEST(RanksDecimate, KeepsSurveyCoordinatesAndWideGrids) {

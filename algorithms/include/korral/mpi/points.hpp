@@ -4,6 +4,7 @@
 // Each call fences `exec`.
 #pragma once
 
+#include <korral/mpi/detail/lent_points.hpp>
 #include <korral/mpi/detail/merged_cloud.hpp>
 #include <korral/points/decimate.hpp>
 
@@ -64,9 +65,9 @@ class VoxelAccumulator {
 namespace korral::detail {
 
 template <class Exec, class Points, class Finish>
-auto decimate_shares(Exec const& exec, mpi::Communicator const& ranks, Points const& points,
-                     points::DecimateOptions const& options, points::Extras<Exec> const& extras,
-                     Finish const& finish) {
+auto decimate_by_totals(Exec const& exec, mpi::Communicator const& ranks, Points const& points,
+                        points::DecimateOptions const& options, points::Extras<Exec> const& extras,
+                        Finish const& finish) {
   mpi::VoxelAccumulator<typename Points::non_const_value_type, Exec> accumulator(exec, ranks,
                                                                                  options);
   accumulator.add(points, extras.fields);
@@ -85,14 +86,23 @@ auto decimate_shares(Exec const& exec, mpi::Communicator const& ranks, Points co
   return result;
 }
 
-/// A single rank has nothing to exchange, and calls `alone`.
-template <class Exec, class Points, class Alone, class Finish>
-auto decimate_on_ranks(Exec const& exec, mpi::Communicator const& ranks, Points const& points,
-                       points::DecimateOptions const& options, points::Extras<Exec> const& extras,
-                       Alone const& alone, Finish const& finish) {
+template <class Exec, class Points, class Result, class Rows, class Finish>
+Result decimate_on_ranks(Exec const& exec, mpi::Communicator const& ranks, Points const& points,
+                         points::DecimateOptions const& options, points::Extras<Exec> const& extras,
+                         Rows Result::* rows, Finish const& finish, Scratch<Exec> scratch) {
   return ranks.together([&] {
-    auto result =
-        ranks.size() == 1 ? alone() : decimate_shares(exec, ranks, points, options, extras, finish);
+    auto job = decimate_job<Exec>(points, options, extras.fields);
+    std::optional<Loan> loan;
+    if (ranks.size() > 1) {
+      require_same_fields("korral::mpi::decimate", ranks, extras.fields);
+      loan = lend_points(exec, ranks, job, scratch);
+      if (!loan) return decimate_by_totals(exec, ranks, points, options, extras, finish);
+    }
+    Result result;
+    use_new_room(job, exec, extras, result.*rows, result);
+    points::DecimateCounts const counts = run_decimation(exec, job, scratch);
+    static_cast<points::LeftOut&>(result) = counts;
+    if (loan) settle_loan(exec, ranks, *loan, counts.cells, extras.indices, result, scratch);
     exec.fence("korral::mpi::decimate");
     return result;
   });
@@ -102,17 +112,17 @@ auto decimate_on_ranks(Exec const& exec, mpi::Communicator const& ranks, Points 
 
 namespace korral::mpi {
 
-/// The workspace serves only a single rank; an exchange allocates its own memory.
+/// Where cells are crowded, the ranks exchange totals, in memory that isn't the workspace's.
 template <class Exec, class Points>
 points::Decimated<typename Points::non_const_value_type, Exec> decimate(
     Exec const& exec, Communicator const& ranks, Points const& points,
     points::DecimateOptions const& options,
     std::type_identity_t<points::Extras<Exec>> const& extras = {},
     OptionalWorkspace<Exec> workspace = {}) {
-  return detail::decimate_on_ranks(
-      exec, ranks, points, options, extras,
-      [&] { return points::decimate(exec, points, options, extras, workspace); },
-      &VoxelAccumulator<typename Points::non_const_value_type, Exec>::decimated);
+  using T = typename Points::non_const_value_type;
+  return detail::decimate_on_ranks(exec, ranks, points, options, extras,
+                                   &points::Decimated<T, Exec>::points,
+                                   &VoxelAccumulator<T, Exec>::decimated, workspace);
 }
 
 template <class Exec, class Points>
@@ -122,9 +132,8 @@ points::OccupiedCells<Exec> occupied_cells(
     std::type_identity_t<points::Extras<Exec>> const& extras = {},
     OptionalWorkspace<Exec> workspace = {}) {
   return detail::decimate_on_ranks(
-      exec, ranks, points, options, extras,
-      [&] { return points::occupied_cells(exec, points, options, extras, workspace); },
-      &VoxelAccumulator<typename Points::non_const_value_type, Exec>::occupied_cells);
+      exec, ranks, points, options, extras, &points::OccupiedCells<Exec>::cells,
+      &VoxelAccumulator<typename Points::non_const_value_type, Exec>::occupied_cells, workspace);
 }
 
 }  // namespace korral::mpi

@@ -45,6 +45,13 @@ struct Triples {
   Triples<T const> as_const() const { return {x.as_const(), y.as_const(), z.as_const()}; }
 };
 
+/// For x, y and z of one point after another.
+template <class T>
+Triples<T> packed_triples(T* xyz, Index count) {
+  if (count == 0) return {};
+  return {{xyz, count, 3}, {xyz + 1, count, 3}, {xyz + 2, count, 3}};
+}
+
 template <class Exec, class View>
 Triples<typename View::value_type> triples(std::string_view function, std::string_view name,
                                            View const& view) {

@@ -1,12 +1,24 @@
-// Decimation across ranks. Each rank first reduces its own points to a point and totals for each
-// cell, as an accumulator does. Those go to the rank that owns the cell's range, which holds them
-// in the order of the ranks and folds them once more.
+// Decimation across ranks by totals. Each rank first reduces its own points to a point and totals
+// for each cell, as an accumulator does. Those go to the rank that owns the cell's range, which
+// holds them in the order of the ranks and folds them once more.
 #pragma once
 
 #include <korral/mpi/detail/dispatch.hpp>
 #include <korral/points/detail/held_cloud.hpp>
 
 namespace korral::detail {
+
+template <class Exec>
+void require_same_fields(char const* function, mpi::Communicator const& ranks,
+                         std::vector<points::Field<Exec>> const& fields) {
+  std::string shape;
+  for (auto const& field : fields)
+    shape += concat(field.impl_shape(), '/', static_cast<int>(field.merge()), ' ');
+  auto const all = ranks.gather(std::hash<std::string>{}(shape));
+  if (all[ranks.rank()] == all[0]) return;
+  fail(function, "this rank's ", fields.size(),
+       " fields differ from rank 0's; a rank without points must still give them, empty");
+}
 
 struct OrderedCell {
   Cell cell;
@@ -95,7 +107,6 @@ class MergedCloud {
 
  private:
   Routing send_cells();
-  void require_same_fields() const;
 
   template <class View>
   View sent(Routing const& routing, View const& values) const {
@@ -115,23 +126,12 @@ class MergedCloud {
   points::IndexView<Exec> first_rows_;
 };
 
-template <class Exec, class T>
-void MergedCloud<Exec, T>::require_same_fields() const {
-  std::string shape;
-  for (auto const& field : own_.store_.fields)
-    shape += concat(field.impl_shape(), '/', static_cast<int>(field.merge()), ' ');
-  auto const all = ranks_.gather(std::hash<std::string>{}(shape));
-  if (all[ranks_.rank()] == all[0]) return;
-  fail(accumulator_name, "this rank's ", own_.store_.fields.size(),
-       " fields differ from rank 0's; a rank without points must still add an empty chunk with "
-       "them");
-}
-
 /// Makes `merged_` from every rank's cells of this rank's range.
 template <class Exec, class T>
 Routing MergedCloud<Exec, T>::send_cells() {
-  require_same_fields();
+  require_same_fields(accumulator_name, ranks_, own_.store_.fields);
   own_.fold(1, 0);
+  own_.workspace_.clear();  // The merged cloud has its own.
   Scratch<Exec> const scratch(own_.workspace_);
   Routing const routing(ranks_, cut_cells(exec_, ranks_, VoxelGrid<T>(own_.options_),
                                           own_.store_.first(own_.cells()).as_const(), scratch));

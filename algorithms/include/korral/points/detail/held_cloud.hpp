@@ -78,10 +78,7 @@ class HeldCloud {
     Fields fields;
 
     Index capacity() const { return static_cast<Index>(xyz.extent(0)); }
-    Triples<T> first(Index rows) const {
-      if (rows == 0) return {};
-      return {{xyz.data(), rows, 3}, {xyz.data() + 1, rows, 3}, {xyz.data() + 2, rows, 3}};
-    }
+    Triples<T> first(Index rows) const { return packed_triples(xyz.data(), rows); }
   };
 
   Store new_store(Fields const& like, Index capacity) const;
@@ -180,8 +177,8 @@ void HeldCloud<Exec, T>::copy_into(Store const& store, Index first_row,
                                    DecimateJob<T> const& from) const {
   copy_points(exec_, from.points, store.first(store.capacity()), first_row);
   for (std::size_t f = 0; f < from.fields.size(); ++f) {
-    copy_field(exec_, from.points.size(), from.fields[f], nullptr,
-               store.fields[f].impl_array().from_row(first_row));
+    copy_field<Exec, Index>(exec_, from.points.size(), from.fields[f], nullptr,
+                            store.fields[f].impl_array().from_row(first_row));
   }
   exec_.fence("korral::points::accumulator::append");
 }

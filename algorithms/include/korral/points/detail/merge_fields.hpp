@@ -44,9 +44,9 @@ struct Handover {
 };
 
 /// Row r of `out` becomes row picked[r] of `in`, or row r if nothing is picked.
-template <class Exec>
+template <class Exec, class Position>
 KORRAL_HOLDS_LAMBDAS void copy_field(Exec const& exec, Index rows, FieldArray const& in,
-                                     Index const* picked, FieldArray const& out) {
+                                     Position const* picked, FieldArray const& out) {
   backend::for_each_index(
       "korral::points::decimate::copy", exec, rows, KOKKOS_LAMBDA(Index row) {
         Index const i = picked == nullptr ? row : picked[row];
