@@ -49,8 +49,12 @@ struct OwnerOf {
   Index const* starts;
   int ranks;
 
+  /// A search without branches, since the next item's owner can't be foreseen.
   KOKKOS_FORCEINLINE_FUNCTION int operator()(Index number) const {
-    return partition_point(0, ranks, [&](int r) { return starts[r + 1] <= number; });
+    int owner = 0;
+    for (int left = ranks + 1; left > 1; left -= left / 2)
+      owner += static_cast<int>(starts[owner + left / 2] <= number) * (left / 2);
+    return owner;
   }
 };
 
