@@ -69,7 +69,7 @@ TEST(RanksDecimate, MatchesTheReferenceForEachKeep) {
   }
 }
 
-TEST(RanksDecimate, SendsPointsOrTotalsWhicheverAreFewerBytes) {
+TEST(RanksDecimate, SendsSparsePointsAndCrowdedCellsTotals) {
   constexpr Index count = 40'000;
   auto const xyz = random_values<float>(3 * count, 0, 1);
   for (Ranks const& ranks : each_spread()) {
