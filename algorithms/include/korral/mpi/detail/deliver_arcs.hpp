@@ -24,7 +24,7 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> balance_vertices(Exec const& exec,
   constexpr Index vertex_weight = 4;
   Index const ends = 2 * edges.from.size;
   Sampling const sampling(ranks, ranks.sum(ends) + vertex_weight * vertices);
-  auto starts = evaluate_few<Index>(
+  auto samples = evaluate_few<Index>(
       exec, sampling.count(ends),
       KOKKOS_LAMBDA(Index s) {
         Index const k = sampling[s];
@@ -33,12 +33,9 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> balance_vertices(Exec const& exec,
       scratch);
   for (Index k = ranks.rank() * sampling.stride; k < vertex_weight * vertices;
        k += ranks.size() * sampling.stride) {
-    starts.push_back(k / vertex_weight);
+    samples.push_back(k / vertex_weight);
   }
-  starts = choose_splitters(ranks, starts);
-  starts.insert(starts.begin(), 0);
-  starts.push_back(vertices);
-  return starts;
+  return choose_starts(ranks, samples, vertices);
 }
 
 template <class Exec>

@@ -73,6 +73,18 @@ KORRAL_HOLDS_LAMBDAS T* send_items(Exec const& exec, mpi::Communicator const& ra
   return received;
 }
 
+/// Sends numbers among this rank's `count` rows as numbers among all ranks' rows, and returns what
+/// arrives. A negative one stays as it is.
+template <class Exec>
+KORRAL_HOLDS_LAMBDAS Index* send_row_numbers(Exec const& exec, mpi::Communicator const& ranks,
+                                             Routing const& routing, Index const* rows, Index count,
+                                             Scratch<Exec>& scratch) {
+  Index const first = ranks.starts(count)[ranks.rank()];
+  return send_items<Index>(
+      exec, ranks, routing,
+      KOKKOS_LAMBDA(Index k) { return rows[k] < 0 ? rows[k] : first + rows[k]; }, scratch);
+}
+
 struct Dispatch {
   std::uint32_t const* order;  ///< The items by rank, and then by index.
   Routing routing;

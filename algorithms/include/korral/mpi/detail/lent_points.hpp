@@ -50,15 +50,12 @@ KORRAL_HOLDS_LAMBDAS Dispatch dispatch_points(Exec const& exec, mpi::Communicato
                                               Scratch<Exec>& scratch) {
   Sampling const sampling(ranks, total);
   auto const end = static_cast<Index>(cloud.packing.end);
-  auto starts = evaluate_few<Index>(
+  auto samples = evaluate_few<Index>(
       exec, sampling.count(cloud.points.size()),
       KOKKOS_LAMBDA(Index s) { return static_cast<Index>(cloud.key(cloud.points[sampling[s]])); },
       scratch);
-  std::erase(starts, end);
-  starts = choose_splitters(ranks, starts);
-  starts.insert(starts.begin(), 0);
-  starts.push_back(end);
-  OwnerOf const owner_of{upload(exec, starts, scratch), ranks.size()};
+  std::erase(samples, end);
+  OwnerOf const owner_of{upload(exec, choose_starts(ranks, samples, end), scratch), ranks.size()};
   return dispatch(
       exec, ranks, cloud.points.size(),
       KOKKOS_LAMBDA(Index i) { return owner_of(static_cast<Index>(cloud.key(cloud.points[i]))); },
@@ -123,11 +120,8 @@ KORRAL_HOLDS_LAMBDAS void settle_loan(Exec const& exec, mpi::Communicator const&
                                             ranks.sum(results.sparse_cells)};
   if (!wants_indices) return;
   std::string const label = "korral::mpi::decimate::indices";
-  Index const first_row = ranks.starts(rows)[ranks.rank()];
-  Index const* const lent = results.indices.data();
-  Index const* const returned = send_items<Index>(
-      exec, ranks, loan.plan.routing.reversed(),
-      KOKKOS_LAMBDA(Index k) { return lent[k] < 0 ? lent[k] : first_row + lent[k]; }, scratch);
+  Index const* const returned = send_row_numbers(exec, ranks, loan.plan.routing.reversed(),
+                                                 results.indices.data(), rows, scratch);
   results.indices = allocate<points::IndexView<Exec>>(label, exec, loan.points);
   Index* const indices = results.indices.data();
   std::uint32_t const* const order = loan.plan.order;

@@ -165,10 +165,8 @@ KORRAL_HOLDS_LAMBDAS void MergedCloud<Exec, T>::send_back(Routing const& routing
                                                           Index const* rows) {
   Scratch<Exec> scratch(own_.workspace_);
   Index const count = routing.received();
-  Index const first_row = ranks_.starts(merged_->cells())[ranks_.rank()];
-  Index const* const named = send_items<Index>(
-      exec_, ranks_, routing,
-      KOKKOS_LAMBDA(Index k) { return rows[k] < 0 ? rows[k] : first_row + rows[k]; }, scratch);
+  Index const* const named =
+      send_row_numbers(exec_, ranks_, routing, rows, merged_->cells(), scratch);
   copy_values(exec_, Handover<Exec>::renew(exec_, first_rows_, count), named, count);
   first_cells_ = {own_.store_.xyz, {}};
   if (own_.options_.keep != points::Keep::nearest) return;

@@ -35,4 +35,13 @@ std::vector<Key> choose_splitters(mpi::Communicator const& ranks, std::vector<Ke
   return splitters;
 }
 
+/// The same for keys in [0, end): where each rank's begin, and then `end`.
+inline std::vector<Index> choose_starts(mpi::Communicator const& ranks,
+                                        std::vector<Index> const& samples, Index end) {
+  auto starts = choose_splitters(ranks, samples);
+  starts.insert(starts.begin(), 0);
+  starts.push_back(end);
+  return starts;
+}
+
 }  // namespace korral::detail
