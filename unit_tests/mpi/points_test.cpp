@@ -35,8 +35,12 @@ void check_on_ranks(Ranks const& ranks, HostCloud const& all, DecimateOptions co
     EXPECT_TRUE(options.keep == Keep::centroid ||
                 same(ranks.whole(result.points), host(alone.points)));
   }
-  auto const cells = mpi::occupied_cells(Exec{}, ranks.world, xyz, options, {extras.fields});
-  EXPECT_TRUE(is_right(all, options, joined(ranks.world, rows_of(cells))));
+  for (auto const& cells :
+       {mpi::occupied_cells(Exec{}, ranks.world, xyz, options, {extras.fields}),
+        detail::decimate_by_totals(Exec{}, ranks.world, xyz, options, {extras.fields},
+                                   &mpi::VoxelAccumulator<T>::occupied_cells)}) {
+    EXPECT_TRUE(is_right(all, options, joined(ranks.world, rows_of(cells))));
+  }
 }
 
 struct Cost {
