@@ -28,7 +28,10 @@ endif()
 add_executable(korral main.cpp)
 # A sanitizer must keep its own operator new.
 if(NOT KORRAL_SANITIZE)
-  target_sources(korral PRIVATE allocation.cpp)
+  # Apart from Kokkos, since nvcc would compile an operator new for the device too.
+  add_library(korral_allocation OBJECT allocation.cpp)
+  korral_configure_target(korral_allocation)
+  target_link_libraries(korral PRIVATE korral_allocation)
 endif()
 add_executable(korral_demo demo.cpp)
 foreach(program IN ITEMS korral korral_demo)
