@@ -1,5 +1,7 @@
 #include "harness.hpp"
 
+#include <malloc.h>
+
 #include <korral/core/backend/device_name.hpp>
 
 #include "build_facts.hpp"
@@ -35,8 +37,9 @@ void measure(benchmark::State& state, double items, std::function<void()> const&
   exec.fence();
   if (!is_checked) {
     check();
-    // A long check leaves the device idle and its caches cold, and one slow call can be all that is
-    // timed.
+    // A reference frees millions of small blocks. glibc would merge them in some later free(),
+    // which can take most of a second of the timed calls.
+    malloc_trim(0);
     work();
     exec.fence();
   }
