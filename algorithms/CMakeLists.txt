@@ -45,50 +45,50 @@ if(KORRAL_BUILD_IO)
   find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
   add_library(
     korral_io STATIC
-    src/io/ascii_records.cpp
-    src/io/bodies.cpp
-    src/io/byte_stream.cpp
-    src/io/checkpoints.cpp
-    src/io/cloud_columns.cpp
-    src/io/cloud_image.cpp
-    src/io/cloud_layout.cpp
-    src/io/cloud_text.cpp
-    src/io/cloud_writer.cpp
-    src/io/clouds.cpp
-    src/io/column_names.cpp
-    src/io/counted_edges.cpp
-    src/io/density_image.cpp
-    src/io/dimacs.cpp
-    src/io/edge_list.cpp
-    src/io/edge_rows.cpp
-    src/io/file.cpp
-    src/io/gadget.cpp
-    src/io/graph_writer.cpp
-    src/io/graphs.cpp
-    src/io/hdf5_file.cpp
-    src/io/kitti.cpp
-    src/io/las.cpp
-    src/io/line_reader.cpp
-    src/io/line_syntax.cpp
-    src/io/matrix_market.cpp
-    src/io/metis.cpp
-    src/io/output_file.cpp
-    src/io/pcd.cpp
-    src/io/pcd_header.cpp
-    src/io/picture.cpp
-    src/io/ply.cpp
-    src/io/ply_header.cpp
-    src/io/row_writer.cpp
-    src/io/table_layout.cpp
-    src/io/tables.cpp
-    src/io/text_blocks.cpp
-    src/io/text_table.cpp
-    src/io/vertex_ids.cpp)
+    src/io/bodies/bodies.cpp
+    src/io/bodies/checkpoints.cpp
+    src/io/bodies/density_image.cpp
+    src/io/bodies/gadget.cpp
+    src/io/bodies/hdf5_file.cpp
+    src/io/cloud/ascii_records.cpp
+    src/io/cloud/byte_stream.cpp
+    src/io/cloud/cloud_columns.cpp
+    src/io/cloud/cloud_image.cpp
+    src/io/cloud/cloud_layout.cpp
+    src/io/cloud/cloud_text.cpp
+    src/io/cloud/cloud_writer.cpp
+    src/io/cloud/clouds.cpp
+    src/io/cloud/kitti.cpp
+    src/io/cloud/las.cpp
+    src/io/cloud/pcd.cpp
+    src/io/cloud/pcd_header.cpp
+    src/io/cloud/ply.cpp
+    src/io/cloud/ply_header.cpp
+    src/io/common/file.cpp
+    src/io/common/output_file.cpp
+    src/io/common/picture.cpp
+    src/io/graph/counted_edges.cpp
+    src/io/graph/dimacs.cpp
+    src/io/graph/edge_list.cpp
+    src/io/graph/edge_rows.cpp
+    src/io/graph/graph_writer.cpp
+    src/io/graph/graphs.cpp
+    src/io/graph/matrix_market.cpp
+    src/io/graph/metis.cpp
+    src/io/graph/vertex_ids.cpp
+    src/io/text/column_names.cpp
+    src/io/text/line_reader.cpp
+    src/io/text/line_syntax.cpp
+    src/io/text/row_writer.cpp
+    src/io/text/table_layout.cpp
+    src/io/text/tables.cpp
+    src/io/text/text_blocks.cpp
+    src/io/text/text_table.cpp)
   add_library(korral::io ALIAS korral_io)
   korral_configure_target(korral_io)
   # The formats' sources use the same private names.
   set_target_properties(korral_io PROPERTIES UNITY_BUILD OFF)
-  target_include_directories(korral_io PUBLIC "${include}")
+  target_include_directories(korral_io PUBLIC "${include}" PRIVATE src/io)
   # It borrows Kokkos' host threads from core, but is never given to a GPU compiler.
   target_link_libraries(korral_io PUBLIC korral_headers INTERFACE $<LINK_ONLY:korral::core>
                                   PRIVATE ZLIB::ZLIB LZF::LZF PNG::PNG HDF5::HDF5)

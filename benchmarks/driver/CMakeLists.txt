@@ -3,26 +3,42 @@ find_package(nlohmann_json 3.9 REQUIRED)
 
 # What needs no Kokkos is kept apart, so that a GPU compiler never has to parse it.
 add_library(
-  korral_driver_host OBJECT body_input.cpp cloud_input.cpp cloud_output.cpp command_line.cpp jobs.cpp
-                            particle_checks.cpp progress.cpp run_recorder.cpp summary.cpp vertex_names.cpp)
+  korral_driver_host OBJECT
+  command_line.cpp
+  common/jobs.cpp
+  common/progress.cpp
+  common/summary.cpp
+  graph/vertex_names.cpp
+  particles/body_input.cpp
+  particles/particle_checks.cpp
+  particles/run_recorder.cpp
+  points/cloud_input.cpp
+  points/cloud_output.cpp)
 korral_configure_target(korral_driver_host)
+target_include_directories(korral_driver_host PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(korral_driver_host PUBLIC KORRAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(korral_driver_host PUBLIC korral::io
                                          PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-add_library(korral_driver STATIC graph_input.cpp graph_jobs.cpp kokkos_session.cpp machine.cpp
-                                 particle_jobs.cpp point_jobs.cpp search_jobs.cpp)
+add_library(
+  korral_driver STATIC
+  common/kokkos_session.cpp
+  common/machine.cpp
+  graph/graph_input.cpp
+  graph/graph_jobs.cpp
+  graph/search_jobs.cpp
+  particles/particle_jobs.cpp
+  points/point_jobs.cpp)
 korral_configure_target(korral_driver)
-target_include_directories(korral_driver INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(korral_driver PUBLIC korral_driver_host korral::algorithms)
 
 if(KORRAL_HAS_MPI)
-  target_sources(korral_driver_host PRIVATE launch_mpi.cpp)
+  target_sources(korral_driver_host PRIVATE common/launch_mpi.cpp)
   target_compile_definitions(korral_driver_host PUBLIC KORRAL_HAS_MPI)
   target_link_libraries(korral_driver_host PUBLIC korral_mpi_host)
   target_link_libraries(korral_driver PUBLIC korral::mpi)
 else()
-  target_sources(korral_driver_host PRIVATE launch_alone.cpp)
+  target_sources(korral_driver_host PRIVATE common/launch_alone.cpp)
 endif()
 
 add_executable(korral main.cpp)

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "convert_command.hpp"
-#include "particle_commands.hpp"
+#include "particles/particle_commands.hpp"
 
 namespace korral::driver {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "request.hpp"
+#include "common/request.hpp"
 
 namespace korral::driver {
 

@@ -3,8 +3,8 @@
 
 #include <korral/io/graphs.hpp>
 
-#include "graph_commands.hpp"
-#include "point_commands.hpp"
+#include "graph/graph_commands.hpp"
+#include "points/point_commands.hpp"
 
 namespace korral::driver {
 

@@ -6,8 +6,8 @@
 #include <korral/core/transform_reduce.hpp>
 #include <korral/core/vector3.hpp>
 
-#include "jobs.hpp"
-#include "kokkos_session.hpp"
+#include "common/jobs.hpp"
+#include "common/kokkos_session.hpp"
 
 namespace korral::driver {
 namespace {

@@ -3,9 +3,9 @@
 #include <iostream>
 
 #include "command_line.hpp"
-#include "jobs.hpp"
-#include "kokkos_session.hpp"
-#include "launch.hpp"
+#include "common/jobs.hpp"
+#include "common/kokkos_session.hpp"
+#include "common/launch.hpp"
 
 namespace korral::driver {
 namespace {

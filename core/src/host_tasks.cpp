@@ -1,4 +1,4 @@
-#include <korral/core/detail/host_tasks.hpp>
+#include <korral/core/detail/support/host_tasks.hpp>
 
 #include <exception>
 #include <vector>

@@ -1,5 +1,5 @@
-#include <korral/mpi/detail/exchange.hpp>
-#include <korral/mpi/detail/splitters.hpp>
+#include <korral/mpi/detail/common/exchange.hpp>
+#include <korral/mpi/detail/common/splitters.hpp>
 
 #include <thread>
 

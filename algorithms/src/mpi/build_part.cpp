@@ -1,4 +1,4 @@
-#include <korral/mpi/detail/build_part.hpp>
+#include <korral/mpi/detail/graph/build_part.hpp>
 
 namespace korral::detail {
 

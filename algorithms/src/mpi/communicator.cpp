@@ -2,7 +2,7 @@
 #include <limits>
 
 #include <korral/core/backend/gpu_aware_mpi.hpp>
-#include <korral/mpi/detail/messages.hpp>
+#include <korral/mpi/detail/common/messages.hpp>
 
 #include "check.hpp"
 

@@ -1,4 +1,4 @@
-#include <korral/mpi/detail/curve_ranges.hpp>
+#include <korral/mpi/detail/particles/curve_ranges.hpp>
 
 #include <algorithm>
 #include <bit>

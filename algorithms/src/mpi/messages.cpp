@@ -1,4 +1,4 @@
-#include <korral/mpi/detail/messages.hpp>
+#include <korral/mpi/detail/common/messages.hpp>
 
 #include "check.hpp"
 

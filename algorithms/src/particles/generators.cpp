@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include <korral/core/detail/random.hpp>
+#include <korral/core/detail/support/random.hpp>
 #include <korral/core/error.hpp>
 
 namespace korral::particles {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <korral/core/detail/random.hpp>
+#include <korral/core/detail/support/random.hpp>
 #include <korral/core/error.hpp>
 
 namespace korral::points {

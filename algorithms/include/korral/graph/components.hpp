@@ -4,8 +4,8 @@
 // parallel graph connectivity computation via subgraph sampling", 2018.
 #pragma once
 
-#include <korral/core/detail/random.hpp>
-#include <korral/core/detail/step_loop.hpp>
+#include <korral/core/detail/frontiers/step_loop.hpp>
+#include <korral/core/detail/support/random.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/graph/detail/adjacency.hpp>
 

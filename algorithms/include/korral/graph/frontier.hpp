@@ -1,7 +1,7 @@
 // The load-balanced step under Korral's searches, for traversals of your own.
 #pragma once
 
-#include <korral/core/detail/callable.hpp>
+#include <korral/core/detail/support/callable.hpp>
 #include <korral/graph/detail/wavefront.hpp>
 #include <korral/graph/neighbor_reduce.hpp>
 #include <korral/graph/sources.hpp>
@@ -58,7 +58,7 @@ struct AdvanceStep {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Worker const& worker, FrontierState const& now,
                                               FrontierState& next) const {
     int const other = 1 - now.side;
-    if (worker.leads()) {
+    if (worker.is_leader()) {
       next.past = {now.past.steps + 1, now.past.visited + now.frontier.segments};
       next.side = other;
     }

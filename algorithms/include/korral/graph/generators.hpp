@@ -2,7 +2,7 @@
 // edges on every backend, whole or in shares. None of these fences.
 #pragma once
 
-#include <korral/core/detail/random.hpp>
+#include <korral/core/detail/support/random.hpp>
 #include <korral/core/error.hpp>
 #include <korral/core/loops.hpp>
 #include <korral/core/share.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <korral/core/backend/memory.hpp>
-#include <korral/core/detail/reduce_segments.hpp>
+#include <korral/core/detail/segments/reduce_segments.hpp>
 #include <korral/graph/detail/adjacency.hpp>
 
 namespace korral::detail {

@@ -2,8 +2,8 @@
 // each gets the number of distinct ids below it.
 #pragma once
 
-#include <korral/core/detail/radix_sort.hpp>
-#include <korral/core/detail/scan_indices.hpp>
+#include <korral/core/detail/scans/scan.hpp>
+#include <korral/core/detail/sorting/radix_sort.hpp>
 #include <korral/core/loops.hpp>
 #include <korral/graph/detail/edge_columns.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <korral/core/detail/random.hpp>
+#include <korral/core/detail/support/random.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/core/vector3.hpp>
 #include <korral/graph/bfs.hpp>

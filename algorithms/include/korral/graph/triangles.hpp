@@ -4,8 +4,8 @@
 // all triangles in large graphs", 2005.
 #pragma once
 
-#include <korral/core/detail/intersect_segments.hpp>
-#include <korral/core/detail/select_indices.hpp>
+#include <korral/core/detail/scans/select.hpp>
+#include <korral/core/detail/segments/intersect_segments.hpp>
 #include <korral/graph/rebuild.hpp>
 
 namespace korral::detail {

@@ -5,9 +5,9 @@
 
 #include <korral/graph/degree_sum.hpp>
 #include <korral/graph/pagerank.hpp>
-#include <korral/mpi/detail/build_part.hpp>
-#include <korral/mpi/detail/join_parts.hpp>
-#include <korral/mpi/detail/search_parts.hpp>
+#include <korral/mpi/detail/graph/bfs.hpp>
+#include <korral/mpi/detail/graph/build_part.hpp>
+#include <korral/mpi/detail/graph/components.hpp>
 
 namespace korral::detail {
 

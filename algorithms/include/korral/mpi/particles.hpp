@@ -3,8 +3,8 @@
 // bit for bit for the same shares. Each call fences `exec`.
 #pragma once
 
-#include <korral/mpi/detail/essential_trees.hpp>
-#include <korral/mpi/detail/ring.hpp>
+#include <korral/mpi/detail/particles/essential_trees.hpp>
+#include <korral/mpi/detail/particles/ring.hpp>
 #include <korral/particles/advance.hpp>
 #include <korral/particles/diagnostics.hpp>
 

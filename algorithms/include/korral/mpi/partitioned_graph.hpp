@@ -1,6 +1,6 @@
 #pragma once
 
-#include <korral/mpi/detail/graph_part.hpp>
+#include <korral/mpi/detail/graph/graph_part.hpp>
 
 namespace korral::mpi {
 

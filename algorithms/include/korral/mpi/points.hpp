@@ -4,8 +4,8 @@
 // Each call fences `exec`.
 #pragma once
 
-#include <korral/mpi/detail/lent_points.hpp>
-#include <korral/mpi/detail/merged_cloud.hpp>
+#include <korral/mpi/detail/points/merged_cloud.hpp>
+#include <korral/mpi/detail/points/migrate_points.hpp>
 #include <korral/points/decimate.hpp>
 
 namespace korral::mpi {

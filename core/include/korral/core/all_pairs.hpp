@@ -1,8 +1,8 @@
 #pragma once
 
-#include <korral/core/detail/all_pairs_lanes.hpp>
-#include <korral/core/detail/all_pairs_rotating.hpp>
-#include <korral/core/detail/all_pairs_teams.hpp>
+#include <korral/core/detail/pairs/all_pairs_cpu.hpp>
+#include <korral/core/detail/pairs/all_pairs_gpu.hpp>
+#include <korral/core/detail/pairs/mutual_pairs_gpu.hpp>
 #include <korral/core/error.hpp>
 
 namespace korral {
@@ -37,13 +37,13 @@ void all_pairs(std::string const& label, Exec const& exec, Index targets, Index 
       targets, sources, target, source, pair, options.skip_diagonal};
   if constexpr (backend::has_lane_shuffles<Exec> && decltype(problem)::is_mutual) {
     if (options.skip_diagonal && targets == sources && targets >= detail::fewest_for_rotation) {
-      return detail::all_pairs_in_rotation(label, exec, problem, store, workspace);
+      return detail::mutual_pairs_gpu(label, exec, problem, store, workspace);
     }
   }
   if constexpr (backend::uses_teams<Exec>) {
-    detail::all_pairs_in_teams(label, exec, problem, store, workspace);
+    detail::all_pairs_gpu(label, exec, problem, store, workspace);
   } else {
-    detail::all_pairs_in_lanes(label, exec, problem, store, workspace);
+    detail::all_pairs_cpu(label, exec, problem, store, workspace);
   }
 }
 

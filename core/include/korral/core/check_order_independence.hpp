@@ -3,7 +3,7 @@
 #include <atomic>
 #include <tuple>
 
-#include <korral/core/detail/watched_view.hpp>
+#include <korral/core/detail/loops/watched_view.hpp>
 #include <korral/core/loops.hpp>
 
 namespace korral {

@@ -1,7 +1,7 @@
 // Triples such as positions, given as one N×3 View or as three arrays.
 #pragma once
 
-#include <korral/core/detail/strided.hpp>
+#include <korral/core/detail/support/strided.hpp>
 #include <korral/core/vector3.hpp>
 
 namespace korral {

@@ -3,8 +3,8 @@
 // end <= begin is empty. None of these fences.
 #pragma once
 
-#include <korral/core/detail/index_box.hpp>
-#include <korral/core/detail/random.hpp>
+#include <korral/core/detail/loops/index_box.hpp>
+#include <korral/core/detail/support/random.hpp>
 #include <korral/core/order.hpp>
 
 namespace korral {

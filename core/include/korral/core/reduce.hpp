@@ -6,7 +6,7 @@
 #pragma once
 
 #include <korral/core/backend/vendor_primitives.hpp>
-#include <korral/core/detail/trailing.hpp>
+#include <korral/core/detail/sequences/trailing_arguments.hpp>
 #include <korral/core/sequences.hpp>
 #include <korral/core/transform_reduce.hpp>
 

@@ -4,10 +4,11 @@
 #pragma once
 
 #include <korral/core/backend/vendor_primitives.hpp>
-#include <korral/core/detail/reduce_runs_teams.hpp>
-#include <korral/core/detail/reduce_segments.hpp>
-#include <korral/core/detail/select_indices.hpp>
-#include <korral/core/detail/trailing.hpp>
+#include <korral/core/detail/scans/reduce_runs_cpu.hpp>
+#include <korral/core/detail/scans/reduce_runs_gpu.hpp>
+#include <korral/core/detail/scans/select.hpp>
+#include <korral/core/detail/segments/reduce_segments.hpp>
+#include <korral/core/detail/sequences/trailing_arguments.hpp>
 #include <korral/core/sequences.hpp>
 
 namespace korral {
@@ -79,13 +80,11 @@ auto reduce_runs(std::string const& name, Exec const& exec, Keys const& key_sequ
         EmitRuns<SequenceOf<Keys>, SequenceOf<KeysOutput>, SequenceOf<ValuesOutput>, Count> const
             emit{keys, keys_out, values_out, count};
         if constexpr (backend::uses_teams<Exec>) {
-          reduce_runs_in_teams<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op,
-                                    emit, scratch);
+          reduce_runs_gpu<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op, emit,
+                               scratch);
         } else {
-          scan_indices<CountedFold<Sum>>(
-              label, exec, keys.size(),
-              ReadRun<CountedFold<Sum>, Read, Begins>{{values}, {keys, same}},
-              ContinueCounting<Op>{op}, emit, scratch);
+          reduce_runs_cpu<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op, emit,
+                               scratch);
         }
       });
 }

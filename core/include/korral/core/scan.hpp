@@ -5,8 +5,8 @@
 #pragma once
 
 #include <korral/core/backend/vendor_primitives.hpp>
-#include <korral/core/detail/scan_indices.hpp>
-#include <korral/core/detail/trailing.hpp>
+#include <korral/core/detail/scans/scan.hpp>
+#include <korral/core/detail/sequences/trailing_arguments.hpp>
 #include <korral/core/sequences.hpp>
 
 namespace korral {

@@ -7,8 +7,8 @@
 #pragma once
 
 #include <korral/core/backend/vendor_primitives.hpp>
-#include <korral/core/detail/select_indices.hpp>
-#include <korral/core/detail/trailing.hpp>
+#include <korral/core/detail/scans/select.hpp>
+#include <korral/core/detail/sequences/trailing_arguments.hpp>
 #include <korral/core/transform.hpp>
 
 namespace korral {

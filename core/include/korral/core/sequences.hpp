@@ -2,8 +2,8 @@
 // read, and keep the Views that they are made of alive.
 #pragma once
 
-#include <korral/core/detail/apply.hpp>
-#include <korral/core/detail/sequence.hpp>
+#include <korral/core/detail/sequences/apply.hpp>
+#include <korral/core/detail/sequences/sequence.hpp>
 
 namespace korral {
 namespace detail {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <korral/core/detail/index_box.hpp>
-#include <korral/core/detail/trailing.hpp>
+#include <korral/core/detail/loops/index_box.hpp>
+#include <korral/core/detail/sequences/trailing_arguments.hpp>
 
 namespace korral {
 namespace detail {

@@ -6,9 +6,9 @@
 // is.
 #pragma once
 
-#include <korral/core/detail/merge_sort.hpp>
-#include <korral/core/detail/radix_sort.hpp>
-#include <korral/core/detail/trailing.hpp>
+#include <korral/core/detail/sequences/trailing_arguments.hpp>
+#include <korral/core/detail/sorting/merge_sort.hpp>
+#include <korral/core/detail/sorting/radix_sort.hpp>
 #include <korral/core/sequences.hpp>
 
 namespace korral {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <korral/core/backend/team.hpp>
-#include <korral/core/detail/arithmetic.hpp>
+#include <korral/core/detail/support/arithmetic.hpp>
 #include <korral/core/sequences.hpp>
 
 namespace korral {

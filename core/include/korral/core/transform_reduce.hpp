@@ -1,8 +1,8 @@
 #pragma once
 
-#include <korral/core/detail/callable.hpp>
-#include <korral/core/detail/folds.hpp>
-#include <korral/core/detail/reduce_indices.hpp>
+#include <korral/core/detail/scans/operators.hpp>
+#include <korral/core/detail/scans/reduce.hpp>
+#include <korral/core/detail/support/callable.hpp>
 #include <korral/core/functional.hpp>
 
 namespace korral {

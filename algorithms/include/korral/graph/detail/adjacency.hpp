@@ -1,6 +1,6 @@
 #pragma once
 
-#include <korral/core/detail/arithmetic.hpp>
+#include <korral/core/detail/support/arithmetic.hpp>
 #include <korral/graph/csr.hpp>
 
 namespace korral::detail {

@@ -77,8 +77,8 @@ class BfsSearch {
         depth,
         graph_.structure().symmetric,
         {in.offsets, queue_, &counts_->undecided, pieces_, 0}};
-    grow_bitmap("korral::graph::bfs::bottom_up", exec_, words_, visited_before_, visited_, find,
-                &counts_->found);
+    bottom_up_step("korral::graph::bfs::bottom_up", exec_, words_, visited_before_, visited_, find,
+                   &counts_->found);
     BottomUpCounts counts = read_back("korral::graph::bfs::level", exec_, counts_);
     if (counts.undecided.segments > 0) {
       run_workers<Vertex>(

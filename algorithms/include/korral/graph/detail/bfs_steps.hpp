@@ -1,8 +1,8 @@
 // The kernels of the search in bfs_search.hpp.
 #pragma once
 
-#include <korral/core/detail/grow_bitmap.hpp>
-#include <korral/core/detail/step_loop.hpp>
+#include <korral/core/detail/frontiers/bottom_up.hpp>
+#include <korral/core/detail/frontiers/step_loop.hpp>
 #include <korral/graph/bfs_types.hpp>
 #include <korral/graph/detail/adjacency.hpp>
 
@@ -106,7 +106,7 @@ struct TopDownStep {
                                               BfsLevel& next) const {
     BfsLevel::Past const past{now.past.depth + 1, now.past.queue_begin + now.frontier.segments,
                               now.frontier.segments, now.past.followed_arcs + now.frontier.items};
-    if (worker.leads()) next.past = past;
+    if (worker.is_leader()) next.past = past;
     worker.expand(list(now.past, nullptr), now.frontier,
                   ClaimChild<Vertex, Offset, Depth>{out, visited, tree, past.depth},
                   Routes<Vertex, Offset>{list(past, &next.frontier)});

@@ -1,7 +1,7 @@
 // Edges become rows by a counting sort on their sources, straight into the graph's own arrays.
 #pragma once
 
-#include <korral/core/detail/distribute.hpp>
+#include <korral/core/detail/sorting/counting_sort.hpp>
 #include <korral/core/loops.hpp>
 #include <korral/graph/csr.hpp>
 #include <korral/graph/detail/edge_columns.hpp>
@@ -67,12 +67,12 @@ KORRAL_HOLDS_LAMBDAS void fill_rows(Exec const& exec,
   // A row's end holds its length, then its beginning, and is pushed on as the row is filled.
   Offset* const ends = rows.offsets.data() + 1;
   clear_offsets(name + "::clear", exec, rows.vertices(), rows.offsets.data());
-  distribute(name + "::count", exec, candidates.size(), ends, candidates, PlaceNothing{});
+  counting_sort(name + "::count", exec, candidates.size(), ends, candidates, PlaceNothing{});
   scan_indices<Offset>(
       name + "::offsets", exec, rows.vertices(), ReadArray<Offset>{ends}, Plus{},
       KOKKOS_LAMBDA(Index v, Offset before, Offset) { ends[v] = before; }, scratch);
-  distribute(name + "::place", exec, candidates.size(), ends, candidates,
-             PlaceArc<Vertex, Weight>{candidates, rows.neighbors.data(), rows.weights.data()});
+  counting_sort(name + "::place", exec, candidates.size(), ends, candidates,
+                PlaceArc<Vertex, Weight>{candidates, rows.neighbors.data(), rows.weights.data()});
 }
 
 /// `arcs` is the number of candidates that aren't left out. Of repeats, the lightest stays.

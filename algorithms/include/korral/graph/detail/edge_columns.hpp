@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include <korral/core/detail/strided.hpp>
+#include <korral/core/detail/support/strided.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/graph/edges.hpp>
 

@@ -126,7 +126,7 @@ struct NearFarStep {
     plan.arcs += now.near.items;
     plan.steps += 1;
     plan.near_side = 1 - plan.near_side;
-    if (worker.leads()) {
+    if (worker.is_leader()) {
       next.plan = plan;
       Kokkos::atomic_min(&next.far_bound, now.far_bound);
     }
@@ -148,10 +148,10 @@ struct NearFarStep {
     auto const nearest = static_cast<Distance>(Kokkos::bit_cast<double>(now.far_bound));
     plan.limit = Max{}(static_cast<Distance>(nearest + plan.delta),
                        Kokkos::nextafter(nearest, no_path<Distance>()));
-    if (worker.leads()) next.plan = plan;
+    if (worker.is_leader()) next.plan = plan;
     // A large pile is found faster among all the distances, and then comes out in order.
     bool const is_large = now.far() > front.vertices / 16;
-    worker.choose(
+    worker.filter(
         is_large ? front.vertices : now.far(),
         [is_large, pile = far_piles + now.plan.far_side * front.vertices, known = distances,
          settled = now.plan.limit, limit = plan.limit, &far_bound](Index i, Vertex& found) {

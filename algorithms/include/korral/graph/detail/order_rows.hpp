@@ -2,8 +2,8 @@
 // small part of the graph's.
 #pragma once
 
-#include <korral/core/detail/select_indices.hpp>
-#include <korral/core/detail/sort_segments.hpp>
+#include <korral/core/detail/scans/select.hpp>
+#include <korral/core/detail/sorting/sort_segments.hpp>
 #include <korral/core/loops.hpp>
 #include <korral/core/transform_reduce.hpp>
 

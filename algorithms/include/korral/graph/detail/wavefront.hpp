@@ -1,7 +1,7 @@
 #pragma once
 
-#include <korral/core/detail/bitmap.hpp>
-#include <korral/core/detail/step_loop.hpp>
+#include <korral/core/detail/frontiers/step_loop.hpp>
+#include <korral/core/detail/support/bitmap.hpp>
 #include <korral/graph/detail/adjacency.hpp>
 
 namespace korral::detail {

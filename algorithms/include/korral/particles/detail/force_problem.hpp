@@ -5,7 +5,7 @@
 #pragma once
 
 #include <korral/core/coordinates.hpp>
-#include <korral/core/detail/reduce_indices.hpp>
+#include <korral/core/detail/scans/reduce.hpp>
 #include <korral/core/functional.hpp>
 #include <korral/particles/options.hpp>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <korral/particles/detail/multipoles.hpp>
-#include <korral/particles/detail/octree.hpp>
+#include <korral/spatial/detail/octree.hpp>
 
 namespace korral::detail {
 

@@ -5,7 +5,7 @@
 // many-body problems", 1992.
 #pragma once
 
-#include <korral/core/detail/radix_sort.hpp>
+#include <korral/core/detail/sorting/radix_sort.hpp>
 #include <korral/particles/detail/whole_system.hpp>
 
 namespace korral::detail {

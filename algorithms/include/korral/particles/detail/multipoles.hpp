@@ -2,9 +2,9 @@
 // their trace, which the expansion of a softened potential needs.
 #pragma once
 
-#include <korral/core/detail/box.hpp>
-#include <korral/core/detail/tree_problem.hpp>
+#include <korral/core/detail/tree_walks/tree_walk_common.hpp>
 #include <korral/particles/detail/gravity.hpp>
+#include <korral/spatial/detail/box.hpp>
 
 namespace korral::detail {
 

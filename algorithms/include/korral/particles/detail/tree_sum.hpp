@@ -4,7 +4,7 @@
 // algorithm", 1986.
 #pragma once
 
-#include <korral/core/detail/tree_walk.hpp>
+#include <korral/core/detail/tree_walks/tree_walk.hpp>
 #include <korral/particles/detail/checks.hpp>
 #include <korral/particles/detail/gravity_tree.hpp>
 

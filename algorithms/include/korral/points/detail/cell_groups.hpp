@@ -1,7 +1,7 @@
 // The points of each occupied cell, and sums over them.
 #pragma once
 
-#include <korral/core/detail/reduce_segments.hpp>
+#include <korral/core/detail/segments/reduce_segments.hpp>
 #include <korral/points/options.hpp>
 
 namespace korral::detail {

@@ -1,9 +1,9 @@
 // From a point to a key of as few bits as the cloud's bounds allow.
 #pragma once
 
-#include <korral/core/detail/box.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/points/detail/voxel_grid.hpp>
+#include <korral/spatial/detail/box.hpp>
 
 namespace korral::detail {
 

@@ -2,9 +2,9 @@
 // small grid, and otherwise a sort of the keys.
 #pragma once
 
-#include <korral/core/detail/bitmap.hpp>
-#include <korral/core/detail/radix_sort.hpp>
-#include <korral/core/detail/select_indices.hpp>
+#include <korral/core/detail/scans/select.hpp>
+#include <korral/core/detail/sorting/radix_sort.hpp>
+#include <korral/core/detail/support/bitmap.hpp>
 #include <korral/points/detail/cell_keys.hpp>
 #include <korral/points/detail/job.hpp>
 

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include <korral/core/detail/radix_types.hpp>
+#include <korral/core/detail/sorting/radix_sort_common.hpp>
 #include <korral/points/field_types.hpp>
 
 namespace korral::detail {

@@ -2,8 +2,8 @@
 // proportion to its bits, so keys and indices are 32 bits wide wherever they fit.
 #pragma once
 
-#include <korral/core/detail/radix_sort.hpp>
-#include <korral/core/detail/select_indices.hpp>
+#include <korral/core/detail/scans/select.hpp>
+#include <korral/core/detail/sorting/radix_sort.hpp>
 #include <korral/points/detail/cell_groups.hpp>
 #include <korral/points/detail/cell_keys.hpp>
 

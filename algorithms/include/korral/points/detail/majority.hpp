@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include <korral/core/detail/radix_sort.hpp>
-#include <korral/core/detail/select_indices.hpp>
+#include <korral/core/detail/scans/select.hpp>
+#include <korral/core/detail/sorting/radix_sort.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/points/detail/cell_groups.hpp>
 #include <korral/points/detail/field_array.hpp>

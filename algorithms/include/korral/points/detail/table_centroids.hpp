@@ -2,7 +2,7 @@
 // order doesn't matter.
 #pragma once
 
-#include <korral/core/detail/sum_by_key.hpp>
+#include <korral/core/detail/hash_reduction/sum_by_key.hpp>
 #include <korral/points/detail/cell_keys.hpp>
 #include <korral/points/detail/job.hpp>
 

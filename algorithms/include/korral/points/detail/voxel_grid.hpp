@@ -6,7 +6,7 @@
 #include <limits>
 
 #include <korral/core/coordinates.hpp>
-#include <korral/core/detail/arithmetic.hpp>
+#include <korral/core/detail/support/arithmetic.hpp>
 #include <korral/points/options.hpp>
 
 namespace korral::detail {

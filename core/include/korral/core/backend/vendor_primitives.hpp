@@ -4,8 +4,8 @@
 #pragma once
 
 #include <korral/core/backend/cub_call.hpp>
-#include <korral/core/detail/apply.hpp>
-#include <korral/core/detail/sequence.hpp>
+#include <korral/core/detail/sequences/apply.hpp>
+#include <korral/core/detail/sequences/sequence.hpp>
 #include <korral/core/functional.hpp>
 
 #if defined(KORRAL_IMPL_CUDA)

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <korral/core/detail/radix_types.hpp>
+#include <korral/core/detail/sorting/radix_sort_common.hpp>
 #include <korral/core/workspace.hpp>
 
 namespace korral::backend {

@@ -1,0 +1,111 @@
+// Bodies and their fields as they travel: four numbers each.
+#pragma once
+
+#include <korral/core/detail/pairs/all_pairs_common.hpp>
+#include <korral/core/transform_reduce.hpp>
+#include <korral/mpi/detail/common/send_plan.hpp>
+#include <korral/particles/detail/force_problem.hpp>
+
+namespace korral::detail {
+
+template <class T>
+struct BodyBlock {
+  Packed<T, 4>* bodies;  ///< x, y, z and the mass.
+  Packed<T, 4>* fields;  ///< The acceleration and the potential.
+  Index count;
+
+  BodyBlock part(Index begin, Index end) const {
+    begin = std::min(begin, count);
+    return {bodies + begin, fields + begin, std::min(end, count) - begin};
+  }
+
+  Sources<T> sources() const {
+    return {triples_of(bodies).as_const(), column_of(bodies, 3).as_const()};
+  }
+
+  /// The pull of `others` on these, which may be the same.
+  ForceProblem<T> pulled_by(BodyBlock const& others, bool with_potentials,
+                            particles::ForceOptions const& options) const {
+    return {others.sources(),
+            sources().positions,
+            bodies == others.bodies,
+            {triples_of(fields), with_potentials ? column_of(fields, 3) : Strided<T>{}},
+            options};
+  }
+
+ private:
+  Strided<T> column_of(Packed<T, 4>* rows, int c) const {
+    if (count == 0) return {};
+    return {reinterpret_cast<T*>(rows) + c, count, 4};
+  }
+  Triples<T> triples_of(Packed<T, 4>* rows) const {
+    return {column_of(rows, 0), column_of(rows, 1), column_of(rows, 2)};
+  }
+};
+
+/// What the ranks must agree on before they sum forces.
+template <class T>
+struct SystemSurvey {
+  Magnitudes<T> largest;
+  Index bodies;
+  bool wants_potentials;
+
+  friend SystemSurvey operator+(SystemSurvey const& a, SystemSurvey const& b) {
+    return {a.largest + b.largest, a.bodies + b.bodies, a.wants_potentials || b.wants_potentials};
+  }
+};
+
+template <class Exec, class T>
+SystemSurvey<T> survey_system(Exec const& exec, mpi::Communicator const& ranks,
+                              ForceProblem<T> const& problem, Scratch<Exec> scratch) {
+  auto* const largest = scratch.template take<Magnitudes<T>>(exec, 1);
+  find_magnitudes(exec, problem, largest, scratch);
+  return ranks.sum(SystemSurvey<T>{read_back("korral::mpi::forces::survey", exec, largest),
+                                   problem.targets.size(), problem.fields.potentials.size != 0});
+}
+
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS void clear_fields(Exec const& exec, BodyBlock<T> const& block) {
+  backend::for_each_index(
+      "korral::mpi::forces::clear", exec, block.count,
+      KOKKOS_LAMBDA(Index i) { block.fields[i] = {}; });
+}
+
+/// Sends the bodies, in `order` if that is given, to the ranks that will sum their forces. Returns
+/// those that came.
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS BodyBlock<T> lend_bodies(Exec const& exec, mpi::Communicator const& ranks,
+                                              Dispatch const& plan, Sources<T> const& own,
+                                              Scratch<Exec>& scratch) {
+  std::uint32_t const* const order = plan.order;
+  auto* const bodies = send_items<Packed<T, 4>>(
+      exec, ranks, plan.routing,
+      KOKKOS_LAMBDA(Index k) {
+        Index const i = order != nullptr ? order[k] : k;
+        Vector3<T> const at = own.positions[i];
+        return Packed<T, 4>{{at.x, at.y, at.z, own.masses[i]}};
+      },
+      scratch);
+  Index const count = plan.routing.received();
+  BodyBlock<T> const block{bodies, scratch.template take<Packed<T, 4>>(exec, count), count};
+  clear_fields(exec, block);
+  return block;
+}
+
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS void return_fields(Exec const& exec, mpi::Communicator const& ranks,
+                                        Dispatch const& plan, BodyBlock<T> const& lent,
+                                        Fields<T> const& result, Scratch<Exec> scratch) {
+  std::uint32_t const* const order = plan.order;
+  auto* const fields = scratch.template take<Packed<T, 4>>(exec, plan.routing.sent());
+  all_to_all(exec, ranks, plan.routing.reversed(), lent.fields, fields);
+  backend::for_each_index(
+      "korral::mpi::forces::store", exec, plan.routing.sent(), KOKKOS_LAMBDA(Index k) {
+        Index const i = order != nullptr ? order[k] : k;
+        auto const& field = fields[k].values;
+        result.accelerations.set(i, {field[0], field[1], field[2]});
+        if (result.potentials.size != 0) result.potentials[i] = field[3];
+      });
+}
+
+}  // namespace korral::detail

@@ -1,0 +1,99 @@
+// Direct summation round a ring. The bodies are first evened out. Each block then travels half way
+// round, since a meeting gives the forces on both blocks, and the visitor's go straight home. Both
+// move while the next meeting is worked out.
+#pragma once
+
+#include <korral/mpi/detail/particles/block_forces.hpp>
+#include <korral/particles/detail/jerks.hpp>
+
+namespace korral::detail {
+
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS void add_fields(Exec const& exec, BodyBlock<T> const& block,
+                                     Packed<T, 4> const* more) {
+  backend::for_each_index(
+      "korral::mpi::forces::add", exec, block.count,
+      KOKKOS_LAMBDA(Index i) { add_to(block.fields[i].values, more[i].values); });
+}
+
+struct Ring {
+  int rank;
+  std::vector<Index> starts;
+
+  int size() const { return static_cast<int>(starts.size()) - 1; }
+  int ahead(int steps) const { return (rank + size() + steps) % size(); }
+  Index count(int steps) const { return starts[ahead(steps) + 1] - starts[ahead(steps)]; }
+
+  /// Hands the block from `steps` ahead back, and takes the one after it.
+  template <class Body>
+  Post pass(int steps, Body const* block, Body* next) const {
+    return {{Message::of(ahead(-1), block, count(steps))},
+            {Message::of(ahead(1), next, count(steps + 1))}};
+  }
+};
+
+template <class Exec, class T>
+void sum_round_ring(Exec const& exec, mpi::Communicator const& ranks,
+                    ForceProblem<T> const& problem, SystemSurvey<T> const& system,
+                    Scratch<Exec> scratch) {
+  using Four = Packed<T, 4>;
+  Ring const ring{ranks.rank(), even_starts(system.bodies, ranks.size())};
+  Dispatch const plan{nullptr, {ring.rank, ranks.starts(problem.targets.size()), ring.starts}};
+  BodyBlock<T> const own = lend_bodies(exec, ranks, plan, problem.sources, scratch);
+  Index const most = ring.starts[1];
+  auto visitors = take_double_buffer<Four>(exec, most, scratch);
+  auto reactions = take_double_buffer<Four>(exec, most, scratch);
+  auto* const returned = scratch.template take<Four>(exec, own.count);
+  BodyBlock<T> const host{own.bodies, scratch.template take<Four>(exec, own.count), own.count};
+  Units<T> const* const units = upload(exec, std::vector{Units<T>(system.largest)}, scratch);
+
+  int const meetings = ring.size() / 2;
+  for (int step = 0; step <= meetings + 1; ++step, visitors.flip(), reactions.flip()) {
+    Post post;
+    if (step < meetings)
+      post = ring.pass(step, step == 0 ? own.bodies : visitors.current, visitors.spare);
+    if (step > 1) {
+      post.sends.push_back(
+          Message::of(ring.ahead(step - 1), reactions.spare, ring.count(step - 1)));
+      post.receives.push_back(Message::of(ring.ahead(1 - step), returned, own.count));
+    }
+    Exchange<Exec> exchange(exec, ranks, post);
+    if (step == 0) {
+      sum_directly(exec, own.pulled_by(own, system.wants_potentials, problem.options), scratch);
+    } else if (step <= meetings) {
+      BodyBlock<T> const visitor{visitors.current, reactions.current, ring.count(step)};
+      clear_fields(exec, host);
+      clear_fields(exec, visitor);
+      // Ranks that face each other both have both blocks, so each takes half of the lower's.
+      bool const faces = 2 * step == ring.size();
+      bool const is_lower = ring.rank < step;
+      meet_blocks(exec, faces && is_lower ? host.part(0, most / 2) : host,
+                  faces && !is_lower ? visitor.part(most / 2, most) : visitor, system, units,
+                  problem.options, scratch);
+      add_fields(exec, own, host.fields);
+    }
+    exchange.finish();
+    if (step > 1) add_fields(exec, own, returned);
+  }
+  return_fields(exec, ranks, plan, own, problem.fields, scratch);
+}
+
+/// Here the shares stay as they are, and each goes all the way round.
+template <class Exec>
+void sum_jerks_round_ring(Exec const& exec, mpi::Communicator const& ranks, Index count,
+                          Phase const* bodies, particles::ForceOptions const& options,
+                          Jerked* result, Scratch<Exec> scratch) {
+  Ring const ring{ranks.rank(), ranks.starts(count)};
+  Index most = 0;
+  for (int step = 1; step < ring.size(); ++step) most = std::max(most, ring.count(step));
+  auto visitors = take_double_buffer<Phase>(exec, most, scratch);
+  for (int step = 0; step < ring.size(); ++step, visitors.flip()) {
+    Phase const* const visitor = step == 0 ? bodies : visitors.current;
+    Exchange<Exec> exchange(
+        exec, ranks, step + 1 < ring.size() ? ring.pass(step, visitor, visitors.spare) : Post{});
+    sum_jerks(exec, {count, bodies, ring.count(step), visitor, result, step > 0}, options, scratch);
+    exchange.finish();
+  }
+}
+
+}  // namespace korral::detail

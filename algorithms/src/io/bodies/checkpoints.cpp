@@ -1,0 +1,79 @@
+#include <cmath>
+
+#include "bodies/gadget.hpp"
+#include "common/file.hpp"
+
+namespace korral::io {
+namespace {
+
+/// Every release reads every earlier version. A choice is stored as its number in its enum, so
+/// those are only ever appended to.
+constexpr int format_version = 1;
+constexpr char const* group = "/Korral";
+
+void add_run(Hdf5File const& file, Checkpoint const& checkpoint) {
+  particles::StepOptions const& run = checkpoint.run;
+  file.add_group(group);
+  for (auto const& [name, value] : {std::pair<char const*, Index>{"FormatVersion", format_version},
+                                    {"StepsTaken", run.steps_before},
+                                    {"StepsLeft", run.steps},
+                                    {"Integrator", static_cast<Index>(run.integrator)},
+                                    {"Method", static_cast<Index>(run.forces.method)},
+                                    {"SinglePrecision", checkpoint.single_precision ? 1 : 0}}) {
+    file.add_attribute(group, name, H5T_STD_I64LE, {static_cast<double>(value)});
+  }
+  for (auto const& [name, value] : {std::pair{"TimeStep", run.dt},
+                                    {"StartTime", run.start_time},
+                                    {"Eta", run.eta},
+                                    {"Softening", run.forces.softening},
+                                    {"G", run.forces.G},
+                                    {"Theta", run.forces.theta}}) {
+    file.add_attribute(group, name, H5T_IEEE_F64LE, {value});
+  }
+  Index const size = std::ssize(checkpoint.history);
+  file.add_dataset("/Korral/History", H5T_IEEE_F64LE, size, 1);
+  file.write_rows("/Korral/History", {size, 0, size}, checkpoint.history.data());
+}
+
+}  // namespace
+
+void write_checkpoint(std::filesystem::path const& path, Checkpoint const& checkpoint,
+                      Share const& share) {
+  write_gadget(path, checkpoint.bodies,
+               {checkpoint.run.time_at(checkpoint.run.steps_before), checkpoint.single_precision},
+               share, [&](Hdf5File const& file) { add_run(file, checkpoint); });
+}
+
+Checkpoint read_checkpoint(std::filesystem::path const& path, Share const& share) {
+  using particles::Integrator;
+  using particles::Method;
+  Hdf5File const file(path, Hdf5File::to_read);
+  if (!file.has(group)) file.fail("it has no group /Korral, so it is not a checkpoint");
+  auto const real = [&](char const* name) { return file.attribute(group, name, 1)[0]; };
+  auto const whole = [&](char const* name, auto most) {
+    double const value = real(name);
+    if (!(value >= 0 && value <= static_cast<double>(most)))
+      file.fail("its ", name, " is ", value, ", which no run has");
+    return static_cast<decltype(most)>(static_cast<Index>(value));
+  };
+  if (real("FormatVersion") != format_version) {
+    file.fail("its format version is ", real("FormatVersion"),
+              ", but this Korral reads only up to ", format_version);
+  }
+  constexpr Index most_steps = Index{1} << 61;
+  Checkpoint checkpoint{
+      within_memory(path, [&] { return read_gadget(file, share).bodies; }),
+      {.dt = real("TimeStep"),
+       .steps = whole("StepsLeft", most_steps),
+       .integrator = whole("Integrator", Integrator::hermite4),
+       .forces = {real("Softening"), real("G"), whole("Method", Method::tree), real("Theta")},
+       .eta = real("Eta"),
+       .steps_before = whole("StepsTaken", most_steps),
+       .start_time = real("StartTime")},
+      whole("SinglePrecision", true),
+      {}};
+  file.append_dataset("/Korral/History", {}, 1, checkpoint.history);
+  return checkpoint;
+}
+
+}  // namespace korral::io

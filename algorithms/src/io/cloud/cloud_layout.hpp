@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cloud/records.hpp"
+
+namespace korral::io {
+
+/// How records become a cloud. A column's name says what it is, and so how a cell merges it.
+class CloudLayout {
+ public:
+  /// `format` has x, y and z, and outlives the layout.
+  explicit CloudLayout(RecordFormat const& format);
+
+  /// No points yet, but room for `count`.
+  points::HostCloud empty_cloud(Index count) const;
+  void append(std::string_view records, points::HostCloud& cloud) const;
+
+ private:
+  using Columns = std::vector<StoredColumn const*>;
+
+  void add_field(Columns const& columns, points::Merge merge);
+
+  RecordFormat const& format_;
+  Columns axes_;
+  std::vector<Columns> sources_;  ///< Of each field.
+  points::HostCloud empty_;
+};
+
+}  // namespace korral::io

@@ -1,0 +1,17 @@
+// The Point Cloud Library's format, as its "The PCD (Point Cloud Data) file format" describes it.
+#pragma once
+
+#include "cloud/records.hpp"
+
+namespace korral::io {
+
+struct PcdHeader {
+  RecordFormat record;
+  Index points;
+  CloudEncoding encoding;
+};
+
+/// Leaves `lines` at the DATA line.
+PcdHeader read_pcd_header(LineReader& lines);
+
+}  // namespace korral::io

@@ -1,0 +1,93 @@
+// Every cloud format yields records: each point's values packed in a row of bytes.
+#pragma once
+
+#include <algorithm>
+
+#include <korral/io/clouds.hpp>
+
+#include "cloud/byte_stream.hpp"
+#include "text/column_names.hpp"
+
+namespace korral::io {
+
+using points::Scalar;
+
+struct StoredColumn {
+  std::string name;
+  Scalar type;
+  Index count;
+  Index first_byte;
+  /// LAS packs flags into bytes, and keeps reals as integers with a scale and an offset.
+  int first_bit = 0;
+  int bits = 0;
+  std::optional<std::pair<double, double>> scaling = {};
+
+  Scalar value_type() const { return scaling ? Scalar::float64 : type; }
+  bool is_packed_color() const {
+    return count == 1 && bytes_of(type) == 4 && !scaling &&
+           (lower_case(name) == "rgb" || lower_case(name) == "rgba");
+  }
+};
+
+struct RecordFormat {
+  std::vector<StoredColumn> columns;
+  Index bytes = 0;
+  bool big_endian = false;
+  std::array<double, 7> viewpoint = points::HostCloud{}.viewpoint;
+
+  StoredColumn& add(std::string name, Scalar type, Index count = 1) {
+    std::erase(name, '\0');  // Fixed-width writers leave them after a name.
+    columns.push_back({printable_name(std::move(name)), type, count, bytes});
+    bytes += count * bytes_of(type);
+    return columns.back();
+  }
+
+  /// The one column of this name, in any letter case, if it holds one value.
+  StoredColumn const* find(std::string_view name) const {
+    auto const has_name = [&](StoredColumn const& c) { return lower_case(c.name) == name; };
+    auto const column = std::ranges::find_if(columns, has_name);
+    return std::ranges::count_if(columns, has_name) == 1 && column->count == 1 ? &*column : nullptr;
+  }
+
+  std::optional<char> missing_axis() const {
+    for (char const* const axis : {"x", "y", "z"}) {
+      if (find(axis) == nullptr) return *axis;
+    }
+    return {};
+  }
+};
+
+class RecordSource {
+ public:
+  static constexpr Index block_bytes = 1 << 20;
+
+  virtual ~RecordSource() = default;
+
+  /// Some whole records, which are valid until the next call. There are none only once the whole
+  /// file has been read and checked.
+  virtual std::string_view next() = 0;
+  virtual InputFile const& file() const = 0;
+  /// Keeps only a share of the records, before any has been read.
+  virtual void narrow(Share const& share) = 0;
+
+  RecordFormat format;
+  std::vector<std::string> notes;
+  Index sure_points = 0;  ///< How many the file is known to have room for.
+};
+
+inline std::string ended_early(Index found, Index promised) {
+  return detail::concat("the file ends after ", found, " of the ", promised,
+                        " points that its header promises");
+}
+
+inline std::string too_many(Index promised) {
+  return detail::concat("the header promises ", promised, " points, but there are more");
+}
+
+std::unique_ptr<RecordSource> open_pcd(ByteStream stream);
+std::unique_ptr<RecordSource> open_ply(ByteStream stream);
+std::unique_ptr<RecordSource> open_las(ByteStream stream);
+std::unique_ptr<RecordSource> open_kitti(ByteStream stream);
+std::unique_ptr<RecordSource> open_cloud_text(ByteStream stream, std::string const& extension);
+
+}  // namespace korral::io

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "graph/edge_rows.hpp"
+
+namespace korral::io {
+
+bool has_matrix_market_banner(LineReader lines);
+GraphFile read_matrix_market(TextBlocks& blocks, ReadGraphOptions const& options,
+                             Share const& share);
+GraphFile read_dimacs(TextBlocks& blocks, ReadGraphOptions const& options, Share const& share);
+GraphFile read_metis(TextBlocks& blocks, ReadGraphOptions const& options, Share const& share);
+GraphFile read_edge_list(TextBlocks& blocks, ReadGraphOptions const& options, Share const& share);
+
+/// The ids that occur, in memory proportional to their number and not to the largest.
+VertexIds distinct_ids(EdgeRows const& rows);
+
+/// Puts each id's vertex in its place in `rows.low`.
+void number_vertices(VertexIds const& ids, EdgeRows& rows);
+
+}  // namespace korral::io

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <korral/core/share.hpp>
+
+#include "text/table_layout.hpp"
+
+namespace korral::io {
+
+/// The rows of a text table, as people save them. Columns are numbered as in `wanted`.
+class TextTable {
+ public:
+  TextTable(LineReader lines, std::vector<WantedColumn> wanted, bool needs_header = false);
+
+  /// Moves to the next row. Returns false at the end.
+  bool next();
+
+  bool has(std::size_t column) const { return layout_.positions[column] >= 0; }
+  double real(std::size_t column);
+  std::int64_t whole(std::size_t column) const;
+
+  LineReader const& lines() const { return lines_; }
+  LineReader& lines() { return lines_; }
+  char& decimal_mark() { return decimal_mark_; }
+  TableLayout const& layout() const { return layout_; }
+  /// For a reader that takes the wanted columns alone.
+  std::vector<std::string> notes() const;
+
+  /// All of the row's fields, and a number from one of them.
+  Fields const& fields() const { return fields_; }
+  double read_decimal(std::string_view text, std::string_view what);
+
+ private:
+  void check_comment();
+
+  LineReader lines_;
+  std::vector<WantedColumn> wanted_;
+  TableLayout layout_;
+  Fields fields_;
+  char decimal_mark_ = 0;
+};
+
+/// Throws if the shares of a file have met different decimal marks; 0 is none.
+void require_one_decimal_mark(char mark, Share const& share, std::string const& name);
+
+}  // namespace korral::io

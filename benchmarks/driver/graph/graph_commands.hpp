@@ -1,0 +1,68 @@
+// The commands on graphs, and their flags.
+#pragma once
+
+#include "common/commands.hpp"
+
+namespace korral::driver {
+
+inline constexpr char const* graph_help =
+    "A Matrix Market, DIMACS or METIS file, an edge list, kron:SCALE, uniform:SCALE or grid:SIDE";
+
+inline void add_graph_flags(CLI::App& command, GraphRequest& graph) {
+  auto* const directed = command.add_flag_callback(
+      "--directed", [&graph] { graph.directed = true; }, "Take each listed edge one way");
+  command
+      .add_flag_callback(
+          "--undirected", [&graph] { graph.directed = false; }, "Take each listed edge both ways")
+      ->excludes(directed);
+  add_number(command, "--vertices", graph.vertices, whole(),
+             "An edge list's vertices are 0 to N - 1");
+  command.add_flag("--keep-self-loops", graph.keep_self_loops,
+                   "Keep edges from a vertex to itself");
+  command.add_flag("--keep-repeats", graph.keep_repeats, "Keep repeated edges");
+}
+
+inline void add_weight_flags(CLI::App& command, GraphRequest& graph) {
+  auto* const unweighted =
+      command.add_flag("--unweighted", graph.unweighted, "Ignore the file's weights");
+  command
+      .add_flag("--random-weights", graph.random_weights,
+                "Give each edge a weight from 1 to 255, by --seed")
+      ->excludes(unweighted);
+}
+
+inline void add_sources(CLI::App& command, GraphRequest& graph) {
+  add_text(command, "--source", "V[,V...]", "Where to start, by the input's own ids",
+           [&graph](auto const& text) { graph.sources = whole().list(text, "--source"); })
+      ->required();
+}
+
+inline void add_graph_jobs(CLI::App& app, Request& request) {
+  GraphRequest& graph = request.graph;
+  auto const add = [&](Job job, char const* name, char const* help) -> CLI::App& {
+    CLI::App& command = add_job(app, request, job, name, help, graph_help);
+    add_graph_flags(command, graph);
+    return command;
+  };
+  CLI::App& bfs = add(Job::bfs, "bfs", "Each vertex's depth from the sources");
+  add_sources(bfs, graph);
+  add_number(bfs, "--max-depth", graph.max_depth, whole(), "Leave deeper vertices unreached");
+  bfs.add_flag("--parents", graph.parents, "Also find each vertex's parent");
+  add(Job::degree_sum, "degree-sum", "Each vertex's degree plus its neighbours' degrees");
+  add(Job::components, "components", "The smallest vertex of each vertex's weak component");
+  CLI::App& sssp = add(Job::sssp, "sssp", "Each vertex's distance from the sources");
+  add_sources(sssp, graph);
+  add_weight_flags(sssp, graph);
+  CLI::App& pagerank = add(Job::pagerank, "pagerank", "Each vertex's PageRank");
+  auto* const iterations =
+      add_number(pagerank, "--iterations", graph.iterations, whole(), "Take exactly N iterations");
+  add_number(pagerank, "--tolerance", graph.pagerank.tolerance,
+             Number<double>{"a positive number", [](double x) { return x > 0; }},
+             "Stop when the ranks change by less than this in all (default 1e-6)")
+      ->excludes(iterations);
+  add_number(pagerank, "--damping", graph.pagerank.damping, zero_to_one(),
+             "The share of a rank that follows the arcs (default 0.85)");
+  add(Job::triangles, "triangles", "The number of triangles that each vertex is in");
+}
+
+}  // namespace korral::driver

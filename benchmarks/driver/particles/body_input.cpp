@@ -1,0 +1,75 @@
+#include "particles/body_input.hpp"
+
+#include <korral/io/bodies.hpp>
+#include <korral/particles/generators.hpp>
+
+#include "command_line.hpp"
+#include "common/jobs.hpp"
+
+namespace korral::driver {
+namespace {
+
+io::Checkpoint start_afresh(Request const& request, Summary& summary) {
+  io::Checkpoint start{{}, request.particles.step, request.particles.single_precision, {}};
+  if (auto const generated = parse_generated(request.input, {"plummer", "cold", "collision"})) {
+    require_host_memory(request, 250 * static_cast<double>(generated->size));
+    auto* generate = particles::plummer_sphere;
+    if (generated->name == "cold") generate = particles::cold_sphere;
+    if (generated->name == "collision") generate = particles::colliding_spheres;
+    start.bodies = generate(generated->size, request.seed, request.share);
+  } else {
+    io::BodiesFile file = io::read_bodies(request.input, request.share);
+    summary.add_notes(file.notes);
+    start.bodies = std::move(file.bodies);
+    start.run.start_time = file.time;
+  }
+  return start;
+}
+
+/// Settings may be given again, as by a batch script, but only the number of steps may differ.
+io::Checkpoint resume(Request const& request, Summary& summary) {
+  ParticleRequest const& wanted = request.particles;
+  io::Checkpoint saved = io::read_checkpoint(wanted.resume, request.share);
+  particles::StepOptions& run = saved.run;
+  auto const& forces = wanted.step.forces;
+  for (auto const& [flag, is_same] :
+       {std::pair{"--dt", wanted.step.dt == run.dt},
+        {"--integrator", wanted.step.integrator == run.integrator},
+        {"--eta", wanted.step.eta == run.eta},
+        {"--method", forces.method == run.forces.method},
+        {"--theta", forces.theta == run.forces.theta},
+        {"--softening", forces.softening == run.forces.softening},
+        {"--G", forces.G == run.forces.G},
+        {"--precision", wanted.single_precision == saved.single_precision}}) {
+    if (!is_same && wanted.given.contains(flag)) {
+      detail::fail(wanted.resume, "its run has another ", flag,
+                   "; leave the flag out, or give the file as the input of a new run");
+    }
+  }
+  if (wanted.given.contains("--steps")) {
+    run.steps = wanted.step.steps - run.steps_before;
+    if (run.steps < 0) {
+      detail::fail(wanted.resume, "its run has taken ", run.steps_before, " steps, but --steps is ",
+                   wanted.step.steps, " and counts from the start");
+    }
+  }
+  summary.add("resumed_at_step", run.steps_before);
+  return saved;
+}
+
+}  // namespace
+
+io::Checkpoint load_bodies(Request const& request, Summary& summary) {
+  io::Checkpoint start = summary.timed("load", [&] {
+    return request.particles.resume.empty() ? start_afresh(request, summary)
+                                            : resume(request, summary);
+  });
+  summary.add("bodies", request.share.sum(start.bodies.size()));
+  summary.add("precision", start.single_precision ? "float" : "double");
+  bool const is_tree = start.run.forces.method == particles::Method::tree;
+  summary.add("method", is_tree ? "tree" : "direct");
+  if (is_tree) summary.add("theta", start.run.forces.theta);
+  return start;
+}
+
+}  // namespace korral::driver

@@ -1,0 +1,100 @@
+// The commands for bodies, and their flags.
+#pragma once
+
+#include "common/commands.hpp"
+
+namespace korral::driver {
+
+inline CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std::string const& name,
+                                  std::string const& help) {
+  using particles::Method;
+  CLI::App& command =
+      add_job(app, request, job, name, help,
+              "A text file of bodies, a Gadget HDF5 snapshot, plummer:N, cold:N or collision:N");
+  ParticleRequest& wanted = request.particles;
+  particles::ForceOptions& forces = wanted.step.forces;
+  add_choice<Method>(command, "--method", "How forces are summed",
+                     {{"direct", Method::direct}, {"tree", Method::tree}},
+                     [&forces](Method method) { forces.method = method; });
+  add_number(command, "--theta", forces.theta, zero_to_one(),
+             "The tree's opening angle (default 0.5)");
+  add_choice<bool>(command, "--precision", "The type to compute in",
+                   {{"double", false}, {"float", true}},
+                   [&wanted](bool single) { wanted.single_precision = single; });
+  add_number(command, "--softening", forces.softening, not_negative(),
+             "The softening length (default 0)");
+  add_number(command, "--G", forces.G, Number<double>{"a finite number"},
+             "The gravitational constant (default 1)");
+  return command;
+}
+
+inline void add_run_files(CLI::App& nbody, ParticleRequest& wanted) {
+  auto const add_file = [&](char const* name, std::string& path, char const* help) {
+    return nbody.add_option(name, path, help)->type_name("FILE");
+  };
+  auto* const diagnostics = add_file("--diagnostics", wanted.diagnostics,
+                                     "Write energy, momenta and virial ratio as a table");
+  add_number(nbody, "--diagnostics-every", wanted.diagnostics_every, count_from_one(),
+             "Take a row every N steps (default 1); each costs a force evaluation")
+      ->needs(diagnostics);
+  auto* const snapshots =
+      add_number(nbody, "--snapshot-every", wanted.snapshot_every, count_from_one(),
+                 "Write a Gadget HDF5 snapshot every N steps");
+  add_file("--snapshot-prefix", wanted.snapshot_prefix,
+           "They are PREFIX_000.hdf5 and so on (default snapshot)")
+      ->type_name("PREFIX")
+      ->needs(snapshots);
+  add_image(nbody, wanted.image, "Draw the final density as a PNG");
+  auto* const checkpoint = add_file("--checkpoint", wanted.checkpoint,
+                                    "Save the run at intervals, on SIGTERM and at the end");
+  add_number(nbody, "--checkpoint-interval", wanted.checkpoint_interval, not_negative(),
+             "The seconds between checkpoints (default 60)")
+      ->needs(checkpoint);
+  add_file("--resume", wanted.resume,
+           "Go on from a checkpoint, which holds the input and the settings");
+  nbody.add_flag("--quiet", wanted.quiet, "Show no progress");
+}
+
+inline void check_nbody(CLI::App const& nbody, ParticleRequest& wanted) {
+  for (auto const* const option : nbody.get_options()) {
+    if (option->count() > 0) wanted.given.insert(option->get_name());
+  }
+  for (char const* const needed : {"input", "--dt", "--steps"}) {
+    if (wanted.resume.empty() && !wanted.given.contains(needed))
+      throw UsageError(std::string(needed) + " is required");
+  }
+  if (wanted.step.integrator == particles::Integrator::hermite4 &&
+      wanted.step.forces.method != particles::Method::direct) {
+    throw UsageError("hermite4 needs --method direct");
+  }
+  if (!wanted.diagnostics.empty()) require_table_name(wanted.diagnostics);
+}
+
+inline void add_particle_jobs(CLI::App& app, Request& request) {
+  using particles::Integrator;
+  particles::StepOptions& step = request.particles.step;
+  add_particle_job(app, request, Job::forces, "forces", "Each body's acceleration and potential");
+  CLI::App& nbody =
+      add_particle_job(app, request, Job::nbody, "nbody", "Move bodies under their own gravity");
+  nbody.get_option("input")->required(false);
+  add_number(nbody, "--dt", step.dt,
+             Number<double>{"a finite number other than 0", [](double x) { return x != 0; }},
+             "The time step");
+  add_number(nbody, "--steps", step.steps, whole(),
+             "The number of steps, counted from the start of the run");
+  add_choice<Integrator>(nbody, "--integrator", "How a step is taken",
+                         {{"leapfrog", Integrator::leapfrog},
+                          {"taylor", Integrator::taylor},
+                          {"yoshida4", Integrator::yoshida4},
+                          {"hermite4", Integrator::hermite4}},
+                         [&step](Integrator integrator) { step.integrator = integrator; });
+  add_number(nbody, "--eta", step.eta, zero_to_one(),
+             "hermite4's accuracy (default 0.01); 0 gives fixed steps");
+  add_run_files(nbody, request.particles);
+  nbody.callback([&request, &nbody] {
+    request.job = Job::nbody;
+    check_nbody(nbody, request.particles);
+  });
+}
+
+}  // namespace korral::driver

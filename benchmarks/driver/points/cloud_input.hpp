@@ -1,0 +1,28 @@
+#pragma once
+
+#include "common/request.hpp"
+
+namespace korral::driver {
+
+/// One pass over a job's cloud, with its fields merged as the request says. A generated cloud is
+/// one chunk.
+class CloudInput {
+ public:
+  explicit CloudInput(Request const& request);
+
+  points::HostCloud read_chunk();
+  points::HostCloud read_all() { return read(std::numeric_limits<Index>::max()); }
+
+  bool at_end() const { return !reader_ || reader_->at_end(); }
+  double fraction_read() const { return reader_ && !at_end() ? reader_->fraction_read() : 1; }
+  std::vector<std::string> notes() const;
+
+ private:
+  points::HostCloud read(Index most);
+
+  Request const& request_;
+  std::optional<io::CloudReader> reader_;
+  Index generated_size_ = 0;
+};
+
+}  // namespace korral::driver

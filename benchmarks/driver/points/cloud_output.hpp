@@ -1,0 +1,40 @@
+#pragma once
+
+#include <korral/io/output_file.hpp>
+#include <korral/points/reference.hpp>
+
+#include "common/request.hpp"
+#include "common/summary.hpp"
+#include "points/cloud_sample.hpp"
+
+namespace korral::driver {
+
+/// Collects what a decimation gives, then checks and writes it as the request says.
+class DecimationOutput {
+ public:
+  explicit DecimationOutput(Request const& request);
+
+  /// Each chunk of the input, once and in order; and likewise their indices.
+  void add_input(points::HostCloud const& chunk);
+  void add_indices(std::vector<Index> const& indices);
+
+  /// `whole_input` is called only for --verify.
+  void finish(Summary& summary, points::HostCloud rows, std::vector<Index> counts,
+              points::LeftOut const& left_out,
+              std::function<points::HostCloud()> const& whole_input);
+
+ private:
+  void write_rows(Summary& summary);
+  void draw();
+
+  Request const& request_;
+  Index points_ = 0;
+  bool is_float_ = true;
+  std::optional<points::Scalar> stored_as_;
+  decltype(points::HostCloud::viewpoint) viewpoint_{};
+  CloudSample sample_;
+  std::optional<io::OutputFile> indices_;
+  points::reference::Rows rows_;
+};
+
+}  // namespace korral::driver

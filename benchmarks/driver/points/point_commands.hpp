@@ -1,0 +1,101 @@
+// The commands on point clouds, and their flags.
+#pragma once
+
+#include "common/commands.hpp"
+
+namespace korral::driver {
+
+inline void add_cloud_format_flags(CLI::App& command, PointRequest& wanted) {
+  using io::CloudEncoding;
+  add_choice<CloudEncoding>(
+      command, "--encoding", "How a PCD or PLY file is written",
+      {{"binary", CloudEncoding::binary},
+       {"ascii", CloudEncoding::ascii},
+       {"binary_compressed", CloudEncoding::binary_compressed},
+       {"binary_big_endian", CloudEncoding::binary_big_endian}},
+      [&wanted](CloudEncoding encoding) { wanted.write.encoding = encoding; });
+  add_choice<std::optional<points::Scalar>>(
+      command, "--coordinates", "The type that x, y and z are written in",
+      {{"same", std::nullopt},
+       {"float", points::Scalar::float32},
+       {"double", points::Scalar::float64}},
+      [&wanted](std::optional<points::Scalar> type) { wanted.coordinates = type; });
+}
+
+inline void require_cloud_name(Request const& request) {
+  if (request.output.empty() || io::can_write_cloud(request.output, request.points.write)) return;
+  throw UsageError("can't write '" + request.output + "': " +
+                   (io::can_write_cloud(request.output)
+                        ? "binary_compressed is only for PCD, and binary_big_endian only for PLY"
+                        : "name a .pcd, .ply, .csv, .tsv, .txt or .xyz file"));
+}
+
+inline void add_grid_flags(CLI::App& command, points::DecimateOptions& options) {
+  using points::Grid;
+  auto const numbers = [](std::string const& text, char const* flag, std::size_t count) {
+    auto values = Number<double>{"a finite number"}.list(text, flag);
+    if (values.size() != count)
+      throw UsageError(detail::concat(flag, " is '", text, "', but takes ", count, " numbers"));
+    return values;
+  };
+  add_text(command, "--voxel", "H[,H,H]", "The size of a cell", [&options](auto const& text) {
+    auto const h =
+        Number<double>{"a positive number", [](double x) { return x > 0; }}.list(text, "--voxel");
+    if (h.size() != 1 && h.size() != 3) {
+      throw UsageError("--voxel is '" + text + "', but takes one size or three");
+    }
+    options.voxel = h.size() == 1 ? points::VoxelSize(h[0]) : points::VoxelSize(h[0], h[1], h[2]);
+  })->required();
+  add_choice<Grid>(command, "--grid", "How a point finds its cell",
+                   {{"floor", Grid::floor}, {"round", Grid::round}},
+                   [&options](Grid grid) { options.grid = grid; });
+  add_text(command, "--origin", "X,Y,Z", "Where the grid starts (default 0,0,0)",
+           [=, &options](auto const& text) {
+             std::ranges::copy(numbers(text, "--origin", 3), options.origin.begin());
+           });
+  add_number(command, "--min-count", options.min_count, whole(),
+             "Leave out the cells with fewer points");
+  add_text(command, "--crop", "X,Y,Z,X,Y,Z", "Keep only the box between a low and a high corner",
+           [=, &options](auto const& text) {
+             auto const c = numbers(text, "--crop", 6);
+             if (c[0] > c[3] || c[1] > c[4] || c[2] > c[5])
+               throw UsageError("--crop is '" + text + "', but its low corner must come first");
+             options.crop = {{c[0], c[1], c[2]}, {c[3], c[4], c[5]}};
+           });
+}
+
+inline void add_point_jobs(CLI::App& app, Request& request) {
+  using points::Keep;
+  PointRequest& wanted = request.points;
+  CLI::App& command =
+      add_job(app, request, Job::decimate, "decimate", "One point for each occupied voxel",
+              "A PCD, PLY, LAS or KITTI file, a text file of points, or surface:N");
+  add_grid_flags(command, wanted.options);
+  add_choice<std::optional<Keep>>(command, "--keep", "What stands for a cell",
+                                  {{"centroid", Keep::centroid},
+                                   {"center", Keep::center},
+                                   {"first", Keep::first},
+                                   {"nearest", Keep::nearest},
+                                   {"cell", std::nullopt}},
+                                  [&wanted](std::optional<Keep> keep) {
+                                    wanted.cells = !keep;
+                                    wanted.options.keep = keep.value_or(Keep::center);
+                                  });
+  auto const add_names = [&](char const* flag, std::vector<std::string>& names, char const* help) {
+    add_text(command, flag, "NAME[,NAME...]", help,
+             [&names](auto const& text) { names = CLI::detail::split(text, ','); });
+  };
+  add_names("--labels", wanted.labels, "Merge these fields by majority");
+  add_names("--means", wanted.means, "Merge these fields by their mean");
+  command.add_flag("--counts", wanted.counts, "Add a field with each cell's number of points");
+  add_text(command, "--indices", "FILE", "Write each input point's row in the result, or -1",
+           [&wanted](auto const& path) { require_table_name(wanted.indices = path); });
+  add_cloud_format_flags(command, wanted);
+  add_image(command, wanted.image, "Draw the cloud before and after as a PNG");
+  add_number(command, "--chunk", wanted.chunk, count_from_one(),
+             "Read a file N points at a time (default 256 MiB of them)");
+  command.add_flag("--quiet", wanted.quiet, "Show no progress");
+  command.parse_complete_callback([&request] { require_cloud_name(request); });
+}
+
+}  // namespace korral::driver

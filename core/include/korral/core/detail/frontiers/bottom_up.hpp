@@ -1,0 +1,23 @@
+// The bottom-up BFS step: tests each unvisited vertex, and marks those reached.
+#pragma once
+
+#include <string>
+
+#include <korral/core/detail/frontiers/bottom_up_cpu.hpp>
+#include <korral/core/detail/frontiers/bottom_up_gpu.hpp>
+
+namespace korral::detail {
+
+/// Writes to `after` the indices of `before`, and each other i for which judge(i) says so; adds the
+/// number of counted ones to `added`. On a CPU, judge.prepare(i) comes a while before judge(i).
+template <class Exec, class Judge>
+void bottom_up_step(std::string const& label, Exec const& exec, Index words, Bitmap before,
+                    Bitmap after, Judge const& judge, Index* added) {
+  if constexpr (backend::uses_teams<Exec>) {
+    bottom_up_gpu(label, exec, words, before, after, judge, added);
+  } else {
+    bottom_up_cpu(label, exec, words, before, after, judge, added);
+  }
+}
+
+}  // namespace korral::detail

@@ -1,0 +1,67 @@
+// The top-down step of a graph traversal: follows the arcs out of a frontier with an even load on
+// all threads, and appends the vertices that it reaches to the next frontier.
+//
+// A step's body runs on every thread, and gets a worker: a GpuWorker or a CpuWorker. All threads
+// must make the same calls of these, which divide the work among them:
+//   worker.for_each(count, body)                  calls body(i)
+//   worker.filter(count, route, queues)           route(i, vertex) says which queue `vertex` joins
+//   worker.expand(list, count, visitor, queues)   gives each arc out of `list` to the visitor
+//
+// docs/architecture.md shows a whole step.
+#pragma once
+
+#include <string>
+#include <type_traits>
+
+#include <korral/core/detail/frontiers/worker_cpu.hpp>
+#include <korral/core/detail/frontiers/worker_gpu.hpp>
+
+namespace korral::detail {
+
+/// With fewer items than this, a step takes hardly longer than with none.
+template <class Exec>
+Index items_worth_a_step(Exec const& exec) {
+  return backend::is_gpu<Exec> ? exec.concurrency() / 4 : 1024 * Index{exec.concurrency()};
+}
+
+/// Calls body(worker) on as many threads as about `items` items of work deserve.
+template <class Id, class Exec, class Body>
+void run_workers(std::string const& label, Exec const& exec, Index items, Body const& body) {
+  if constexpr (backend::uses_teams<Exec>) {
+    using Kernel = WorkerKernelGpu<Id, Exec, Body>;
+    Index const teams = backend::resident_teams(exec);
+    backend::for_each_team<typename Kernel::Worker::Shared>(label, exec, teams,
+                                                            Kernel{body, static_cast<int>(teams)});
+  } else {
+    Index const shares = thread_shares(exec, items);
+    backend::for_each_chunk(label, exec, shares,
+                            [&](Index share) { body(CpuWorker<Id>(share, shares)); });
+  }
+}
+
+template <class Choose, class Out>
+struct ChooseAmong {
+  Index count;
+  Choose keep;
+  Out out;
+
+  template <class Worker>
+  KOKKOS_FUNCTION void operator()(Worker const& worker) const {
+    worker.filter(
+        count,
+        [choose = keep](Index i, auto& found) {
+          found = static_cast<std::remove_reference_t<decltype(found)>>(i);
+          return list_if(choose(found));
+        },
+        out);
+  }
+};
+
+/// Adds to `list` each segment s in [0, count) with keep(s).
+template <class Exec, class Id, class Offset, class Keep>
+void list_segments(std::string const& label, Exec const& exec, Index count, Keep const& keep,
+                   WorkList<Id, Offset> const& list) {
+  run_workers<Id>(label, exec, count, ChooseAmong<Keep, Routes<Id, Offset>>{count, keep, {list}});
+}
+
+}  // namespace korral::detail

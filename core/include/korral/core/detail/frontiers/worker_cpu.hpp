@@ -1,0 +1,150 @@
+// The CPU's side of step_loop.hpp. A thread tests a block of items for those that a visit wants. It
+// then fetches what those will write before it takes any, since an atomic waits for every store
+// before it.
+#pragma once
+
+#include <algorithm>
+
+#include <korral/core/backend/launch.hpp>
+#include <korral/core/detail/frontiers/work_list.hpp>
+#include <korral/core/detail/support/flag_block.hpp>
+
+namespace korral::detail {
+
+template <class Id>
+class CpuWorker {
+ public:
+  CpuWorker(Index share, Index shares) : share_(share), shares_(shares) {}
+
+  bool is_leader() const { return share_ == 0; }
+
+  template <class Body>
+  void for_each(Index count, Body const& body) const {
+    for (Index i = first_of(count), end = end_of(count); i < end; ++i) body(i);
+  }
+
+  template <class Choose, class Out>
+  void filter(Index count, Choose const route, Out const& out) const {
+    Batch<Out> batch(out);
+    for (Index first = first_of(count), end = end_of(count); first < end; first += block) {
+      batch.take(std::min(block, end - first),
+                 [&](Index k, Id& found) { return route(first + k, found); });
+    }
+    batch.flush();
+  }
+
+  template <class List, class Visit, class Out>
+  void expand(List const list, WorkCount const& count, Visit const visit, Out const& out) const {
+    Batch<Out> batch(out);
+    Id owners[block];
+    Index items[block];
+    FlagBlock<block> wanted;
+    Index tested = 0;
+    auto const take_wanted = [&] {
+      Index places[block];
+      Index kept = 0;
+      for (Index k = 0; k < tested; ++k) wanted.flags[k] = visit.wants(owners[k], items[k]);
+      wanted.for_each_set(std::exchange(tested, 0), [&](Index k) {
+        places[kept++] = k;
+        visit.prepare_take(owners[k], items[k]);
+      });
+      batch.take(kept, [&](Index k, Id& found) {
+        return visit.take(owners[places[k]], items[places[k]], found);
+      });
+    };
+    auto const walk = [&](Id owner, Index item, Index end) {
+      while (item < end) {
+        Index k = tested;
+        for (Index const stop = std::min(end, item + block - k); item < stop; ++item, ++k) {
+          owners[k] = owner;
+          items[k] = item;
+          if constexpr (requires { visit.prepare_wants(item); }) visit.prepare_wants(item);
+        }
+        tested = k;
+        if (tested == block) take_wanted();
+      }
+    };
+
+    constexpr Index ahead = 6;
+    for (Index e = first_of(count.segments), last = end_of(count.segments) - 1; e <= last; ++e) {
+      backend::prefetch(list.offsets + list.entries[std::min(e + 2 * ahead, last)]);
+      Id const soon = list.entries[std::min(e + ahead, last)];
+      visit.prepare(soon, list.begin(soon));
+      Id const s = list.entries[e];
+      if (list.end(s) - list.begin(s) <= list.piece_items) walk(s, list.begin(s), list.end(s));
+    }
+    for (Index p = first_of(count.pieces), end = end_of(count.pieces); p < end; ++p) {
+      walk(list.pieces[p].segment, list.begin(list.pieces[p]), list.end(list.pieces[p]));
+    }
+    take_wanted();
+    batch.flush();
+  }
+
+ private:
+  static constexpr Index block = 256;
+
+  template <class Out>
+  class Batch {
+   public:
+    explicit Batch(Out const& out) : out_(out) {}
+
+    /// Keeps what route(k, found) finds, for up to a block of k.
+    template <class Choose>
+    void take(Index count, Choose const& route) {
+      Id found[block];
+      for (Index k = 0; k < count; ++k) {
+        found[k] = {};
+        Route const to = route(k, found[k]);
+        to_list_.flags[k] = to == Route::list;
+        to_aside_.flags[k] = to == Route::aside;
+      }
+      Index listed = listed_;
+      Index set_aside = set_aside_;
+      to_list_.for_each_set(count, [&](Index k) { for_list_[listed++] = found[k]; });
+      to_aside_.for_each_set(count, [&](Index k) { for_aside_[set_aside++] = found[k]; });
+      listed_ = listed;
+      set_aside_ = set_aside;
+      if (std::max(listed, set_aside) > capacity - block) flush();
+    }
+
+    void flush() {
+      if (listed_ > 0) {
+        Index items = 0;
+        for (Index k = 0; k < listed_; ++k) items += out_.list.admit(for_list_[k]);
+        Kokkos::atomic_add(&out_.list.count->items, items);
+        std::copy_n(for_list_, listed_, out_.list.appender().reserve(listed_));
+      }
+      if (set_aside_ > 0) std::copy_n(for_aside_, set_aside_, out_.aside.reserve(set_aside_));
+      listed_ = set_aside_ = 0;
+    }
+
+   private:
+    static constexpr Index capacity = 4096;
+
+    Out const& out_;
+    Index listed_ = 0;
+    Index set_aside_ = 0;
+    FlagBlock<block> to_list_;
+    FlagBlock<block> to_aside_;
+    Id for_list_[capacity];
+    Id for_aside_[capacity];
+  };
+
+  Index first_of(Index count) const { return shares_ == 1 ? 0 : count * share_ / shares_; }
+  Index end_of(Index count) const { return shares_ == 1 ? count : count * (share_ + 1) / shares_; }
+
+  Index share_;
+  Index shares_;
+};
+
+/// Into how many shares a CPU cuts this much work: one for each thread that it keeps busy, or
+/// several.
+template <class Exec>
+Index thread_shares(Exec const& exec, Index items) {
+  constexpr Index items_in_a_share = 1 << 14;
+  constexpr Index light_items_in_one = 12;  // Each is a scattered access.
+  Index const threads = backend::worker_count(exec, light_items_in_one * items);
+  return threads == 1 ? 1 : threads * std::clamp<Index>(items / threads / items_in_a_share, 1, 64);
+}
+
+}  // namespace korral::detail

@@ -1,0 +1,183 @@
+// The GPU's side of step_loop.hpp. A team takes a tile of segments, or one piece, scans their
+// lengths, and gives each thread every `size`th item. What it finds waits in fast memory, and is
+// added to the lists with one atomic for thousands.
+// Merrill, Garland and Grimshaw, "Scalable GPU graph traversal", 2012.
+#pragma once
+
+#include <korral/core/backend/team.hpp>
+#include <korral/core/detail/frontiers/work_list.hpp>
+#include <korral/core/functional.hpp>
+
+namespace korral::detail {
+
+template <class Exec, class Id>
+class GpuWorker {
+  using Team = backend::Team<Exec>;
+  static constexpr int size = Team::size;
+  static constexpr int turns = 4;  // The items that a thread visits between barriers.
+  static constexpr int round = turns * size;
+  static constexpr int capacity = 2 * round;
+
+ public:
+  struct Shared {
+    Id found[capacity];  ///< For the list from the front, and to be set aside from the back.
+    Id owners[size];
+    Index shifts[size];  ///< From an item's place in the tile to its number.
+    int ends[size];
+    int listed;
+    int set_aside;
+    Id* list_room;
+    Id* aside_room;
+    typename Team::template ScanStorage<int> lengths;
+    typename Team::template ScanStorage<Index> items;
+  };
+
+  KOKKOS_FUNCTION GpuWorker(Team const& team, Shared& shared, int teams)
+      : team_(team), shared_(shared), teams_(teams) {}
+
+  KOKKOS_FUNCTION bool is_leader() const { return team_.index() == 0 && team_.rank() == 0; }
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(Index count, Body const& body) const {
+    for (Index i = team_.index() * size + team_.rank(); i < count; i += teams_ * size) body(i);
+  }
+
+  template <class Choose, class Out>
+  KOKKOS_FORCEINLINE_FUNCTION void filter(Index count, Choose const& route, Out const& out) const {
+    int const tile = count > Index{teams_} * size ? round : size;
+    if (team_.index() * tile >= count) return;
+    empty();
+    team_.barrier();
+    for (Index first = team_.index() * tile; first < count; first += teams_ * tile) {
+      for (Index i = first + team_.rank(); i < Kokkos::min(first + tile, count); i += size) {
+        Id found{};
+        Route const to = route(i, found);
+        keep(to, found);
+      }
+      flush_above(capacity - round, out);
+    }
+    flush_above(0, out);
+  }
+
+  template <class List, class Visit, class Out>
+  KOKKOS_FORCEINLINE_FUNCTION void expand(List const& list, WorkCount const& count,
+                                          Visit const& visit, Out const& out) const {
+    // A small list is spread thinly, at an item for each thread, since only its latency counts.
+    auto const items = static_cast<float>(count.items + 1);
+    float const share = Kokkos::clamp(items / static_cast<float>(teams_), 1.F * size, 16.F * size);
+    auto const width = static_cast<int>(
+        Kokkos::clamp(share * static_cast<float>(count.segments) / items, 1.F, 1.F * size));
+    int const rank = team_.rank();
+    if ((team_.index() - count.pieces) * width >= count.segments) return;
+    empty();
+    for (Index unit = team_.index(); (unit - count.pieces) * width < count.segments;
+         unit += teams_) {
+      Index const entry = (unit - count.pieces) * width + rank;
+      Id owner{};
+      Index begin = 0;
+      Index length = 0;
+      if (unit < count.pieces) {
+        if (rank == 0) {
+          Piece<Id> const piece = list.pieces[unit];
+          owner = piece.segment;
+          begin = list.begin(piece);
+          length = list.end(piece) - begin;
+        }
+      } else if (rank < width && entry < count.segments) {
+        owner = list.entries[entry];
+        begin = list.begin(owner);
+        length = list.end(owner) - begin;
+        if (length > list.piece_items) length = 0;
+      }
+      stage(owner, begin, static_cast<int>(length));
+      visit_staged(unit < count.pieces ? 1 : width, visit, out);
+    }
+    flush_above(0, out);
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION void stage(Id owner, Index begin, int length) const {
+    int const rank = team_.rank();
+    int const scanned = team_.exclusive_scan(length, Plus{}, shared_.lengths);
+    int const before = rank == 0 ? 0 : scanned;
+    shared_.owners[rank] = owner;
+    shared_.shifts[rank] = begin - before;
+    shared_.ends[rank] = before + length;
+    team_.barrier();
+  }
+
+  template <class Visit, class Out>
+  KOKKOS_FORCEINLINE_FUNCTION void visit_staged(int width, Visit const& visit,
+                                                Out const& out) const {
+    int const total = shared_.ends[size - 1];
+    for (int first = 0; first < total; first += round) {
+      for (int place = first + team_.rank(); place < Kokkos::min(first + round, total);
+           place += size) {
+        int const s =
+            partition_point(0, width - 1, [&](int k) { return shared_.ends[k] <= place; });
+        Id const owner = shared_.owners[s];
+        Index const item = shared_.shifts[s] + place;
+        if (!visit.wants(owner, item)) continue;
+        Id found{};
+        Route const to = visit.take(owner, item, found);
+        keep(to, found);
+      }
+      flush_above(capacity - round, out);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void empty() const {
+    if (team_.rank() == 0) shared_.listed = shared_.set_aside = 0;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void keep(Route to, Id found) const {
+    if (to == Route::list) {
+      shared_.found[Kokkos::atomic_fetch_add(&shared_.listed, 1)] = found;
+    } else if (to == Route::aside) {
+      shared_.found[capacity - 1 - Kokkos::atomic_fetch_add(&shared_.set_aside, 1)] = found;
+    }
+  }
+
+  template <class Out>
+  KOKKOS_FORCEINLINE_FUNCTION void flush_above(int limit, Out const& out) const {
+    int const rank = team_.rank();
+    team_.barrier();
+    int const listed = shared_.listed;
+    int const set_aside = shared_.set_aside;
+    team_.barrier();
+    if (listed + set_aside <= limit) return;
+
+    // The last threads have the fewest segments to measure, so they wait for the atomics.
+    if (rank == size - 1 && listed > 0) shared_.list_room = out.list.appender().reserve(listed);
+    if (rank == size / 2 && set_aside > 0) shared_.aside_room = out.aside.reserve(set_aside);
+    Index items = 0;
+    for (int k = rank; k < listed; k += size) items += out.list.admit(shared_.found[k]);
+    Index const others = team_.exclusive_scan(items, Plus{}, shared_.items);
+    if (rank == size - 1) Kokkos::atomic_add(&out.list.count->items, others + items);
+    for (int k = rank; k < listed; k += size) shared_.list_room[k] = shared_.found[k];
+    for (int k = rank; k < set_aside; k += size) {
+      shared_.aside_room[k] = shared_.found[capacity - 1 - k];
+    }
+    empty();
+    team_.barrier();
+  }
+
+  Team const& team_;
+  Shared& shared_;
+  int teams_;
+};
+
+template <class Id, class Exec, class Body>
+struct WorkerKernelGpu {
+  using Worker = GpuWorker<Exec, Id>;
+
+  Body body;
+  int teams;
+
+  KOKKOS_FUNCTION void operator()(backend::Team<Exec> const& team,
+                                  typename Worker::Shared& shared) const {
+    body(Worker(team, shared, teams));
+  }
+};
+
+}  // namespace korral::detail

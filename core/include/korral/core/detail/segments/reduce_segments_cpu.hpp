@@ -1,0 +1,35 @@
+// The CPU schedule of reduce_segments: a thread reduces one merge-path tile, segment by segment.
+#pragma once
+
+#include <korral/core/detail/segments/reduce_segments_common.hpp>
+
+namespace korral::detail {
+
+/// Takes `reducer` by value, so that the compiler knows that no store changes its functors.
+template <class Reducer>
+void reduce_tile_cpu(Reducer const reducer, Index t) {
+  using T = decltype(Reducer::identity);
+  PathPoint const end = reducer.corners[t + 1];
+  Index const first_segment = reducer.corners[t].segment;
+  Index item = reducer.corners[t].item;
+  auto const fold_until = [&](Index segment, Index stop) {
+    T total = reducer.identity;
+    for (Index i = item; i < stop; ++i)
+      total = reducer.op(total, static_cast<T>(reducer.value(segment, i)));
+    item = stop;
+    return total;
+  };
+  typename Reducer::Tally tally{};
+  for (Index segment = first_segment; segment < end.segment; ++segment) {
+    T const total = fold_until(segment, static_cast<Index>(reducer.offset(segment + 1)));
+    if (segment == first_segment) {
+      reducer.heads[t] = total;
+    } else {
+      tally = tally + store_and_tally(reducer.store, segment, total);
+    }
+  }
+  reducer.tallies[t] = tally;
+  reducer.tails[t] = {fold_until(end.segment, end.item), end.segment > first_segment};
+}
+
+}  // namespace korral::detail

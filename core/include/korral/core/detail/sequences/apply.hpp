@@ -1,0 +1,80 @@
+// Calls a user's function with an element: whole or, for a zipped one, as separate arguments.
+#pragma once
+
+#include <korral/core/detail/support/callable.hpp>
+#include <korral/core/index.hpp>
+#include <korral/core/tuple.hpp>
+
+namespace korral::detail {
+
+template <class F, class Element, class Indices>
+inline constexpr bool takes_members = false;
+template <class F, class Element, std::size_t... I>
+inline constexpr bool takes_members<F, Element, std::index_sequence<I...>> =
+    std::is_invocable_v<F, decltype(korral::get<I>(std::declval<Element>()))...>;
+
+template <class Element>
+using MemberIndices = std::make_index_sequence<std::remove_cvref_t<Element>::size>;
+
+template <class F, class Element>
+constexpr bool takes_element() {
+  if constexpr (std::is_invocable_v<F, Element>) {
+    return true;
+  } else if constexpr (is_tuple<std::remove_cvref_t<Element>>) {
+    return takes_members<F, Element, MemberIndices<Element>>;
+  } else {
+    return false;
+  }
+}
+
+/// Explains at compile time why `F` can't take the elements of `Sequence`. An element that is no
+/// reference into an array is passed as const, so that a write to it can't be silently lost.
+template <class F, class Sequence>
+constexpr bool check_takes_elements() {
+  using Element = typename Sequence::reference const&;
+  using Value = typename Sequence::value_type;
+  constexpr bool works = takes_element<F const&, Element>();
+  if constexpr (works) {
+    return true;
+  } else if constexpr (takes_element<F&, Element>()) {
+    return reject_mutable<F>();
+  } else if constexpr (is_tuple<Value> &&
+                       (std::is_invocable_v<F const&, Value&> ||
+                        std::is_invocable_v<F const&, typename Sequence::reference&>)) {
+    static_assert(
+        works,
+        "korral: a zipped element is a temporary, so take it by value or const reference as "
+        "a Tuple of references, or as separate arguments");
+    return false;
+  } else if constexpr (takes_element<F const&, Value&>()) {
+    static_assert(works,
+                  "korral: the function takes a writable reference to a read-only input, so take "
+                  "that argument by value or const reference");
+    return false;
+  } else {
+    static_assert(
+        works,
+        "korral: the function must take one element of the input, or one argument for each "
+        "zipped array");
+    return false;
+  }
+}
+
+template <class F, class Element, std::size_t... I>
+KOKKOS_FORCEINLINE_FUNCTION decltype(auto) apply_members(F const& f, Element const& element,
+                                                         std::index_sequence<I...> /*all*/) {
+  return f(korral::get<I>(element)...);
+}
+
+/// f(sequence[i]), by value.
+template <class F, class Sequence>
+KOKKOS_FORCEINLINE_FUNCTION auto apply_at(F const& f, Sequence const& sequence, Index i) {
+  typename Sequence::reference const& element = sequence[i];
+  if constexpr (std::is_invocable_v<F const&, decltype(element)>) {
+    return f(element);
+  } else {
+    return apply_members(f, element, MemberIndices<decltype(element)>{});
+  }
+}
+
+}  // namespace korral::detail

@@ -1,0 +1,120 @@
+// The optional arguments that end a primitive's list: its functions, in their order; a
+// zero-dimensional View that takes its result; and a Workspace.
+#pragma once
+
+#include <array>
+#include <tuple>
+
+#include <korral/core/detail/support/strided.hpp>
+#include <korral/core/workspace.hpp>
+
+namespace korral::detail {
+
+enum class Argument : std::uint8_t { function, result, workspace, misplaced };
+enum class Returns : bool { nothing, value };
+
+template <class T>
+inline constexpr bool is_workspace = false;
+template <class Exec>
+inline constexpr bool is_workspace<Workspace<Exec>> = true;
+template <class Exec>
+inline constexpr bool is_workspace<Scratch<Exec>> = true;
+
+template <class T>
+constexpr Argument kind_of() {
+  if constexpr (Kokkos::is_view_v<T>) {
+    return T::rank == 0 ? Argument::result : Argument::misplaced;
+  } else if constexpr (is_workspace<T>) {
+    return Argument::workspace;
+  } else {
+    return std::is_class_v<T> ? Argument::function : Argument::misplaced;
+  }
+}
+
+template <class Exec, std::size_t MostFunctions, Returns Kind, class... Args>
+class Trailing {
+  static constexpr std::size_t absent = sizeof...(Args);
+
+  /// Where the argument is that has `skip` others of its kind before it.
+  static constexpr std::size_t find(Argument kind, std::size_t skip) {
+    constexpr std::array<Argument, absent> kinds{kind_of<std::remove_cvref_t<Args>>()...};
+    std::size_t position = 0;
+    for (Argument const next : kinds) {
+      if (next == kind && skip-- == 0) break;
+      ++position;
+    }
+    return position;
+  }
+
+  static constexpr std::size_t workspace_at = find(Argument::workspace, 0);
+  static constexpr std::size_t result_at = find(Argument::result, 0);
+  static_assert(find(Argument::misplaced, 0) == absent &&
+                    find(Argument::function, MostFunctions) == absent &&
+                    find(Argument::result, Kind == Returns::value ? 1 : 0) == absent &&
+                    find(Argument::workspace, 1) == absent,
+                "korral: the last arguments may only be this call's function objects, a "
+                "zero-dimensional View if it has a result, and a Workspace");
+
+ public:
+  static constexpr bool stays_on_device = result_at != absent;
+
+  explicit Trailing(Args&... args) : args_(args...) {}
+
+  template <std::size_t N, class Default>
+  auto function([[maybe_unused]] Default const& otherwise) const {
+    if constexpr (constexpr std::size_t at = find(Argument::function, N); at != absent) {
+      return std::get<at>(args_);
+    } else {
+      return otherwise;
+    }
+  }
+
+  Scratch<Exec> scratch() const {
+    if constexpr (workspace_at != absent) {
+      return std::get<workspace_at>(args_);
+    } else {
+      return {};
+    }
+  }
+
+  /// Calls run(result, scratch), with a pointer to device memory. Unless that is the caller's View,
+  /// it then fences and returns the T.
+  template <class T, class Run>
+  auto deliver(std::string const& label, Exec const& exec, Run const& run) const {
+    Scratch<Exec> room = scratch();
+    if constexpr (stays_on_device) {
+      auto const& view = std::get<result_at>(args_);
+      require_reachable<Exec, typename std::remove_cvref_t<decltype(view)>::memory_space>();
+      if (view.data() == nullptr) fail(label, "the View for the result is not allocated");
+      run(view.data(), room);
+    } else {
+      T* const result = room.template take<T>(exec, 1);
+      run(result, room);
+      return read_back(label, exec, result);
+    }
+  }
+
+  /// The same for a count of items, of which the outputs hold `capacity`.
+  template <class Run>
+  auto deliver_count(std::string const& label, Exec const& exec, [[maybe_unused]] Index capacity,
+                     Run const& run) const {
+    if constexpr (stays_on_device) {
+      deliver<Index>(label, exec, run);
+    } else {
+      Index const count = deliver<Index>(label, exec, run);
+      if (count > capacity)
+        fail(label, "the output has room for ", capacity, " items, but needs ", count);
+      return count;
+    }
+  }
+
+ private:
+  std::tuple<Args&...> args_;
+};
+
+template <class Exec, std::size_t MostFunctions, Returns Kind = Returns::nothing, class... Args>
+Trailing<Exec, MostFunctions, Kind, Args...> trailing(Args&... args) {
+  return Trailing<Exec, MostFunctions, Kind, Args...>(args...);
+}
+
+}  // namespace korral::detail

@@ -1,0 +1,40 @@
+// The CPU schedule of counting_sort. An atomic add stalls on its cache miss and on every earlier
+// store, so a thread works in blocks: it prefetches the block's counters, then adds to them, and
+// stores the items last.
+#pragma once
+
+#include <algorithm>
+#include <string>
+
+#include <korral/core/backend/launch.hpp>
+#include <korral/core/backend/memory.hpp>
+#include <korral/core/detail/support/arithmetic.hpp>
+
+namespace korral::detail {
+
+template <class Exec, class Counter, class KeyOf, class Place>
+void counting_sort_cpu(std::string const& label, Exec const& exec, Index count, Counter* counters,
+                       KeyOf const& key_of, Place const& place) {
+  constexpr Index block = 256;
+  constexpr Index chunk = 64 * block;
+  backend::for_each_chunk(label, exec, ceil_div(count, chunk), [=](Index c) {
+    Index held[block];
+    for (Index first = c * chunk, end = std::min(first + chunk, count); first < end;
+         first += block) {
+      Index const length = std::min(block, end - first);
+      for (Index k = 0; k < length; ++k) {
+        held[k] = key_of(first + k);
+        backend::prefetch(counters + held[k]);
+      }
+      for (Index k = 0; k < length; ++k) {
+        if (held[k] >= 0) held[k] = Kokkos::atomic_fetch_add(counters + held[k], Counter{1});
+      }
+      for (Index k = 0; k < length; ++k) place.prepare(held[k]);
+      for (Index k = 0; k < length; ++k) {
+        if (held[k] >= 0) place(first + k, held[k]);
+      }
+    }
+  });
+}
+
+}  // namespace korral::detail

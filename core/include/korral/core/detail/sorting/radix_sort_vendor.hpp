@@ -1,0 +1,84 @@
+// Hands a radix sort to the vendor's library (CUB), for the tables that it can take.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+
+#include <korral/core/backend/vendor_sort.hpp>
+#include <korral/core/detail/sorting/radix_sort_common.hpp>
+
+namespace korral::detail {
+
+template <class T>
+inline constexpr bool is_word = (sizeof(T) == 4 || sizeof(T) == 8) && alignof(T) == sizeof(T);
+
+/// The vendor sorts one plain array of words, and moves at most one other with it.
+template <std::size_t KeyColumn, class Rows>
+inline constexpr bool suits_vendor = false;
+
+template <std::size_t KeyColumn, class... Cells>
+inline constexpr bool suits_vendor<KeyColumn, Table<Cells*...>> =
+    sizeof...(Cells) <= 2 && (is_word<Cells> && ...);
+
+template <class Key>
+using VendorKey = std::conditional_t<
+    std::is_floating_point_v<Key>, Key,
+    std::conditional_t<std::is_signed_v<Key>, std::make_signed_t<BitsOf<Key>>, BitsOf<Key>>>;
+
+/// The vendor puts NaNs with the sign bit first. Where there are any, this rotates them to the end.
+template <std::size_t KeyColumn, class Rows>
+struct RotateNans {
+  static constexpr Index threads = 1 << 15;
+
+  Rows sorted;
+  Rows spare;
+  Index count;
+  Index* leading;
+  int phase;
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    if (phase == 0) {
+      *leading = partition_point(Index{0}, count, [&](Index i) {
+        auto const key = sorted.template cell<KeyColumn>(i);
+        return Kokkos::isnan(key) && Kokkos::signbit(key);
+      });
+      return;
+    }
+    for (Index i = thread; *leading != 0 && i < count; i += threads) {
+      if (phase == 1) spare.put(i, sorted, (i + *leading) % count);
+      if (phase == 2) sorted.put(i, spare, i);
+    }
+  }
+};
+
+template <std::size_t KeyColumn, class Exec, class Rows>
+void radix_sort_vendor(std::string const& label, Exec const& exec, Index count, Buffers<Rows>& rows,
+                       BitField bits, Scratch<Exec> scratch) {
+  auto const column = [&]<std::size_t C, class As>() {
+    return DoubleBuffer<As>{reinterpret_cast<As*>(korral::get<C>(rows.current.columns)),
+                            reinterpret_cast<As*>(korral::get<C>(rows.spare.columns))};
+  };
+  using Key = VendorKey<KeyOfColumn<KeyColumn, Rows>>;
+  auto keys = column.template operator()<KeyColumn, Key>();
+  Key const* const before = keys.current;
+  if constexpr (Rows::All::size() == 1) {
+    DoubleBuffer<NoValue> none;
+    backend::vendor_radix_sort(label, exec, count, keys, none, bits, scratch);
+  } else {
+    auto values =
+        column.template operator()<1 - KeyColumn, BitsOf<KeyOfColumn<1 - KeyColumn, Rows>>>();
+    backend::vendor_radix_sort(label, exec, count, keys, values, bits, scratch);
+  }
+  if (keys.current != before) rows.flip();
+  if constexpr (std::is_floating_point_v<Key>) {
+    using Rotate = RotateNans<KeyColumn, Rows>;
+    auto* const leading = scratch.template take<Index>(exec, 1);
+    for (int phase = 0; phase < 3; ++phase) {
+      backend::for_each_index(label + "::nans", exec, phase == 0 ? 1 : Rotate::threads,
+                              Rotate{rows.current, rows.spare, count, leading, phase});
+    }
+  }
+}
+
+}  // namespace korral::detail

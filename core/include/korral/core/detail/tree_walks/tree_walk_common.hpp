@@ -1,0 +1,77 @@
+// What the two schedules of tree_walk.hpp share: the tree, and the walk itself.
+#pragma once
+
+#include <korral/core/detail/pairs/all_pairs_common.hpp>
+
+namespace korral::detail {
+
+struct CellLinks {
+  std::uint32_t next;   ///< What follows this cell's subtree. The root, 0, ends the walk.
+  std::uint32_t child;  ///< The first, or 0 in a leaf.
+  std::uint32_t begin;  ///< Its sources.
+  std::uint32_t end;
+};
+
+/// The values begin with the centre of the cell's sphere and the square of its radius.
+template <class T, std::size_t N>
+struct alignas(16) TreeCell {
+  Kokkos::Array<T, N> values;
+  CellLinks links;
+};
+
+template <class Real, std::size_t N, std::size_t M>
+KOKKOS_FORCEINLINE_FUNCTION Real distance_squared(Kokkos::Array<Real, N> const& from,
+                                                  Kokkos::Array<Real, M> const& to) {
+  Real const x = to[0] - from[0];
+  Real const y = to[1] - from[1];
+  Real const z = to[2] - from[2];
+  return x * x + y * y + z * z;
+}
+
+/// A target begins with its position. The sum is of pair(target, source) over the sources of the
+/// leaves that are opened, and of far(target, cell's values) over the cells that aren't.
+template <class Problem, class Cell, class Far>
+struct TreeProblem {
+  using Pairs = Problem;
+  using CellValues = decltype(Cell::values);
+
+  Problem pairs;
+  Cell const* cells;
+  Far far;
+  /// A group that opens a leaf of more sources than this gives up, and its sums are NaN.
+  std::uint32_t largest_leaf;
+
+  template <class Group>
+  KOKKOS_FORCEINLINE_FUNCTION bool walk(Group& group, Index first_target) const {
+    std::uint32_t at = 0;
+    do {
+      Cell const& cell = Group::load(cells + at);
+      CellLinks const links = cell.links;
+      at = links.next;
+      if (!group.any_within(cell.values)) {
+        group.add_cell(cell.values);
+      } else if (links.child != 0) {
+        at = links.child;
+      } else if (links.end - links.begin > largest_leaf) {
+        return false;
+      } else if (pairs.skip_diagonal && links.end > first_target &&
+                 links.begin < first_target + backend::lane_group_size) {
+        for (Index j = links.begin; j < links.end; ++j) {
+          group.add_source_except(static_cast<int>(j - first_target), pairs.source(j));
+        }
+      } else {
+        KORRAL_UNROLL(4)
+        for (std::uint32_t j = links.begin; j < links.end; ++j) group.add_source(pairs.source(j));
+      }
+    } while (at != 0);
+    return true;
+  }
+};
+
+template <class Sum>
+KOKKOS_FORCEINLINE_FUNCTION Sum spoiled_unless(bool finished, Sum sum) {
+  if (!finished) sum[0] = Kokkos::Experimental::quiet_NaN_v<typename Sum::value_type>;
+  return sum;
+}
+
+}  // namespace korral::detail
