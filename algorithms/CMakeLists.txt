@@ -100,6 +100,8 @@ if(KORRAL_HAS_MPI)
   korral_configure_target(korral_mpi_host)
   target_include_directories(korral_mpi_host PUBLIC "${include}")
   target_link_libraries(korral_mpi_host PUBLIC korral_headers MPI::MPI_CXX)
+  include(KorralMpi)
+  korral_find_mpi_gpu_query(korral_mpi_host)
 
   add_library(korral_mpi STATIC src/mpi/analytics.cpp src/mpi/build_part.cpp src/mpi/particles_double.cpp
                                 src/mpi/particles_float.cpp src/mpi/points.cpp)

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "common/text.hpp"
 #include "convert_command.hpp"
 #include "particles/particle_commands.hpp"
 
@@ -16,10 +17,10 @@ void check_kokkos_flag(std::string_view argument) {
   std::string_view const name = argument.substr(0, argument.find('='));
   std::string_view const value = argument.substr(std::min(name.size() + 1, argument.size()));
   if (std::ranges::count(known, name.substr(std::string_view("--kokkos-").size())) == 0) {
-    throw UsageError(detail::concat("Kokkos has no flag ", name));
+    throw UsageError(concat("Kokkos has no flag ", name));
   }
   if (name == "--kokkos-map-device-id-by" && value != "random" && value != "mpi_rank") {
-    throw UsageError(detail::concat(name, " is '", value, "', but must be random or mpi_rank"));
+    throw UsageError(concat(name, " is '", value, "', but must be random or mpi_rank"));
   }
   std::string const what = std::string(name) + "=N";
   if (name == "--kokkos-num-threads") count_from_one()(value, what);

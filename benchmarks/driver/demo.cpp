@@ -1,13 +1,13 @@
 // Runs each of the five jobs once on a generated input, verified, and prints a table.
 #include <cstdio>
 
-#include <korral/core/error.hpp>
 #include <korral/core/loops.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/core/vector3.hpp>
 
 #include "common/jobs.hpp"
 #include "common/kokkos_session.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 namespace {
@@ -44,10 +44,9 @@ void show_loops(Request const& request) {
     // The running totals of the odd numbers are the squares.
     Vector3<Index> const expected{count, count * (count + 1) / 2,
                                   count * (count + 1) * (2 * count + 1) / 6};
-    if (!(sums == expected))
-      detail::fail("loops", "the sum of squares is ", sums.z, ", not ", expected.z);
+    if (!(sums == expected)) fail("loops", "the sum of squares is ", sums.z, ", not ", expected.z);
   });
-  print_row("loops", detail::concat(count, " items"), detail::concat("sum ", sums.z), summary);
+  print_row("loops", concat(count, " items"), concat("sum ", sums.z), summary);
 }
 
 void show_jobs() {

@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-#include <korral/core/backend/device_name.hpp>
+#include <korral/core/device.hpp>
 
 #include "build_facts.hpp"
 
@@ -79,7 +79,7 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   benchmark::AddCustomContext("backend", Exec::name());
   benchmark::AddCustomContext("threads", std::to_string(Exec{}.concurrency()));
-  benchmark::AddCustomContext("device", korral::backend::device_name(Exec{}));
+  benchmark::AddCustomContext("device", korral::device_name(Exec{}));
   benchmark::AddCustomContext("kokkos", std::to_string(KOKKOS_VERSION));
   benchmark::AddCustomContext("commit", commit);
   benchmark::AddCustomContext("compiler", compiler);

@@ -18,7 +18,7 @@ using Array = Kokkos::View<T*, Kokkos::LayoutRight, Exec::memory_space>;
 template <class T>
 using Rows = Kokkos::View<T* [3], Kokkos::LayoutRight, Exec::memory_space>;
 
-inline constexpr bool on_gpu = backend::is_gpu<Exec>;
+inline constexpr bool on_gpu = backend::Traits<Exec>::is_gpu;
 
 /// Each program defines this, and calls add_case from it.
 void add_cases();

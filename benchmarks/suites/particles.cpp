@@ -110,11 +110,12 @@ template <class T>
 double tree_flop(Cluster<T> const& cluster, double theta) {
   Exec const exec;
   detail::Scratch<Exec> scratch;
-  auto const problem =
-      detail::checked_problem<Exec>(cluster.positions, cluster.masses, detail::Omitted{},
-                                    cluster.accelerations, detail::Omitted{}, {});
-  auto const tree = detail::build_tree<Exec, T>(
-      exec, problem.sources, detail::choose_units(exec, problem, scratch), theta, nullptr, scratch);
+  auto const problem = particles::detail::checked_problem<Exec>(
+      cluster.positions, cluster.masses, particles::detail::Omitted{}, cluster.accelerations,
+      particles::detail::Omitted{}, {});
+  auto const tree = particles::detail::build_tree<Exec, T>(
+      exec, problem.sources, particles::detail::choose_units(exec, problem, scratch), theta,
+      nullptr, scratch);
   Index const stride = cluster.host.size() / 2000;
   return static_cast<double>(stride) *
          korral::transform_reduce(
@@ -124,7 +125,7 @@ double tree_flop(Cluster<T> const& cluster, double theta) {
                do {
                  auto const& [values, links] = tree.cells[at];
                  bool const is_far = detail::distance_squared(tree(k * stride), values) >
-                                     values[detail::Moment::reach];
+                                     values[particles::detail::Moment::reach];
                  at = is_far || links.child == 0 ? links.next : links.child;
                  if (is_far || links.child == 0)
                    flop += is_far ? cell_flop : pair_flop * (links.end - links.begin);

@@ -103,10 +103,10 @@ DEVICE_TEST(OrderCheck, CatchesAnUnguardedSumWhereThreadsRace) {
   // Adding to a double takes several instructions, so even threads that share a core race.
   Array<double> const sum("sum", 1);
   bool const threaded = Exec{}.concurrency() > 1;
-  auto const report =
-      check_order_independence("sum", Exec{}, 0, backend::is_gpu<Exec> ? 100'000 : 5'000'000,
-                               KOKKOS_LAMBDA(Index) { sum(0) += 1; }, sum,
-                               {.shuffles = 0, .parallel_runs = threaded ? 500 : 1});
+  auto const report = check_order_independence(
+      "sum", Exec{}, 0, backend::Traits<Exec>::is_gpu ? 100'000 : 5'000'000,
+      KOKKOS_LAMBDA(Index) { sum(0) += 1; }, sum,
+      {.shuffles = 0, .parallel_runs = threaded ? 500 : 1});
   EXPECT_EQ(report.independent, !threaded);
   EXPECT_EQ(report.order, Order::parallel());
 }

@@ -151,7 +151,7 @@ DEVICE_TEST(Triangles, AreFoundInRowsLongerThanTheTable) {
   auto const counts = device(std::vector<std::int64_t>(last + 1));
   detail::intersect_segments("korral::test::fan", Exec{}, last + 1, fan.offsets().data(),
                              fan.neighbors().data(),
-                             detail::AddTriangles{detail::strided<Exec>(counts)});
+                             graph::detail::AddTriangles{detail::strided<Exec>(counts)});
   std::vector<std::int64_t> expected(last + 1, 2);
   expected[0] = last - 1;
   expected[1] = expected[last] = 1;

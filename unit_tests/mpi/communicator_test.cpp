@@ -79,8 +79,8 @@ TEST(Communicator, RefusesAThreadThatMpiDoesNotPermit) {
 TEST(Communicator, CountsWhatItSends) {
   mpi::Communicator const world(MPI_COMM_WORLD, {.longest_message = 100});
   int const others = world.size() - 1;
-  auto const starts = detail::even_starts(Index{250} * world.size(), world.size());
-  detail::all_to_all(world, {starts, starts}, std::vector<char>(starts.back()));
+  auto const starts = mpi::detail::even_starts(Index{250} * world.size(), world.size());
+  mpi::detail::all_to_all(world, {starts, starts}, std::vector<char>(starts.back()));
   int const votes = std::min(others, 1);
   EXPECT_EQ(world.traffic().bytes, 250 * others + 4 * votes);
   EXPECT_EQ(world.traffic().messages, 3 * others + votes);
@@ -95,9 +95,9 @@ TEST(Splitters, GiveEachRankTheSameCost) {
     return std::vector<Index>{6, 6, 3, 1, 1, 1, 1, 1, 1, 1, 1, 1};
   };
   using Keys = std::array<std::vector<int>, 4>;
-  EXPECT_EQ(detail::choose_splitters(world, samples),
+  EXPECT_EQ(mpi::detail::choose_splitters(world, samples),
             (Keys{{{}, {106}, {104, 108}, {103, 106, 109}}}.at(world.size() - 1)));
-  EXPECT_EQ(detail::choose_splitters(world, samples, dear_start),
+  EXPECT_EQ(mpi::detail::choose_splitters(world, samples, dear_start),
             (Keys{{{}, {102}, {101, 104}, {101, 102, 106}}}.at(world.size() - 1)));
 }
 
@@ -109,7 +109,7 @@ TEST(LargeMessage, HasMoreThan2To31Items) {
   out.back() = world.rank() == 0 ? count : 0;
   std::vector<char> sent(out.back(), 1);
   for (Index k = 0; k < std::ssize(sent); k += 1'000'003) sent[k] = static_cast<char>(k % 100 + 2);
-  auto const received = detail::all_to_all(world, {world, out}, sent);
+  auto const received = mpi::detail::all_to_all(world, {world, out}, sent);
   EXPECT_EQ(std::ssize(received), world.rank() == last ? count : 0);
   for (Index k = 0; k < std::ssize(received); k += 1'000'003) EXPECT_EQ(received[k], k % 100 + 2);
   EXPECT_TRUE(received.empty() || received.back() == 1);

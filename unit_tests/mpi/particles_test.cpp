@@ -110,11 +110,11 @@ TEST(RanksTree, BalancesItsRangesAndSendsOnlyPartOfEachTree) {
   for (HostBodies const& all : {particles::plummer_sphere(count), with_outliers(count)}) {
     Bodies<double> const own(ranks, all);
     detail::Scratch<Exec> scratch;
-    auto const* const units =
-        detail::upload(Exec{}, std::vector{detail::Units<double>({1e15, 1})}, scratch);
-    detail::ScaledPosition<double> const position{
+    auto const* const units = mpi::detail::upload(
+        Exec{}, std::vector{particles::detail::Units<double>({1e15, 1})}, scratch);
+    particles::detail::ScaledPosition<double> const position{
         detail::triples<Exec>("", "", own.positions).as_const(), units};
-    auto const domains = detail::assign_domains(Exec{}, ranks.world, position, count, scratch);
+    auto const domains = mpi::detail::assign_domains(Exec{}, ranks.world, position, count, scratch);
     EXPECT_LT(std::ranges::max(domains.sizes), count * 12 / 10 / ranks.world.size());
 
     Index const before = ranks.world.traffic().bytes;
@@ -131,7 +131,7 @@ TEST(RanksTree, GivesFewerBodiesWhereTheyAreDense) {
     std::vector<Index> keys;
     for (Index k = 0; k < 1000; ++k) keys.insert(keys.end(), {k << dense_bits, (1000 + k) << 49});
     std::ranges::sort(keys);
-    auto through = detail::estimate_costs(keys, 500);
+    auto through = mpi::detail::estimate_costs(keys, 500);
     std::partial_sum(through.begin(), through.end(), through.begin());
     return std::ranges::upper_bound(through, through.back() / 2) - through.begin();
   };
@@ -143,7 +143,7 @@ TEST(RanksTree, GivesFewerBodiesWhereTheyAreDense) {
 
 TEST(RanksTree, GrowsItsFrameByWholeOctants) {
   auto const frame =
-      detail::grown_frame<double>({{0, 0, 0}, {1, 1, 1}}, {{-2.5, 0.5, 0}, {0, 0.5, 3}});
+      mpi::detail::grown_frame<double>({{0, 0, 0}, {1, 1, 1}}, {{-2.5, 0.5, 0}, {0, 0.5, 3}});
   EXPECT_EQ(frame.low, (Vector3<double>{-3, 0, 0}));
   EXPECT_EQ(frame.high, (Vector3<double>{1, 4, 4}));
 }

@@ -26,9 +26,10 @@ void check_on_ranks(Ranks const& ranks, HostCloud const& all, DecimateOptions co
   auto const alone = points::decimate(Exec{}, points_of<T>(all), options);
   points::Extras<Exec> const extras{fields_of(own), true, true};
   // The plain call lends the points unless their cells are crowded.
-  for (auto const& result : {mpi::decimate(Exec{}, ranks.world, xyz, options, extras),
-                             detail::decimate_by_totals(Exec{}, ranks.world, xyz, options, extras,
-                                                        &mpi::VoxelAccumulator<T>::decimated)}) {
+  for (auto const& result :
+       {mpi::decimate(Exec{}, ranks.world, xyz, options, extras),
+        mpi::detail::decimate_by_totals(Exec{}, ranks.world, xyz, options, extras,
+                                        &mpi::VoxelAccumulator<T>::decimated)}) {
     EXPECT_TRUE(is_right(all, options, joined(ranks.world, rows_of(result))));
     EXPECT_EQ(std::tie(result.dropped, result.cropped, result.sparse_cells),
               std::tie(alone.dropped, alone.cropped, alone.sparse_cells));
@@ -37,8 +38,8 @@ void check_on_ranks(Ranks const& ranks, HostCloud const& all, DecimateOptions co
   }
   for (auto const& cells :
        {mpi::occupied_cells(Exec{}, ranks.world, xyz, options, {extras.fields}),
-        detail::decimate_by_totals(Exec{}, ranks.world, xyz, options, {extras.fields},
-                                   &mpi::VoxelAccumulator<T>::occupied_cells)}) {
+        mpi::detail::decimate_by_totals(Exec{}, ranks.world, xyz, options, {extras.fields},
+                                        &mpi::VoxelAccumulator<T>::occupied_cells)}) {
     EXPECT_TRUE(is_right(all, options, joined(ranks.world, rows_of(cells))));
   }
 }

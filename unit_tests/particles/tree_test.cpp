@@ -96,8 +96,8 @@ TEST(Tree, NamesABadBody) {
 TEST(HilbertKey, VisitsEachCellOnceInStepsOfOne) {
   std::vector<std::array<int, 3>> cells(4096, {-9, -9, -9});
   for (int k = 0; k < 4096; ++k)
-    cells.at(detail::hilbert_key({k % 16U, k / 16 % 16U, k / 256U}, 4)) = {k % 16, k / 16 % 16,
-                                                                           k / 256};
+    cells.at(spatial::detail::hilbert_key({k % 16U, k / 16 % 16U, k / 256U}, 4)) = {
+        k % 16, k / 16 % 16, k / 256};
   for (std::size_t k = 1; k < cells.size(); ++k) {
     int step = 0;
     for (int axis = 0; axis < 3; ++axis) step += std::abs(cells[k][axis] - cells[k - 1][axis]);

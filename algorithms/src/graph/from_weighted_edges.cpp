@@ -1,8 +1,8 @@
 #include <korral/graph/from_edges.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 KORRAL_IMPL_BUILD_CSR(float);
 KORRAL_IMPL_BUILD_CSR(double);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

@@ -1,8 +1,8 @@
 #include <korral/graph/pagerank.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 KORRAL_IMPL_RANK_PAGES(, float);
 KORRAL_IMPL_RANK_PAGES(, double);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

@@ -1,8 +1,8 @@
 #include <korral/graph/shortest_paths.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 KORRAL_IMPL_FIND_DISTANCES(float);
 KORRAL_IMPL_FIND_DISTANCES(double);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

@@ -1,8 +1,8 @@
 #include <korral/graph/validate.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 template void validate_graph(DefaultExecutionSpace const&, graph::Csr<> const&,
                              Scratch<DefaultExecutionSpace>);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

@@ -1,9 +1,9 @@
 #include <korral/mpi/graph.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 
 KORRAL_IMPL_JOIN_PARTS;
 KORRAL_IMPL_SEARCH_PARTS;
 KORRAL_IMPL_SUM_DEGREES_OF_PART;
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

@@ -4,7 +4,7 @@
 
 #include <korral/mpi/communicator.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 
 /// Under MPI's default error handler, a failure ends the job before it gets here.
 inline void check_mpi(int status) {
@@ -15,4 +15,4 @@ inline void check_mpi(int status) {
   fail("korral::mpi", text.data());
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

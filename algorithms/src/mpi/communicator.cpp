@@ -1,8 +1,13 @@
+#include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <string_view>
 
-#include <korral/core/backend/gpu_aware_mpi.hpp>
 #include <korral/mpi/detail/common/messages.hpp>
+
+#if defined(KORRAL_MPI_GPU_QUERY)
+#include <mpi-ext.h>
+#endif
 
 #include "check.hpp"
 
@@ -22,6 +27,17 @@ bool is_running() {
   return started != 0 && ended == 0;
 }
 
+/// The standard has no way to ask, so cmake/KorralMpi.cmake finds Open MPI's query for the backend.
+bool is_mpi_gpu_aware() {
+#if defined(KORRAL_MPI_GPU_QUERY)
+  return KORRAL_MPI_GPU_QUERY() != 0;
+#else
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): Korral's libraries never set the environment
+  char const* const cray = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
+  return cray != nullptr && std::string_view(cray) == "1";
+#endif
+}
+
 void require_permitted_thread() {
   int level = 0;
   int is_main = 0;
@@ -37,14 +53,14 @@ void collect(Communicator const& ranks, std::string_view bytes, Share::UseBytes 
   if (ranks.rank() == 0) use(bytes);
   std::string piece;
   for (int from = 1; from < ranks.size(); ++from) {
-    detail::Post post;
+    detail::MessageList list;
     if (ranks.rank() == from)
-      post.sends = {Message::of(0, bytes.data(), static_cast<Index>(bytes.size()))};
+      list.sends = {Message::of(0, bytes.data(), static_cast<Index>(bytes.size()))};
     if (ranks.rank() == 0) {
       piece.resize(sizes[from]);
-      post.receives = {Message::of(from, piece.data(), sizes[from])};
+      list.receives = {Message::of(from, piece.data(), sizes[from])};
     }
-    detail::Messages(ranks, post).wait();
+    detail::exchange_on_host(ranks, list);
     if (ranks.rank() == 0) use(piece);
   }
 }
@@ -81,15 +97,40 @@ std::vector<Index> Communicator::starts(Index count) const {
   return offsets;
 }
 
-std::vector<Index> Communicator::impl_swap_counts(std::vector<Index> counts) const {
-  start_collective(std::ssize(counts) * Index{sizeof(Index)});
-  check_mpi(MPI_Alltoall(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, counts.data(), 1, MPI_INT64_T,
-                         state_->handle));
-  return counts;
+/// Not in place, which Open MPI does as one exchange after another with each rank.
+void Communicator::impl_swap_counts_unchecked(Index const* sent, Index* received) const {
+  count_collective(size() * Index{sizeof(Index)});
+  check_mpi(MPI_Alltoall(sent, 1, MPI_INT64_T, received, 1, MPI_INT64_T, state_->handle));
+}
+
+std::vector<Index> Communicator::impl_swap_counts(std::vector<Index> const& counts) const {
+  std::vector<Index> received(size());
+  impl_check();
+  impl_swap_counts_unchecked(counts.data(), received.data());
+  return received;
+}
+
+std::vector<Index> Communicator::starts_of_arrivals(std::vector<Index> const& starts,
+                                                    Index values) const {
+  if (std::ssize(starts) != size() + 1 || starts.front() != 0 || starts.back() != values ||
+      !std::ranges::is_sorted(starts)) {
+    detail::fail(name, "all_to_all needs ", size() + 1, " starts that ascend from 0 to ", values,
+                 ", the number of values");
+  }
+  return detail::Routing(*this, starts).in;
+}
+
+void Communicator::all_to_all_bytes(std::vector<Index> const& from_starts, void const* from,
+                                    std::vector<Index> const& to_starts, void* to,
+                                    Index item_bytes) const {
+  detail::MessageList list;
+  list.add({from_starts, to_starts}, from, to, item_bytes);
+  detail::exchange_on_host(*this, list);
 }
 
 void Communicator::impl_least_in_place(std::span<double> values) const {
-  start_collective(static_cast<Index>(values.size_bytes()));
+  impl_check();
+  count_collective(static_cast<Index>(values.size_bytes()));
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
                           MPI_MIN, state_->handle));
 }
@@ -97,7 +138,7 @@ void Communicator::impl_least_in_place(std::span<double> values) const {
 bool Communicator::impl_stages(bool on_gpu) const {
   Buffers const buffers = state_->options.buffers;
   return buffers == Buffers::staged ||
-         (buffers == Buffers::detect && on_gpu && !backend::is_mpi_gpu_aware());
+         (buffers == Buffers::detect && on_gpu && !is_mpi_gpu_aware());
 }
 
 char* Communicator::impl_staging(Index bytes) const {
@@ -108,32 +149,46 @@ char* Communicator::impl_staging(Index bytes) const {
   return state_->staging.data();
 }
 
-void Communicator::agree() const { vote(nullptr); }
+std::array<Index, 7> Communicator::impl_check(std::array<Index, 7> const& counts) const {
+  return all_reduce(counts, nullptr);
+}
 
-/// It allocates nothing before the exchange is over, since the failure may be a lack of memory.
-void Communicator::vote(char const* failure) const {
+void Communicator::report_failure(char const* failure) const { all_reduce({}, failure); }
+
+/// Every error check is this same all-reduce, so a rank that fails can join it without knowing
+/// which one the others have reached. It allocates nothing, since the failure may be a lack of
+/// memory.
+std::array<Index, 7> Communicator::all_reduce(std::array<Index, 7> const& counts,
+                                              char const* failure) const {
   require_permitted_thread();
   state_->failed_rank.reset();
-  int lowest = failure != nullptr ? rank() : size();
+  struct {
+    std::array<Index, 7> counts;
+    Index failures;
+  } all{counts, failure != nullptr ? 1 : 0};
   if (size() > 1) {
-    state_->traffic = state_->traffic + Traffic{sizeof(lowest), 1};
-    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, state_->handle));
+    count_collective(sizeof(all));
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &all, sizeof(all) / sizeof(Index), MPI_INT64_T, MPI_SUM,
+                            state_->handle));
   }
-  if (lowest == size()) return;
+  if (all.failures == 0) return all.counts;
+
+  int lowest = failure != nullptr ? rank() : size();
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, state_->handle));
   state_->failed_rank = lowest;
   std::array<char, 4096> message{};
   if (failure != nullptr) std::strncpy(message.data(), failure, message.size() - 1);
   check_mpi(MPI_Bcast(message.data(), message.size(), MPI_CHAR, lowest, state_->handle));
   if (failure == nullptr) throw RankError(lowest, message.data());
+  return {};
 }
 
-void Communicator::start_collective(Index bytes) const {
-  agree();
+void Communicator::count_collective(Index bytes) const {
   if (size() > 1) state_->traffic = state_->traffic + Traffic{bytes, 1};
 }
 
-void Communicator::gather_bytes(int bytes, void* all) const {
-  start_collective(bytes);
+void Communicator::impl_gather_unchecked(int bytes, void* all) const {
+  count_collective(bytes);
   check_mpi(
       MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all, bytes, MPI_BYTE, state_->handle));
 }
@@ -145,19 +200,20 @@ void Communicator::join_bytes(std::vector<Index> const& offsets, Index item_byte
     return detail::Message::of(to, first + offsets[of] * item_bytes,
                                (offsets[of + 1] - offsets[of]) * item_bytes);
   };
-  detail::Post post;
+  detail::MessageList list;
   std::vector<int> counts;
   std::vector<int> places;
   for (int r = 0; r < size(); ++r) {
     counts.push_back(static_cast<int>(piece(r, r).bytes));
     places.push_back(static_cast<int>(piece(r, r).data - first));
     if (r == rank()) continue;
-    post.sends.push_back(piece(rank(), r));
-    post.receives.push_back(piece(r, r));
+    list.sends.push_back(piece(rank(), r));
+    list.receives.push_back(piece(r, r));
   }
   if (offsets.back() * item_bytes > state_->options.longest_message)
-    return detail::Messages(*this, post).wait();
-  start_collective(counts[rank()]);
+    return detail::exchange_on_host(*this, list);
+  impl_check();
+  count_collective(counts[rank()]);
   if (offsets.back() == 0) return;
   check_mpi(MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all, counts.data(), places.data(),
                            MPI_BYTE, state_->handle));

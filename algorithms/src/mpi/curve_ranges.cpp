@@ -4,7 +4,7 @@
 #include <bit>
 #include <numeric>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 namespace {
 
 constexpr Index curve_end = Index{1} << 3 * domain_levels;
@@ -50,4 +50,4 @@ std::pair<std::vector<Index>, std::vector<Index>> aligned_runs(std::vector<Index
   return {keys, first_runs};
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

@@ -2,10 +2,15 @@
 
 #include "check.hpp"
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 
-Messages::Messages(mpi::Communicator const& ranks, Post const& post) {
-  auto& state = *ranks.state_;
+Messages::Messages(Communicator const& ranks, Index most_messages, Index most_bytes)
+    : ranks_(ranks) {
+  requests_.reserve(most_messages + most_bytes / ranks.state_->options.longest_message);
+}
+
+void Messages::start(MessageList const& list) {
+  auto& state = *ranks_.state_;
   Index const longest = state.options.longest_message;
   auto const for_each_piece = [&](std::vector<Message> const& messages, auto const& use) {
     for (Message const& message : messages) {
@@ -14,25 +19,31 @@ Messages::Messages(mpi::Communicator const& ranks, Post const& post) {
             message.rank);
     }
   };
-  auto const add_request = [&](char*, int, int) { requests_.push_back(MPI_REQUEST_NULL); };
-  for_each_piece(post.receives, add_request);
-  for_each_piece(post.sends, add_request);
-  ranks.agree();
-  MPI_Request* request = requests_.data();
-  for_each_piece(post.receives, [&](char* data, int bytes, int from) {
-    check_mpi(MPI_Irecv(data, bytes, MPI_BYTE, from, 0, state.handle, request++));
+
+  for_each_piece(list.receives, [&](char* data, int bytes, int from) {
+    check_mpi(MPI_Irecv(data, bytes, MPI_BYTE, from, 0, state.handle, &requests_.emplace_back()));
   });
-  for_each_piece(post.sends, [&](char* data, int bytes, int to) {
-    check_mpi(MPI_Isend(data, bytes, MPI_BYTE, to, 0, state.handle, request++));
+  for_each_piece(list.sends, [&](char* data, int bytes, int to) {
+    check_mpi(MPI_Isend(data, bytes, MPI_BYTE, to, 0, state.handle, &requests_.emplace_back()));
     if (to != state.rank) state.traffic = state.traffic + mpi::Traffic{bytes, 1};
   });
 }
 
 int Messages::complete() {
-  return MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+  int const status =
+      MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+  requests_.clear();
+  return status;
 }
 
 void Messages::wait() { check_mpi(complete()); }
+
+void exchange_on_host(Communicator const& ranks, MessageList const& list) {
+  Messages messages(ranks, std::ssize(list.sends) + std::ssize(list.receives), list.bytes());
+  ranks.impl_check();
+  messages.start(list);
+  messages.wait();
+}
 
 Routing::Routing(mpi::Communicator const& ranks, std::vector<Index> sent) : out(std::move(sent)) {
   std::vector<Index> counts(ranks.size());
@@ -49,17 +60,24 @@ Routing::Routing(int rank, std::vector<Index> const& from, std::vector<Index> co
   }
 }
 
-Post Routing::post(void const* from, void* to, Index item_bytes) const {
-  auto const messages = [&](std::vector<Index> const& starts, void const* first) {
-    std::vector<Message> list;
+void MessageList::add(Routing const& routing, void const* from, void* to, Index item_bytes) {
+  auto const append = [&](std::vector<Message>& list, std::vector<Index> const& starts,
+                          void const* first) {
     for (Index r = 0; r + 1 < std::ssize(starts); ++r) {
       if (starts[r + 1] == starts[r]) continue;
       list.push_back(Message::of(r, static_cast<char const*>(first) + starts[r] * item_bytes,
                                  (starts[r + 1] - starts[r]) * item_bytes));
     }
-    return list;
   };
-  return {messages(out, from), messages(in, to)};
+  append(sends, routing.out, from);
+  append(receives, routing.in, to);
+}
+
+Index MessageList::bytes() const {
+  Index total = 0;
+  for (Message const& message : sends) total += message.bytes;
+  for (Message const& message : receives) total += message.bytes;
+  return total;
 }
 
 std::vector<Index> even_starts(Index total, Index parts) {
@@ -68,4 +86,4 @@ std::vector<Index> even_starts(Index total, Index parts) {
   return starts;
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

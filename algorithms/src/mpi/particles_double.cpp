@@ -1,3 +1,3 @@
 #include <korral/mpi/particles.hpp>
 
-template class korral::detail::SystemOnRanks<korral::DefaultExecutionSpace, double>;
+template class korral::mpi::detail::SystemOnRanks<korral::DefaultExecutionSpace, double>;

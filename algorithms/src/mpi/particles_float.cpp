@@ -1,3 +1,3 @@
 #include <korral/mpi/particles.hpp>
 
-template class korral::detail::SystemOnRanks<korral::DefaultExecutionSpace, float>;
+template class korral::mpi::detail::SystemOnRanks<korral::DefaultExecutionSpace, float>;

@@ -1,10 +1,10 @@
 #include <korral/mpi/points.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 
 template class MergedCloud<DefaultExecutionSpace, float>;
 template class MergedCloud<DefaultExecutionSpace, double>;
 KORRAL_IMPL_LEND_POINTS(float);
 KORRAL_IMPL_LEND_POINTS(double);
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

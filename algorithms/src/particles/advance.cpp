@@ -1,10 +1,10 @@
 #include <korral/particles/advance.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 template void sum_jerks(DefaultExecutionSpace const&, JerkProblem const&,
                         particles::ForceOptions const&, Scratch<DefaultExecutionSpace>);
 KORRAL_IMPL_TAKE_STEPS(float);
 KORRAL_IMPL_TAKE_STEPS(double);
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

@@ -1,8 +1,8 @@
 #include <korral/particles/detail/tree_sum.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 KORRAL_IMPL_TREE_SUM(, float);
 KORRAL_IMPL_TREE_SUM(, double);
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

@@ -1,12 +1,12 @@
 #include <korral/points/detail/merge_fields.hpp>
 #include <korral/points/field.hpp>
 
-namespace korral {
+namespace korral::points {
 
-template class points::Field<DefaultExecutionSpace>;
+template class Field<DefaultExecutionSpace>;
 template void detail::merge_field(DefaultExecutionSpace const&, CellGroups const&, Index,
                                   FieldArray, Strided<Index const> const&,
                                   Handover<DefaultExecutionSpace>&, FieldArray,
                                   Scratch<DefaultExecutionSpace>);
 
-}  // namespace korral
+}  // namespace korral::points

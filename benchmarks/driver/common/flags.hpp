@@ -7,9 +7,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include <korral/core/error.hpp>
-
 #include "command_line.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 
@@ -21,7 +20,7 @@ T to_number(std::string_view text, std::string_view what, char const* expected,
   auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || end != text.data() + text.size() ||
       !std::isfinite(static_cast<double>(value)) || !is_valid(value)) {
-    throw UsageError(detail::concat(what, " is '", text, "', but must be ", expected));
+    throw UsageError(concat(what, " is '", text, "', but must be ", expected));
   }
   return value;
 }
@@ -83,7 +82,7 @@ void add_choice(CLI::App& app, std::string const& name, std::string const& help,
   add_text(app, name, names, help + " (default " + choices[0].first + ")", [=](auto const& text) {
     auto const choice = std::ranges::find(choices, text, &std::pair<std::string, T>::first);
     if (choice == choices.end()) {
-      throw UsageError(detail::concat(name, " is '", text, "', but must be one of ", names));
+      throw UsageError(concat(name, " is '", text, "', but must be one of ", names));
     }
     use(choice->second);
   });

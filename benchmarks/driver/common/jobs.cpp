@@ -5,10 +5,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <korral/core/error.hpp>
-
 #include "command_line.hpp"
 #include "common/launch.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 
@@ -62,9 +61,8 @@ Summary run_job(Request const& request) {
     summary.add("job", entry.name);
     summary.add("input", request.input.empty() ? request.particles.resume : request.input);
     if (!entry.is_distributed && request.share.parts > 1) {
-      throw UsageError(detail::concat(entry.name,
-                                      request.job == Job::convert_graph ? " of a graph" : "",
-                                      " has no distributed form; run it on one rank"));
+      throw UsageError(concat(entry.name, request.job == Job::convert_graph ? " of a graph" : "",
+                              " has no distributed form; run it on one rank"));
     }
     Request own = request;
     if (!entry.is_distributed) own.ranks = nullptr;
@@ -98,8 +96,8 @@ void require_host_memory(Request const& request, double bytes) {
   double const installed =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
   if (bytes > installed) {
-    detail::fail(request.input, "it needs about ", std::ceil(bytes / 1e9),
-                 " GB of memory, but the machine has ", std::floor(installed / 1e9), " GB");
+    fail(request.input, "it needs about ", std::ceil(bytes / 1e9),
+         " GB of memory, but the machine has ", std::floor(installed / 1e9), " GB");
   }
 }
 

@@ -1,8 +1,8 @@
-#include <korral/core/backend/device_name.hpp>
-#include <korral/core/error.hpp>
+#include <korral/core/device.hpp>
 #include <korral/core/lanes.hpp>
 
 #include "common/jobs.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 
@@ -10,10 +10,10 @@ void describe_machine(Summary& summary) {
   DefaultExecutionSpace const exec;
   summary.add("backend", DefaultExecutionSpace::name());
   summary.add("threads", Index{exec.concurrency()});
-  summary.add("device", backend::device_name(exec));
+  summary.add("device", device_name(exec));
   summary.add("simd_width", Index{simd_width<float>});
-  summary.add("kokkos", detail::concat(KOKKOS_VERSION_MAJOR, '.', KOKKOS_VERSION_MINOR, '.',
-                                       KOKKOS_VERSION_PATCH));
+  summary.add("kokkos",
+              concat(KOKKOS_VERSION_MAJOR, '.', KOKKOS_VERSION_MINOR, '.', KOKKOS_VERSION_PATCH));
   summary.add("korral", KORRAL_VERSION);
 }
 

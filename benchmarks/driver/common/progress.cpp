@@ -1,4 +1,5 @@
 #include "common/progress.hpp"
+#include "common/text.hpp"
 
 #include <cmath>
 #include <iomanip>
@@ -6,15 +7,13 @@
 
 #include <unistd.h>
 
-#include <korral/core/error.hpp>
-
 namespace korral::driver {
 namespace {
 
 std::string clock_time(double seconds) {
   auto const whole = std::llround(std::fmin(seconds, 1e15));
-  return detail::concat(whole / 3600, ':', std::setfill('0'), std::setw(2), whole / 60 % 60, ':',
-                        std::setw(2), whole % 60);
+  return concat(whole / 3600, ':', std::setfill('0'), std::setw(2), whole / 60 % 60, ':',
+                std::setw(2), whole % 60);
 }
 
 }  // namespace
@@ -37,11 +36,11 @@ void Progress::show(Index done, std::string const& remark) {
   double const left = now * static_cast<double>(last_ - done) /
                       static_cast<double>(std::max<Index>(done - first_, 1));
   std::string const text =
-      detail::concat(unit_, ' ', done, '/', last_, ", ", clock_time(left), " left, ", remark);
+      concat(unit_, ' ', done, '/', last_, ", ", clock_time(left), " left, ", remark);
   if (on_terminal_) {
     std::string bar(static_cast<std::size_t>(share * bar_width), '#');
     bar.resize(bar_width, '-');
-    std::cerr << detail::concat("\r[", bar, "] ", text, "\033[K");
+    std::cerr << concat("\r[", bar, "] ", text, "\033[K");
   } else {
     std::cerr << text + '\n';
   }

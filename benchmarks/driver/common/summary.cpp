@@ -1,4 +1,5 @@
 #include "common/summary.hpp"
+#include "common/text.hpp"
 
 #include <algorithm>
 #include <iomanip>
@@ -6,14 +7,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include <korral/core/error.hpp>
-
 namespace korral::driver {
 namespace {
 
 std::string as_text(Summary::Value const& value) {
   if (auto const* const yes = std::get_if<bool>(&value)) return *yes ? "yes" : "no";
-  return std::visit([](auto const& plain) { return detail::concat(plain); }, value);
+  return std::visit([](auto const& plain) { return concat(plain); }, value);
 }
 
 }  // namespace
@@ -62,7 +61,7 @@ void Summary::exclude(std::string const& phase, double seconds) {
 
 std::string Summary::text_of(std::string const& key) const {
   auto const fact = std::ranges::find(facts_, key, &std::pair<std::string, Value>::first);
-  if (fact == facts_.end()) detail::fail("summary", "it has no ", key);
+  if (fact == facts_.end()) fail("summary", "it has no ", key);
   return as_text(fact->second);
 }
 
@@ -71,19 +70,19 @@ std::string Summary::rate_text() const {
   double rate = rate_;
   std::size_t step = 0;
   for (; rate >= 999.5 && step + 1 < prefixes.size(); ++step) rate /= 1000;
-  return detail::concat(std::setprecision(3), rate, ' ', prefixes[step], rate_unit_);
+  return concat(std::setprecision(3), rate, ' ', prefixes[step], rate_unit_);
 }
 
 std::string Summary::to_text() const {
   std::string text;
   auto const line = [&](std::string key, std::string const& value) {
     std::ranges::replace(key, '_', ' ');
-    text += detail::concat(std::left, std::setw(21), key + ": ", value, '\n');
+    text += concat(std::left, std::setw(21), key + ": ", value, '\n');
   };
   for (auto const& [key, value] : facts_) line(key, as_text(value));
   for (auto const& note : notes_) line("note", note);
   for (auto const& [phase, seconds] : phases_) {
-    line(phase + " time", detail::concat(std::fixed, std::setprecision(3), 1000 * seconds, " ms"));
+    line(phase + " time", concat(std::fixed, std::setprecision(3), 1000 * seconds, " ms"));
   }
   if (!rate_unit_.empty()) line("rate", rate_text());
   return text;

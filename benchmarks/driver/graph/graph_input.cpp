@@ -5,6 +5,7 @@
 
 #include "command_line.hpp"
 #include "common/jobs.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 namespace {
@@ -23,7 +24,8 @@ struct EdgeInput {
 
 void require_memory_for(Request const& request, double vertices, double edges) {
   // An edge is listed, and stored as two arcs. A GPU refuses by itself.
-  require_host_memory(request, 36 * vertices + (backend::is_gpu<Exec> ? 0 : 17 * edges));
+  constexpr bool on_host = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+  require_host_memory(request, 36 * vertices + (on_host ? 17 * edges : 0));
 }
 
 io::Weights weights_wanted(Request const& request) {
@@ -38,7 +40,7 @@ EdgeInput generate(Exec const& exec, Request const& request, Generated const& wa
   auto const size = static_cast<double>(wanted.size);
   double const vertices = is_grid ? size * size : std::exp2(size);
   if (vertices < 1 || vertices > std::numeric_limits<std::int32_t>::max()) {
-    detail::fail(request.input, "it would have ", vertices, " vertices, outside [1, 2^31)");
+    fail(request.input, "it would have ", vertices, " vertices, outside [1, 2^31)");
   }
   require_memory_for(request, vertices, (is_grid ? 2 : 16) * vertices);
   auto const make = [&] {

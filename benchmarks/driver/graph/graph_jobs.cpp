@@ -4,6 +4,7 @@
 #include <korral/graph/pagerank.hpp>
 #include <korral/graph/triangles.hpp>
 
+#include "common/text.hpp"
 #include "graph/graph_results.hpp"
 
 namespace korral::driver {
@@ -92,8 +93,8 @@ void run_pagerank(Request const& request, Summary& summary) {
     });
   });
   if (!request.graph.iterations && !result.converged) {
-    detail::fail(request.input, "the ranks still change by ", result.change, " after ",
-                 result.iterations, " iterations; raise --tolerance, or give --iterations");
+    fail(request.input, "the ranks still change by ", result.change, " after ", result.iterations,
+         " iterations; raise --tolerance, or give --iterations");
   }
   auto const ranks = to_host(exec, rank_view);
   summary.add("iterations", result.iterations);

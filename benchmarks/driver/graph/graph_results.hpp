@@ -8,13 +8,14 @@
 
 #include "common/collect.hpp"
 #include "common/jobs.hpp"
+#include "common/text.hpp"
 #include "graph/graph_input.hpp"
 
 namespace korral::driver {
 
 template <class T>
 Kokkos::View<T*, graph::Csr<>::memory_space> one_for_each_vertex(GraphInput const& input) {
-  return detail::allocate<Kokkos::View<T*, graph::Csr<>::memory_space>>(
+  return uninitialized_view<Kokkos::View<T*, graph::Csr<>::memory_space>>(
       "korral::driver::graph::result", DefaultExecutionSpace{}, input.graph.num_vertices());
 }
 
@@ -46,8 +47,8 @@ struct WholeGraph {
 
   template <class T>
   [[noreturn]] void fail_at(char const* what, Index vertex, T got, T wanted) const {
-    detail::fail(request.input, "--verify failed: vertex ", ids.id_of(vertex), " has ", what, " ",
-                 std::setprecision(17), got, ", but the reference gives ", wanted);
+    fail(request.input, "--verify failed: vertex ", ids.id_of(vertex), " has ", what, " ",
+         std::setprecision(17), got, ", but the reference gives ", wanted);
   }
 
   /// Compares every rank's `own` results with reference(host).

@@ -2,6 +2,7 @@
 #include <korral/graph/bfs.hpp>
 #include <korral/graph/shortest_paths.hpp>
 
+#include "common/text.hpp"
 #include "graph/graph_results.hpp"
 
 namespace korral::driver {
@@ -18,9 +19,8 @@ std::vector<Index> find_sources(Request const& request, VertexNames const& ids,
     if (!vertex) {
       auto const last = static_cast<std::int32_t>(ids.size() - 1);
       auto const ends = ids.ids_of({std::min(0, last), last});
-      detail::fail(
-          request.input, "source ", id, " is not among the graph's ", ids.size(), " vertices",
-          ids.size() == 0 ? "" : detail::concat(" (ids from ", ends[0], " to ", ends[1], ")"));
+      fail(request.input, "source ", id, " is not among the graph's ", ids.size(), " vertices",
+           ids.size() == 0 ? "" : concat(" (ids from ", ends[0], " to ", ends[1], ")"));
     }
     sources.push_back(*vertex);
   }
@@ -86,8 +86,8 @@ void run_bfs(Request const& request, Summary& summary) {
     whole.require("depth", depths, [&](auto const& host) {
       if (auto const breach =
               graph::reference::check_bfs_tree(host, sources, all_depths, all_parents, options)) {
-        detail::fail(request.input, "--verify failed: vertex ", whole.ids.id_of(breach->vertex),
-                     " breaks Graph500's rule ", breach->rule, ": ", breach->meaning());
+        fail(request.input, "--verify failed: vertex ", whole.ids.id_of(breach->vertex),
+             " breaks Graph500's rule ", breach->rule, ": ", breach->meaning());
       }
       return graph::reference::bfs(host, sources, options);
     });

@@ -1,11 +1,11 @@
 #include "graph/vertex_names.hpp"
 
 #if defined(KORRAL_HAS_MPI)
-#include <korral/mpi/detail/common/messages.hpp>
-#include <korral/mpi/detail/common/splitters.hpp>
+#include <korral/mpi/communicator.hpp>
 #endif
 
 #include "common/collect.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 namespace {
@@ -37,25 +37,36 @@ std::vector<T> distinct(std::vector<T> values) {
   return {values.begin(), std::unique(values.begin(), values.end())};
 }
 
+/// Where the ids for each rank begin in `ascending`, and then its end. The ranks' ranges are the
+/// quantiles of a sample of all their ids.
+std::vector<Index> cut_into_ranges(mpi::Communicator const& ranks,
+                                   std::vector<std::int64_t> const& ascending) {
+  Index const stride = ranks.sum(std::ssize(ascending)) / (Index{128} * ranks.size()) + 1;
+  std::vector<std::int64_t> samples;
+  for (Index k = stride / 2; k < std::ssize(ascending); k += stride)
+    samples.push_back(ascending[k]);
+  samples = ranks.join(samples);
+  std::ranges::sort(samples);
+  std::vector<std::int64_t> lowest(ranks.size(), std::numeric_limits<std::int64_t>::min());
+  for (int r = 1; r < ranks.size() && !samples.empty(); ++r)
+    lowest[r] = samples[samples.size() * r / ranks.size()];
+  auto starts = places_in(ascending, lowest);
+  starts.push_back(std::ssize(ascending));
+  return starts;
+}
+
 }  // namespace
 
 void VertexNames::spread(io::GraphFile& file) {
   mpi::Communicator const& ranks = *request_->ranks;
   auto const own = listed(ids_);
-  Index const stride = detail::sample_stride(ranks, ranks.sum(std::ssize(own)));
-  std::vector<std::int64_t> samples;
-  for (Index k = stride / 2; k < std::ssize(own); k += stride) samples.push_back(own[k]);
-  auto sent = places_in(own, detail::choose_splitters(ranks, samples));
-  sent.insert(sent.begin(), 0);
-  sent.push_back(std::ssize(own));
-  detail::Routing const routing(ranks, sent);
-  auto asked = all_to_all(ranks, routing, own);
-  ids_ = io::VertexIds(distinct(asked));
+  auto asked = ranks.all_to_all(mpi::ByRank<std::int64_t>{own, cut_into_ranges(ranks, own)});
+  ids_ = io::VertexIds(distinct(asked.values));
   starts_ = ranks.starts(ids_.size());
   if (size() > std::numeric_limits<std::int32_t>::max())
-    detail::fail(request_->input, size(), " vertices are past the limit of 2^31 - 1");
-  for (auto& id : asked) id = starts_[ranks.rank()] + ids_.vertex_of(id).value_or(0);
-  auto const vertices = all_to_all(ranks, routing.reversed(), asked);
+    fail(request_->input, size(), " vertices are past the limit of 2^31 - 1");
+  for (auto& id : asked.values) id = starts_[ranks.rank()] + ids_.vertex_of(id).value_or(0);
+  auto const vertices = ranks.all_to_all(asked).values;
   for (std::int32_t& end : file.edges) end = static_cast<std::int32_t>(vertices[end]);
 }
 
@@ -63,11 +74,10 @@ std::vector<std::int64_t> VertexNames::ask_owners(std::vector<std::int32_t> cons
   mpi::Communicator const& ranks = *request_->ranks;
   auto wanted = distinct(vertices);
   std::erase(wanted, -1);
-  detail::Routing const routing(ranks, places_in(wanted, starts_));
-  std::vector<std::int64_t> answers;
-  for (Index const v : all_to_all(ranks, routing, wanted))
-    answers.push_back(ids_.id_of(v - starts_[ranks.rank()]));
-  answers = all_to_all(ranks, routing.reversed(), answers);
+  auto asked = ranks.all_to_all(
+      mpi::ByRank<std::int64_t>{{wanted.begin(), wanted.end()}, places_in(wanted, starts_)});
+  for (auto& v : asked.values) v = ids_.id_of(v - starts_[ranks.rank()]);
+  auto const answers = ranks.all_to_all(asked).values;
   auto ids = places_in(wanted, vertices);
   for (std::size_t k = 0; k < ids.size(); ++k) ids[k] = vertices[k] < 0 ? -1 : answers[ids[k]];
   return ids;

@@ -5,6 +5,7 @@
 
 #include "command_line.hpp"
 #include "common/jobs.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 namespace {
@@ -42,15 +43,15 @@ io::Checkpoint resume(Request const& request, Summary& summary) {
         {"--G", forces.G == run.forces.G},
         {"--precision", wanted.single_precision == saved.single_precision}}) {
     if (!is_same && wanted.given.contains(flag)) {
-      detail::fail(wanted.resume, "its run has another ", flag,
-                   "; leave the flag out, or give the file as the input of a new run");
+      fail(wanted.resume, "its run has another ", flag,
+           "; leave the flag out, or give the file as the input of a new run");
     }
   }
   if (wanted.given.contains("--steps")) {
     run.steps = wanted.step.steps - run.steps_before;
     if (run.steps < 0) {
-      detail::fail(wanted.resume, "its run has taken ", run.steps_before, " steps, but --steps is ",
-                   wanted.step.steps, " and counts from the start");
+      fail(wanted.resume, "its run has taken ", run.steps_before, " steps, but --steps is ",
+           wanted.step.steps, " and counts from the start");
     }
   }
   summary.add("resumed_at_step", run.steps_before);

@@ -1,10 +1,10 @@
 #include "particles/particle_checks.hpp"
+#include "common/text.hpp"
 
 #include <cmath>
 #include <iomanip>
 #include <limits>
 
-#include <korral/core/error.hpp>
 #include <korral/particles/reference.hpp>
 
 namespace korral::driver {
@@ -42,8 +42,8 @@ struct Checker {
         is_float ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
     if (std::abs(got - expected) <= allowed_roundings * epsilon * (scale + smallest) + slack)
       return;
-    detail::fail(input, "--verify failed: body ", body + 1, " has ", what, " ",
-                 std::setprecision(17), got, ", but the reference gives ", expected);
+    fail(input, "--verify failed: body ", body + 1, " has ", what, " ", std::setprecision(17), got,
+         ", but the reference gives ", expected);
   }
 };
 

@@ -9,6 +9,7 @@
 #include "common/collect.hpp"
 #include "common/jobs.hpp"
 #include "common/on_ranks.hpp"
+#include "common/text.hpp"
 #include "particles/body_input.hpp"
 #include "particles/particle_checks.hpp"
 #include "particles/run_recorder.hpp"
@@ -34,8 +35,8 @@ std::vector<T> narrowed(Request const& request, std::vector<double> const& value
   std::vector<T> narrow(values.begin(), values.end());
   for (Index k = 0; k < std::ssize(values); ++k) {
     if (std::isfinite(narrow[k]) && (narrow[k] != 0 || values[k] == 0)) continue;
-    detail::fail(request.input, "body ", (before + k) / width + 1, " has the value ", values[k],
-                 ", beyond the range of float; use --precision double, or rescale the units");
+    fail(request.input, "body ", (before + k) / width + 1, " has the value ", values[k],
+         ", beyond the range of float; use --precision double, or rescale the units");
   }
   return narrow;
 }
@@ -46,10 +47,9 @@ void require_finite(Request const& request, char const* what, std::vector<T> con
   Index const before = request.share.sum_before(std::ssize(values));
   auto const bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
   if (bad == values.end()) return;
-  detail::fail(request.input, "the ", what, " of body ",
-               (before + (bad - values.begin())) / width + 1, " overflowed; use ",
-               sizeof(T) == 4 ? "--precision double, " : "",
-               "a larger --softening, or other units");
+  fail(request.input, "the ", what, " of body ", (before + (bad - values.begin())) / width + 1,
+       " overflowed; use ", sizeof(T) == 4 ? "--precision double, " : "",
+       "a larger --softening, or other units");
 }
 
 template <class T>
@@ -199,9 +199,9 @@ void run_nbody_in(Request const& request, io::Checkpoint const& start, Summary& 
       result = bodies.take_steps(request, options, workspace);
     } catch (particles::BodyError const& error) {
       recorder.abandon();
-      detail::fail(request.input, "body ", error.body + 1, " ", error.cause, " in step ",
-                   error.step, "; try ", sizeof(T) == 4 ? "--precision double, " : "",
-                   "a larger --softening, or other units");
+      fail(request.input, "body ", error.body + 1, " ", error.cause, " in step ", error.step,
+           "; try ", sizeof(T) == 4 ? "--precision double, " : "",
+           "a larger --softening, or other units");
     }
     energy_error = recorder.finish();
     summary.exclude("record", recorder.seconds());

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/jobs.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 namespace {
@@ -31,7 +32,7 @@ RunRecorder::RunRecorder(Request const& request, io::Checkpoint const& start,
       progress_("step", step_, step_ + start.run.steps) {
   Stopwatch const clock;
   if (std::ssize(history_) % row_width != 0)
-    detail::fail(wanted_.resume, "its history is another program's");
+    fail(wanted_.resume, "its history is another program's");
   if (!wanted_.checkpoint.empty()) std::signal(SIGTERM, [](int) { told_to_stop = true; });
   if (history_.empty()) add_row();
   record_step();
@@ -51,8 +52,8 @@ bool RunRecorder::after_step(Index step) {
     bool const stopping = share_.any(told_to_stop);
     if (stopping || share_.any(since_saved_.seconds() >= wanted_.checkpoint_interval)) save();
     if (stopping) {
-      throw Terminated(detail::concat("stopped by SIGTERM after step ", step,
-                                      "; go on with --resume ", wanted_.checkpoint));
+      throw Terminated(concat("stopped by SIGTERM after step ", step, "; go on with --resume ",
+                              wanted_.checkpoint));
     }
     if (!wanted_.quiet && share_.any(share_.part == 0 && progress_.is_due())) show_progress();
   }
@@ -91,8 +92,8 @@ double RunRecorder::error_of(double energy) const {
 void RunRecorder::record_step() {
   if (!wanted_.diagnostics.empty() && step_ % wanted_.diagnostics_every == 0) add_row();
   if (wanted_.snapshot_every > 0 && step_ % wanted_.snapshot_every == 0) {
-    io::write_snapshot(detail::concat(wanted_.snapshot_prefix, '_', std::setfill('0'), std::setw(3),
-                                      step_ / wanted_.snapshot_every, ".hdf5"),
+    io::write_snapshot(concat(wanted_.snapshot_prefix, '_', std::setfill('0'), std::setw(3),
+                              step_ / wanted_.snapshot_every, ".hdf5"),
                        fetch_(), {start_.run.time_at(step_), start_.single_precision}, share_);
   }
 }
@@ -145,8 +146,8 @@ void RunRecorder::show_progress() {
   if (share_.any(measured_step_ < 0 || since_measured_.seconds() > 20 * measuring_seconds_))
     measures();
   if (share_.part != 0) return;
-  progress_.show(step_, detail::concat("energy error ", std::scientific, std::setprecision(1),
-                                       error_of(measured_[0])));
+  progress_.show(step_, concat("energy error ", std::scientific, std::setprecision(1),
+                               error_of(measured_[0])));
 }
 
 }  // namespace korral::driver

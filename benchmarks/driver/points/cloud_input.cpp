@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include <korral/core/error.hpp>
 #include <korral/points/generators.hpp>
 
 #include "command_line.hpp"
 #include "common/jobs.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 namespace {
@@ -23,8 +23,8 @@ void set_merge(std::string const& input, char const* flag, std::vector<std::stri
       is_found = true;
     }
     if (is_found) continue;
-    detail::fail(input, flag, " names '", name, "', but its fields beside x, y and z are ",
-                 all.empty() ? "none" : all);
+    fail(input, flag, " names '", name, "', but its fields beside x, y and z are ",
+         all.empty() ? "none" : all);
   }
 }
 

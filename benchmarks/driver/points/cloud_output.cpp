@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include <korral/core/error.hpp>
 #include <korral/io/images.hpp>
 
 #include "common/collect.hpp"
 #include "common/jobs.hpp"
+#include "common/text.hpp"
 #include "points/cloud_input.hpp"
 
 namespace korral::driver {
@@ -73,7 +73,7 @@ void DecimationOutput::finish(Summary& summary, points::HostCloud rows, std::vec
                                       collected(share, rows_.counts),
                                       collected(share, std::move(rows_.indices))};
     if (auto const fault = points::reference::find_fault(input, wanted.options, all))
-      detail::fail(request_.input, "--verify failed: ", *fault);
+      fail(request_.input, "--verify failed: ", *fault);
   });
   if (indices_) indices_->flush();
   if (!request_.output.empty()) summary.timed("write", [&] { write_rows(summary); });

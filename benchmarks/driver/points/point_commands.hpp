@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/commands.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 
@@ -35,7 +36,7 @@ inline void add_grid_flags(CLI::App& command, points::DecimateOptions& options) 
   auto const numbers = [](std::string const& text, char const* flag, std::size_t count) {
     auto values = Number<double>{"a finite number"}.list(text, flag);
     if (values.size() != count)
-      throw UsageError(detail::concat(flag, " is '", text, "', but takes ", count, " numbers"));
+      throw UsageError(concat(flag, " is '", text, "', but takes ", count, " numbers"));
     return values;
   };
   add_text(command, "--voxel", "H[,H,H]", "The size of a cell", [&options](auto const& text) {

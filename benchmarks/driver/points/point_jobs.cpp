@@ -9,6 +9,7 @@
 #include "common/jobs.hpp"
 #include "common/on_ranks.hpp"
 #include "common/progress.hpp"
+#include "common/text.hpp"
 #include "points/cloud_input.hpp"
 #include "points/cloud_output.hpp"
 
@@ -51,7 +52,7 @@ auto naming_input(Request const& request, Work const& work) {
   try {
     return work();
   } catch (Error const& error) {
-    detail::fail(request.input, error.what());
+    fail(request.input, error.what());
   }
 }
 
@@ -118,7 +119,7 @@ Result stream(Request const& request, Summary& summary, Accumulator accumulator,
       if (!wanted.quiet && request.share.part == 0 &&
           (progress.is_due() || (from.at_end() && pass == passes))) {
         progress.show(static_cast<Index>(100 * (pass - 1 + from.fraction_read()) / passes),
-                      detail::concat(done, " points", pass == 2 ? " again" : ""));
+                      concat(done, " points", pass == 2 ? " again" : ""));
       }
       if (from.at_end()) return;
     }
@@ -161,13 +162,13 @@ void decimate_input(Request const& request, Summary& summary, CloudInput& input,
     return decimate_whole<T, Result>(request, summary, chunk);
   }
   if (request.trials > 1) {
-    detail::fail(request.input, "--trials needs the cloud in one chunk, but it has more than ",
-                 chunk.size(), " points; raise --chunk");
+    fail(request.input, "--trials needs the cloud in one chunk, but it has more than ",
+         chunk.size(), " points; raise --chunk");
   }
   if ((request.verify || !wanted.indices.empty() || wanted.options.keep == points::Keep::nearest) &&
       !std::filesystem::is_regular_file(request.input)) {
-    detail::fail(request.input, "it has more than ", chunk.size(),
-                 " points, so this job reads it twice; name a file, or raise --chunk");
+    fail(request.input, "it has more than ", chunk.size(),
+         " points, so this job reads it twice; name a file, or raise --chunk");
   }
   DecimationOutput output(request);
   Result result;

@@ -4,6 +4,7 @@
 #include <korral/core/all_pairs.hpp>
 #include <korral/core/check_order_independence.hpp>
 #include <korral/core/coordinates.hpp>
+#include <korral/core/device.hpp>
 #include <korral/core/error.hpp>
 #include <korral/core/functional.hpp>
 #include <korral/core/histogram.hpp>

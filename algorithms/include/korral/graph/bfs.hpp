@@ -2,39 +2,41 @@
 
 #include <korral/graph/detail/bfs_search.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
-inline void check_search(char const* name, Index vertices, graph::Sources const& sources,
-                         graph::BfsOptions const& options) {
+inline void check_search(char const* name, Index vertices, Sources const& sources,
+                         BfsOptions const& options) {
   if (options.max_depth < 0)
     fail(name, "max_depth is ", options.max_depth, ", but can't be negative");
   check_sources(name, sources, vertices);
 }
 
 template <class Exec, class Graph, class Depth>
-graph::BfsResult search(Exec const& exec, Graph const& graph, graph::Sources const& sources,
-                        BfsTree<typename Graph::Vertex, Depth> const& tree,
-                        graph::BfsOptions const& options, Scratch<Exec> scratch) {
+BfsResult search(Exec const& exec, Graph const& graph, Sources const& sources,
+                 BfsTree<typename Graph::Vertex, Depth> const& tree, BfsOptions const& options,
+                 Scratch<Exec> scratch) {
   static_assert(std::signed_integral<Depth> && sizeof(Depth) >= 4,
                 "korral::graph::bfs: depths must be a View of signed 32- or 64-bit integers");
   require_reachable<Exec, typename Graph::memory_space>();
   char const* const name = "korral::graph::bfs";
   require_size(name, "depths", tree.depths.size, graph.num_vertices());
   check_search(name, graph.num_vertices(), sources, options);
-  auto const result =
-      BfsSearch<Exec, Graph, Depth>(exec, graph, tree, scratch).run(sources, options.max_depth);
+  BfsGraph<typename Graph::Vertex, typename Graph::Offset> const whole{
+      out_arcs(graph),      in_arcs(graph),  graph.has_in_edges(), graph.structure().symmetric,
+      graph.num_vertices(), graph.num_arcs()};
+  NoExchange alone;
+  auto const result = BfsSearch(exec, whole, tree, alone, scratch).run(sources, options.max_depth);
   if (std::cmp_greater(result.max_depth, std::numeric_limits<Depth>::max())) {
     fail(name, "depth ", result.max_depth, " doesn't fit the View of depths; use 64-bit ones");
   }
   return result;
 }
 
-extern template graph::BfsResult search(DefaultExecutionSpace const&, graph::Csr<> const&,
-                                        graph::Sources const&,
-                                        BfsTree<std::int32_t, std::int32_t> const&,
-                                        graph::BfsOptions const&, Scratch<DefaultExecutionSpace>);
+extern template BfsResult search(DefaultExecutionSpace const&, Csr<> const&, Sources const&,
+                                 BfsTree<std::int32_t, std::int32_t> const&, BfsOptions const&,
+                                 Scratch<DefaultExecutionSpace>);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

@@ -9,7 +9,7 @@
 #include <korral/core/transform_reduce.hpp>
 #include <korral/graph/detail/adjacency.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 /// Whatever a vertex has pointed at stays among its ancestors, so a stale load is only slower.
 template <class Vertex>
@@ -186,11 +186,11 @@ KORRAL_HOLDS_LAMBDAS Index label_components(Exec const& exec, Graph const& graph
       scratch);
 }
 
-extern template Index label_components(DefaultExecutionSpace const&, graph::Csr<> const&,
+extern template Index label_components(DefaultExecutionSpace const&, Csr<> const&,
                                        Strided<std::int32_t> const&,
                                        Scratch<DefaultExecutionSpace>);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

@@ -1,14 +1,17 @@
 #pragma once
 
 #include <korral/core/transform.hpp>
+#include <korral/graph/detail/namespace.hpp>
 #include <korral/graph/neighbor_reduce.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
+
+struct DegreeSumOptions : SegmentOptions {
+  static constexpr bool thread_per_short_segment = true;
+};
 
 template <class Arcs>
 struct AddOwnDegree {
-  using Light = void;
-
   Arcs arcs;
   Strided<std::int64_t> sums;
 
@@ -32,7 +35,7 @@ KORRAL_HOLDS_LAMBDAS void sum_degrees_as(Exec const& exec, Graph const& graph,
   };
   copy_items("korral::graph::degree_sum::pack", exec, graph.num_vertices(),
              transformed(counting(Index{0}), pack), packed);
-  graph::neighbor_reduce(
+  reduce_neighbors<DegreeSumOptions>(
       "korral::graph::degree_sum::reduce", exec, graph, std::int64_t{0}, Plus{},
       KOKKOS_LAMBDA(Vertex v, Vertex u) {
         Degree degree = packed[u];
@@ -53,10 +56,10 @@ void sum_degrees(Exec const& exec, Graph const& graph, Strided<std::int64_t> con
   sum_degrees_as<std::uint32_t>(exec, graph, sums, scratch);
 }
 
-extern template void sum_degrees(DefaultExecutionSpace const&, graph::Csr<> const&,
+extern template void sum_degrees(DefaultExecutionSpace const&, Csr<> const&,
                                  Strided<std::int64_t> const&, Scratch<DefaultExecutionSpace>);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

@@ -14,7 +14,7 @@ struct Weighted {
 
 }  // namespace korral::graph
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 /// The number of vertices that have a loop, in a graph with sorted rows.
 template <class Exec, class Graph>
@@ -27,8 +27,8 @@ KORRAL_HOLDS_LAMBDAS Index count_looped(Exec const& exec, Graph const& graph,
 }
 
 /// A repeat of an undirected edge is two arcs, but of a loop only one.
-inline graph::DroppedEdges dropped_edges(bool symmetric, Index loops, Index kept_loops,
-                                         Index repeated_arcs, Index repeated_loops) {
+inline DroppedEdges dropped_edges(bool symmetric, Index loops, Index kept_loops,
+                                  Index repeated_arcs, Index repeated_loops) {
   return {loops - kept_loops, symmetric ? (repeated_arcs + repeated_loops) / 2 : repeated_arcs};
 }
 
@@ -42,10 +42,10 @@ KORRAL_HOLDS_LAMBDAS void refuse_nans(Exec const& exec, Strided<Weight const> co
 }
 
 template <class Offset, class Exec, class Vertex, class Weight>
-graph::Weighted<graph::Csr<Vertex, Offset, typename Exec::memory_space>, Weight> build_csr(
+Weighted<Csr<Vertex, Offset, typename Exec::memory_space>, Weight> build_csr(
     Exec const& exec, Index vertices, EdgeColumns<Vertex> const& edges,
-    Strided<Weight const> const& weights, graph::Direction direction,
-    graph::BuildOptions const& options, Scratch<Exec> scratch) {
+    Strided<Weight const> const& weights, Direction direction, BuildOptions const& options,
+    Scratch<Exec> scratch) {
   auto const most = std::min<std::uint64_t>(std::numeric_limits<Vertex>::max(), low_bits(32));
   if (vertices < 0 || std::cmp_greater(vertices, most)) {
     fail(from_edges_name, "the number of vertices is ", vertices, ", outside [0, ", most, "]");
@@ -61,7 +61,7 @@ graph::Weighted<graph::Csr<Vertex, Offset, typename Exec::memory_space>, Weight>
       exec, vertices, arcs,
       ArcCandidates<Vertex, Weight>{edges, weights, symmetric ? 1 : 0, keep_loops},
       options.keep_repeats, scratch);
-  graph::Csr<Vertex, Offset, typename Exec::memory_space> built(
+  Csr<Vertex, Offset, typename Exec::memory_space> built(
       rows.offsets, rows.neighbors,
       {.symmetric = symmetric, .sorted = true, .simple = kept_loops == 0 && !options.keep_repeats});
   if (options.dropped != nullptr) {
@@ -80,17 +80,17 @@ graph::Weighted<graph::Csr<Vertex, Offset, typename Exec::memory_space>, Weight>
   return {built, rows.weights};
 }
 
-#define KORRAL_IMPL_BUILD_CSR(Weight)                                             \
-  template graph::Weighted<graph::Csr<>, Weight> build_csr<std::int64_t>(         \
-      DefaultExecutionSpace const&, Index, EdgeColumns<std::int32_t> const&,      \
-      Strided<Weight const> const&, graph::Direction, graph::BuildOptions const&, \
+#define KORRAL_IMPL_BUILD_CSR(Weight)                                        \
+  template Weighted<Csr<>, Weight> build_csr<std::int64_t>(                  \
+      DefaultExecutionSpace const&, Index, EdgeColumns<std::int32_t> const&, \
+      Strided<Weight const> const&, Direction, BuildOptions const&,          \
       Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_BUILD_CSR(NoValue);
 extern KORRAL_IMPL_BUILD_CSR(float);
 extern KORRAL_IMPL_BUILD_CSR(double);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

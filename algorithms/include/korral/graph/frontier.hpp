@@ -15,11 +15,11 @@ struct AdvanceResult {
 
 }  // namespace korral::graph
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 struct FrontierState {
   WorkCount frontier;
-  graph::AdvanceResult past;
+  AdvanceResult past;
   int side = 0;
 };
 
@@ -69,7 +69,7 @@ struct AdvanceStep {
   }
 };
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

@@ -7,6 +7,7 @@
 #include <korral/core/loops.hpp>
 #include <korral/core/share.hpp>
 #include <korral/core/workspace.hpp>
+#include <korral/graph/detail/namespace.hpp>
 
 namespace korral::graph {
 
@@ -20,7 +21,7 @@ struct GeneratedEdges {
 
 }  // namespace korral::graph
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 inline Index edges_at_scale(char const* name, int scale) {
   constexpr Index edge_factor = 16;
@@ -29,13 +30,13 @@ inline Index edges_at_scale(char const* name, int scale) {
 }
 
 template <class Exec>
-typename graph::GeneratedEdges<typename Exec::memory_space>::View room_for_edges(Exec const& exec,
-                                                                                 Index count) {
-  return allocate<typename graph::GeneratedEdges<typename Exec::memory_space>::View>(
+typename GeneratedEdges<typename Exec::memory_space>::View room_for_edges(Exec const& exec,
+                                                                          Index count) {
+  return allocate<typename GeneratedEdges<typename Exec::memory_space>::View>(
       "korral::graph::generators::edges", exec, count);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

@@ -4,6 +4,7 @@
 #include <KokkosSparse_CrsMatrix.hpp>
 
 #include <korral/graph/csr.hpp>
+#include <korral/graph/detail/namespace.hpp>
 
 namespace korral::graph {
 

@@ -4,7 +4,7 @@
 #include <korral/core/detail/segments/reduce_segments.hpp>
 #include <korral/graph/detail/adjacency.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 /// Calls the user's function with (v, u), or with (v, u, arc) if it takes that.
 template <class Vertex, class Offset, class F>
@@ -32,7 +32,18 @@ struct WriteStrided {
   }
 };
 
-}  // namespace korral::detail
+template <class Options, class Exec, class Graph, class T, class Op, class F, class Store>
+void reduce_neighbors(std::string const& label, Exec const& exec, Graph const& graph,
+                      T const& identity, Op const& op, F const& f, Store const& store,
+                      Scratch<Exec> scratch) {
+  using Offset = typename Graph::Offset;
+  reduce_segments<Options>(label, exec, graph.num_vertices(), graph.num_arcs(),
+                           ReadArray<Offset>{graph.offsets().data()}, identity, op,
+                           VisitArc<typename Graph::Vertex, Offset, F>{graph.neighbors().data(), f},
+                           store, scratch);
+}
+
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 
@@ -60,10 +71,8 @@ void neighbor_reduce(std::string const& label, Exec const& exec, Graph const& gr
     neighbor_reduce(label, exec, graph, static_cast<detail::Accumulator<T, Out>>(identity), op, f,
                     detail::WriteStrided<Out>{out}, workspace);
   } else {
-    detail::reduce_segments(label, exec, graph.num_vertices(), graph.num_arcs(),
-                            detail::ReadArray<Offset>{graph.offsets().data()},
-                            static_cast<T>(identity), op, Visit{graph.neighbors().data(), f},
-                            result, workspace);
+    detail::reduce_neighbors<detail::SegmentOptions>(label, exec, graph, static_cast<T>(identity),
+                                                     op, f, result, workspace);
   }
 }
 

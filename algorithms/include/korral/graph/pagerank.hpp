@@ -6,11 +6,12 @@
 
 #include <functional>
 
+#include <korral/graph/detail/namespace.hpp>
 #include <korral/graph/neighbor_reduce.hpp>
 #include <korral/graph/pagerank_types.hpp>
 #include <korral/graph/rebuild.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 struct RankTotals {
   double change = 0;
@@ -30,19 +31,21 @@ struct OffsetOnce {
   }
 };
 
+struct PullOptions : SegmentOptions {
+  static constexpr int occupancy = 90;
+  static constexpr bool sums_stores = true;
+};
+
 template <class Offset, class Rank>
 struct UpdateRank {
-  using Tally = RankTotals;
-  static constexpr int occupancy = 90;
-
   OffsetOnce<Offset> out;
   Strided<Rank> ranks;
   Rank* shares;  ///< What each vertex sends along each of its arcs.
   Rank base;
   Rank damping;
-  Tally* total;
+  RankTotals* total;
 
-  KOKKOS_FORCEINLINE_FUNCTION Tally operator()(Index v, Rank received) const {
+  KOKKOS_FORCEINLINE_FUNCTION RankTotals operator()(Index v, Rank received) const {
     Rank const rank = base + damping * received;
     // Only the shares that are being pulled should stay in cache.
     Rank const change = Kokkos::abs(rank - backend::load_once(&ranks[v]));
@@ -67,9 +70,11 @@ struct PullProblem {
 };
 
 template <class Exec, class Vertex, class Offset, class Rank>
-KORRAL_HOLDS_LAMBDAS graph::PageRankResult pull_ranks(
-    Exec const& exec, PullProblem<Vertex, Offset, Rank> const& problem, Strided<Rank> const& ranks,
-    graph::PageRankOptions const& options, Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
+                                               PullProblem<Vertex, Offset, Rank> const& problem,
+                                               Strided<Rank> const& ranks,
+                                               PageRankOptions const& options,
+                                               Scratch<Exec> scratch) {
   std::string const name = "korral::graph::pagerank";
   require_size(name, "ranks", ranks.size, problem.rows);
   if (!(options.damping >= 0 && options.damping <= 1)) {
@@ -95,14 +100,14 @@ KORRAL_HOLDS_LAMBDAS graph::PageRankResult pull_ranks(
       scratch);
   totals = problem.combine(shares.current, totals);
 
-  graph::PageRankResult result;
+  PageRankResult result;
   update.damping = static_cast<Rank>(options.damping);
   for (; result.iterations < options.max_iterations && !result.converged; ++result.iterations) {
     update.shares = shares.spare;
     update.base =
         static_cast<Rank>((1 - options.damping + options.damping * totals.in_sinks) * even);
     Rank const* const sent = shares.current;
-    reduce_segments(
+    reduce_segments<PullOptions>(
         name + "::pull", exec, problem.rows, problem.in_arcs, OffsetOnce<Offset>{in.offsets},
         Rank{0}, Plus{},
         KOKKOS_LAMBDA(Index, Index arc) { return sent[backend::load_once(in.neighbors + arc)]; },
@@ -117,8 +122,8 @@ KORRAL_HOLDS_LAMBDAS graph::PageRankResult pull_ranks(
 }
 
 template <class Exec, class Graph, class Rank>
-graph::PageRankResult rank_pages(Exec const& exec, Graph const& graph, Strided<Rank> const& ranks,
-                                 graph::PageRankOptions const& options, Scratch<Exec> scratch) {
+PageRankResult rank_pages(Exec const& exec, Graph const& graph, Strided<Rank> const& ranks,
+                          PageRankOptions const& options, Scratch<Exec> scratch) {
   require_reachable<Exec, typename Graph::memory_space>();
   Index const vertices = graph.num_vertices();
   GraphIn<Exec, Graph> reversed;
@@ -134,19 +139,19 @@ graph::PageRankResult rank_pages(Exec const& exec, Graph const& graph, Strided<R
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `prefix` is a keyword or nothing
-#define KORRAL_IMPL_RANK_PAGES(prefix, Rank)                                                \
-  prefix template graph::PageRankResult pull_ranks(                                         \
-      DefaultExecutionSpace const&, PullProblem<std::int32_t, std::int64_t, Rank> const&,   \
-      Strided<Rank> const&, graph::PageRankOptions const&, Scratch<DefaultExecutionSpace>); \
-  prefix template graph::PageRankResult rank_pages(                                         \
-      DefaultExecutionSpace const&, graph::Csr<> const&, Strided<Rank> const&,              \
-      graph::PageRankOptions const&, Scratch<DefaultExecutionSpace>)
+#define KORRAL_IMPL_RANK_PAGES(prefix, Rank)                                              \
+  prefix template PageRankResult pull_ranks(                                              \
+      DefaultExecutionSpace const&, PullProblem<std::int32_t, std::int64_t, Rank> const&, \
+      Strided<Rank> const&, PageRankOptions const&, Scratch<DefaultExecutionSpace>);      \
+  prefix template PageRankResult rank_pages(DefaultExecutionSpace const&, Csr<> const&,   \
+                                            Strided<Rank> const&, PageRankOptions const&, \
+                                            Scratch<DefaultExecutionSpace>)
 // NOLINTEND(bugprone-macro-parentheses)
 
 KORRAL_IMPL_RANK_PAGES(extern, float);
 KORRAL_IMPL_RANK_PAGES(extern, double);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

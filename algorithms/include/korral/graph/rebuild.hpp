@@ -2,9 +2,10 @@
 // do for any other change, or to bring weights along.
 #pragma once
 
+#include <korral/graph/detail/namespace.hpp>
 #include <korral/graph/from_edges.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 template <class Exec, class Graph>
 KORRAL_HOLDS_LAMBDAS void write_sources(Exec const& exec, Graph const& graph,
@@ -17,19 +18,17 @@ KORRAL_HOLDS_LAMBDAS void write_sources(Exec const& exec, Graph const& graph,
       scratch);
 }
 
-extern template void write_sources(DefaultExecutionSpace const&, graph::Csr<> const&, std::int32_t*,
+extern template void write_sources(DefaultExecutionSpace const&, Csr<> const&, std::int32_t*,
                                    Scratch<DefaultExecutionSpace>);
 
 template <class Exec, class Graph>
-using GraphIn =
-    graph::Csr<typename Graph::Vertex, typename Graph::Offset, typename Exec::memory_space>;
+using GraphIn = Csr<typename Graph::Vertex, typename Graph::Offset, typename Exec::memory_space>;
 
 enum class Arcs : bool { as_they_are, reversed };
 
 template <class Exec, class Graph>
-GraphIn<Exec, Graph> rebuild(Exec const& exec, Graph const& graph, Arcs way,
-                             graph::Direction direction, graph::BuildOptions const& options,
-                             Scratch<Exec> scratch) {
+GraphIn<Exec, Graph> rebuild(Exec const& exec, Graph const& graph, Arcs way, Direction direction,
+                             BuildOptions const& options, Scratch<Exec> scratch) {
   using Vertex = typename Graph::Vertex;
   auto* const sources = scratch.template take<Vertex>(exec, graph.num_arcs());
   write_sources(exec, graph, sources, scratch);
@@ -41,10 +40,10 @@ GraphIn<Exec, Graph> rebuild(Exec const& exec, Graph const& graph, Arcs way,
       .graph;
 }
 
-inline constexpr graph::BuildOptions keep_every_arc{
+inline constexpr BuildOptions keep_every_arc{
     .keep_self_loops = true, .keep_repeats = true, .with_transpose = false};
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

@@ -19,10 +19,10 @@ struct Relabeled {
 
 }  // namespace korral::graph
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 template <class Vertex, class Exec, class Id>
-KORRAL_HOLDS_LAMBDAS graph::Relabeled<Id, Vertex, typename Exec::memory_space> relabel_ends(
+KORRAL_HOLDS_LAMBDAS Relabeled<Id, Vertex, typename Exec::memory_space> relabel_ends(
     Exec const& exec, EdgeColumns<Id> const& edges, Scratch<Exec> scratch) {
   std::string const name = "korral::graph::relabel";
   Index const ends = 2 * edges.from.size;
@@ -42,7 +42,7 @@ KORRAL_HOLDS_LAMBDAS graph::Relabeled<Id, Vertex, typename Exec::memory_space> r
     fail(name, vertices, " ids don't fit ", 8 * sizeof(Vertex), "-bit vertices");
   }
 
-  graph::Relabeled<Id, Vertex, typename Exec::memory_space> result;
+  Relabeled<Id, Vertex, typename Exec::memory_space> result;
   result.ids = allocate<decltype(result.ids)>(name + "::ids", exec, vertices);
   result.edges = allocate<decltype(result.edges)>(name + "::edges", exec, edges.from.size);
   Id* const distinct = result.ids.data();
@@ -57,7 +57,7 @@ KORRAL_HOLDS_LAMBDAS graph::Relabeled<Id, Vertex, typename Exec::memory_space> r
   return result;
 }
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

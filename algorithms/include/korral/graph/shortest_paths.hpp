@@ -18,7 +18,7 @@ struct PathOptions {
 
 }  // namespace korral::graph
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 inline constexpr char const* shortest_paths_name = "korral::graph::shortest_paths";
 
@@ -72,9 +72,8 @@ KORRAL_HOLDS_LAMBDAS double choose_delta(Exec const& exec, Graph const& graph,
 template <class Exec, class Graph, class Weight, class Distance>
 KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
                                          Strided<Weight const> const& weights,
-                                         graph::Sources const& sources,
-                                         Strided<Distance> const& distances,
-                                         graph::PathOptions const& options, Scratch<Exec> scratch) {
+                                         Sources const& sources, Strided<Distance> const& distances,
+                                         PathOptions const& options, Scratch<Exec> scratch) {
   using Vertex = typename Graph::Vertex;
   std::string const name = shortest_paths_name;
   require_reachable<Exec, typename Graph::memory_space>();
@@ -110,11 +109,10 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
             16);
 }
 
-#define KORRAL_IMPL_FIND_DISTANCES(Real)                                          \
-  template void find_distances(DefaultExecutionSpace const&, graph::Csr<> const&, \
-                               Strided<Real const> const&, graph::Sources const&, \
-                               Strided<Real> const&, graph::PathOptions const&,   \
-                               Scratch<DefaultExecutionSpace>)
+#define KORRAL_IMPL_FIND_DISTANCES(Real)                                                         \
+  template void find_distances(DefaultExecutionSpace const&, Csr<> const&,                       \
+                               Strided<Real const> const&, Sources const&, Strided<Real> const&, \
+                               PathOptions const&, Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_FIND_DISTANCES(float);
 extern KORRAL_IMPL_FIND_DISTANCES(double);
@@ -126,7 +124,7 @@ Strided<typename Distances::non_const_value_type> writable_distances(Distances c
   return writable<Exec>(distances);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

@@ -7,6 +7,7 @@
 
 #include <korral/core/error.hpp>
 #include <korral/core/loops.hpp>
+#include <korral/graph/detail/namespace.hpp>
 
 namespace korral::graph {
 
@@ -30,9 +31,9 @@ class Sources {
 
 }  // namespace korral::graph
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
-inline void check_sources(std::string_view name, graph::Sources const& sources, Index vertices) {
+inline void check_sources(std::string_view name, Sources const& sources, Index vertices) {
   for (Index const source : sources.vertices()) {
     if (source < 0 || source >= vertices) {
       fail(name, "source ", source, " is not in a graph of ", vertices, " vertices");
@@ -52,7 +53,7 @@ struct AtSources {
 };
 
 template <class Exec, class Body>
-void for_each_source(std::string const& label, Exec const& exec, graph::Sources const& sources,
+void for_each_source(std::string const& label, Exec const& exec, Sources const& sources,
                      Body const& body) {
   auto const all = sources.vertices();
   for (Index first = 0; first < std::ssize(all); first += AtSources<Body>::capacity) {
@@ -63,4 +64,4 @@ void for_each_source(std::string const& label, Exec const& exec, graph::Sources 
   }
 }
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

@@ -6,9 +6,10 @@
 
 #include <korral/core/detail/scans/select.hpp>
 #include <korral/core/detail/segments/intersect_segments.hpp>
+#include <korral/graph/detail/namespace.hpp>
 #include <korral/graph/rebuild.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 struct AddTriangles {
   Strided<std::int64_t> counts;
@@ -95,7 +96,7 @@ KORRAL_HOLDS_LAMBDAS std::int64_t count_triangles(Exec const& exec, Graph const&
   std::string const name = "korral::graph::triangles";
   require_reachable<Exec, typename Graph::memory_space>();
   require_size(name, "counts", counts.size, graph.num_vertices());
-  graph::Structure const structure = graph.structure();
+  Structure const structure = graph.structure();
   if (!structure.symmetric || !structure.simple) {
     return count_triangles(exec, graph::symmetrize(exec, graph, scratch), counts, scratch);
   }
@@ -119,11 +120,11 @@ KORRAL_HOLDS_LAMBDAS std::int64_t count_triangles(Exec const& exec, Graph const&
          3;
 }
 
-extern template std::int64_t count_triangles(DefaultExecutionSpace const&, graph::Csr<> const&,
+extern template std::int64_t count_triangles(DefaultExecutionSpace const&, Csr<> const&,
                                              Strided<std::int64_t> const&,
                                              Scratch<DefaultExecutionSpace>);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <korral/graph/detail/namespace.hpp>
 #include <korral/graph/rebuild.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 inline constexpr char const* validate_name = "korral::graph::validate";
 
@@ -100,7 +101,7 @@ template <class Exec, class Graph>
 KORRAL_HOLDS_LAMBDAS void validate_graph(Exec const& exec, Graph const& graph,
                                          Scratch<Exec> scratch) {
   require_reachable<Exec, typename Graph::memory_space>();
-  graph::Structure const promised = graph.structure();
+  Structure const promised = graph.structure();
   Graph const sorted =
       validate_rows(exec, graph, false, promised.simple || graph.has_in_edges(), scratch);
   auto const out = out_arcs(sorted);
@@ -139,10 +140,10 @@ KORRAL_HOLDS_LAMBDAS void validate_graph(Exec const& exec, Graph const& graph,
   }
 }
 
-extern template void validate_graph(DefaultExecutionSpace const&, graph::Csr<> const&,
+extern template void validate_graph(DefaultExecutionSpace const&, Csr<> const&,
                                     Scratch<DefaultExecutionSpace>);
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail
 
 namespace korral::graph {
 

@@ -1,7 +1,9 @@
-// The ranks of a job. Every function of korral::mpi is collective, and fails on all ranks or none:
-// each exchange opens with a vote, which a rank that has failed joins on its way out.
+// The MPI ranks of a job, and how errors reach all of them. Every function of korral::mpi is
+// collective, and fails on all ranks or none. Between exchanges the ranks check for errors with an
+// all-reduce, which a rank that has failed joins as its exception leaves `together`.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,8 +12,9 @@
 
 #include <korral/core/error.hpp>
 #include <korral/core/share.hpp>
+#include <korral/mpi/detail/namespace.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 class Messages;
 }
 
@@ -38,6 +41,13 @@ struct Traffic {
   friend Traffic operator+(Traffic const& a, Traffic const& b) {
     return {a.bytes + b.bytes, a.messages + b.messages};
   }
+};
+
+/// Values in the order of their ranks: rank r's are [starts[r], starts[r + 1]).
+template <class T>
+struct ByRank {
+  std::vector<T> values;
+  std::vector<Index> starts;
 };
 
 /// What the other ranks throw when one fails, with the lowest failed rank's message.
@@ -71,17 +81,17 @@ class Communicator {
     try {
       if constexpr (std::is_void_v<decltype(work())>) {
         work();
-        agree();
+        impl_check();
       } else {
         auto result = work();
-        agree();
+        impl_check();
         return result;
       }
     } catch (std::exception const& error) {
-      if (!state_->failed_rank) vote(error.what());
+      if (!state_->failed_rank) report_failure(error.what());
       throw;
     } catch (...) {
-      if (!state_->failed_rank) vote("it threw something that isn't a std::exception");
+      if (!state_->failed_rank) report_failure("it threw something that isn't a std::exception");
       throw;
     }
   }
@@ -93,15 +103,20 @@ class Communicator {
   template <class T>
   std::vector<T> gather(T const& value) const {
     std::vector<T> all(size(), value);
-    gather_bytes(sizeof(T), all.data());
+    impl_check();
+    impl_gather_unchecked(sizeof(T), all.data());
     return all;
   }
 
   /// In the order of the ranks, so that every rank gets the same bits.
   template <class T>
   T sum(T const& value) const {
-    auto const all = gather(value);
-    return std::accumulate(all.begin() + 1, all.end(), all[0]);
+    if constexpr (std::is_same_v<T, Index>) {
+      return impl_check({value})[0];
+    } else {
+      auto const all = gather(value);
+      return std::accumulate(all.begin() + 1, all.end(), all[0]);
+    }
   }
 
   /// Where each rank's `count` items begin among all, and then their number.
@@ -117,8 +132,26 @@ class Communicator {
     return all;
   }
 
-  /// These are for Korral's own use. The first gives the count that each rank has for this one.
-  std::vector<Index> impl_swap_counts(std::vector<Index> counts) const;
+  /// Sends each rank its values, which must be plain bytes, and returns those that each sent here.
+  template <class T>
+  ByRank<T> all_to_all(ByRank<T> const& sent) const {
+    ByRank<T> received{{}, starts_of_arrivals(sent.starts, std::ssize(sent.values))};
+    received.values.resize(received.starts.back());
+    all_to_all_bytes(sent.starts, sent.values.data(), received.starts, received.values.data(),
+                     sizeof(T));
+    return received;
+  }
+
+  // The rest is for Korral's own use.
+
+  /// The error check: throws if another rank has failed. Its all-reduce also sums these counts.
+  std::array<Index, 7> impl_check(std::array<Index, 7> const& counts = {}) const;
+  /// Nothing may throw between the last error check and these two. A failed rank would skip them,
+  /// and the others would wait for ever.
+  void impl_gather_unchecked(int bytes, void* all) const;
+  void impl_swap_counts_unchecked(Index const* sent, Index* received) const;
+  /// Returns the count that each rank has for this one.
+  std::vector<Index> impl_swap_counts(std::vector<Index> const& counts) const;
   void impl_least_in_place(std::span<double> values) const;
   bool impl_stages(bool on_gpu) const;
   char* impl_staging(Index bytes) const;
@@ -136,11 +169,12 @@ class Communicator {
     std::vector<char> staging;
   };
 
-  /// Throws if another rank has failed. Nothing may throw between this and the exchange.
-  void agree() const;
-  void vote(char const* failure) const;
-  void start_collective(Index bytes) const;
-  void gather_bytes(int bytes, void* all) const;
+  void report_failure(char const* failure) const;
+  std::array<Index, 7> all_reduce(std::array<Index, 7> const& counts, char const* failure) const;
+  void count_collective(Index bytes) const;
+  std::vector<Index> starts_of_arrivals(std::vector<Index> const& starts, Index values) const;
+  void all_to_all_bytes(std::vector<Index> const& from_starts, void const* from,
+                        std::vector<Index> const& to_starts, void* to, Index item_bytes) const;
   void join_bytes(std::vector<Index> const& offsets, Index item_bytes, void* all) const;
 
   std::shared_ptr<State> state_;

@@ -9,10 +9,13 @@
 #include <korral/mpi/detail/graph/build_part.hpp>
 #include <korral/mpi/detail/graph/components.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using graph::detail::out_arcs;
+using graph::detail::sum_degrees;
 
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS void sum_degrees_of_part(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS void sum_degrees_of_part(Exec const& exec, Communicator const& ranks,
                                               GraphPart<typename Exec::memory_space> const& part,
                                               Strided<std::int64_t> const& sums,
                                               Scratch<Exec> scratch) {
@@ -32,14 +35,14 @@ KORRAL_HOLDS_LAMBDAS void sum_degrees_of_part(Exec const& exec, mpi::Communicato
       KOKKOS_LAMBDA(Index v, Index total) { sums[v] = total + degrees[v]; }, scratch);
 }
 
-#define KORRAL_IMPL_SUM_DEGREES_OF_PART                                                     \
-  template void sum_degrees_of_part(DefaultExecutionSpace const&, mpi::Communicator const&, \
-                                    GraphPart<DefaultExecutionSpace::memory_space> const&,  \
+#define KORRAL_IMPL_SUM_DEGREES_OF_PART                                                    \
+  template void sum_degrees_of_part(DefaultExecutionSpace const&, Communicator const&,     \
+                                    GraphPart<DefaultExecutionSpace::memory_space> const&, \
                                     Strided<std::int64_t> const&, Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_SUM_DEGREES_OF_PART;
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail
 
 namespace korral::mpi {
 
@@ -54,7 +57,7 @@ PartitionedGraph<typename Exec::memory_space> from_edges(Exec const& exec,
                                                          OptionalWorkspace<Exec> workspace = {}) {
   return PartitionedGraph<typename Exec::memory_space>(ranks.together([&] {
     return detail::build_part(exec, ranks, num_vertices,
-                              detail::edge_columns<Exec>("korral::mpi::from_edges", edges),
+                              graph::detail::edge_columns<Exec>("korral::mpi::from_edges", edges),
                               direction, options, workspace);
   }));
 }
@@ -134,23 +137,27 @@ graph::PageRankResult pagerank(Exec const& exec, Communicator const& ranks,
   static_assert(std::is_floating_point_v<Rank>,
                 "korral::mpi::pagerank: ranks must be a View of float or double");
   auto const& part = graph.impl_part();
-  auto const combine = [&](Rank* shares, detail::RankTotals const& own) {
-    detail::fill_ghosts(exec, ranks, part, shares, workspace);
-    return ranks.sum(own);
+  auto const combine = [&](Rank* shares, graph::detail::RankTotals const& own) {
+    std::vector all(ranks.size(), own);
+    detail::fill_ghosts(exec, ranks, part, shares, workspace,
+                        [&] { ranks.impl_gather_unchecked(sizeof(own), all.data()); });
+    return std::accumulate(all.begin() + 1, all.end(), all[0]);
   };
   return ranks.together([&] {
     char const* const name = "korral::mpi::pagerank";
     detail::require_same_ranks<Exec>(name, ranks, part);
     if (!part.has_in_edges)
       detail::fail(name, "the graph is directed, and was built without its transpose");
-    detail::PullProblem<std::int32_t, std::int64_t, Rank> const problem{part.owned(),
-                                                                        part.known(),
-                                                                        graph.num_vertices(),
-                                                                        part.out.offsets().data(),
-                                                                        detail::out_arcs(part.in),
-                                                                        part.in.num_arcs(),
-                                                                        combine};
-    return detail::pull_ranks(exec, problem, detail::writable<Exec>(result), options, workspace);
+    graph::detail::PullProblem<std::int32_t, std::int64_t, Rank> const problem{
+        part.owned(),
+        part.known(),
+        graph.num_vertices(),
+        part.out.offsets().data(),
+        graph::detail::out_arcs(part.in),
+        part.in.num_arcs(),
+        combine};
+    return graph::detail::pull_ranks(exec, problem, detail::writable<Exec>(result), options,
+                                     workspace);
   });
 }
 

@@ -8,12 +8,24 @@
 #include <korral/particles/advance.hpp>
 #include <korral/particles/diagnostics.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using particles::detail::BodyScore;
+using particles::detail::checked_motion;
+using particles::detail::checked_problem;
+using particles::detail::ExternalPull;
+using particles::detail::ForceProblem;
+using particles::detail::Jerked;
+using particles::detail::Omitted;
+using particles::detail::Phase;
+using particles::detail::solve;
+using particles::detail::take_steps;
+using particles::detail::WholeSystem;
 
 template <class Exec, class T>
 class SystemOnRanks : public WholeSystem<Exec, T> {
  public:
-  SystemOnRanks(mpi::Communicator const& ranks, Index count)
+  SystemOnRanks(Communicator const& ranks, Index count)
       : ranks_(ranks), first_body_(ranks.starts(count)[ranks.rank()]) {}
 
   void find_forces(Exec const& exec, ForceProblem<T> const& problem,
@@ -28,7 +40,7 @@ class SystemOnRanks : public WholeSystem<Exec, T> {
   }
 
  private:
-  mpi::Communicator const& ranks_;
+  Communicator const& ranks_;
   Index first_body_;
 };
 
@@ -56,7 +68,7 @@ extern template class SystemOnRanks<DefaultExecutionSpace, float>;
 extern template class SystemOnRanks<DefaultExecutionSpace, double>;
 
 template <class Exec, class Positions, class Masses, class Accelerations, class Potentials>
-void forces_on_ranks(Exec const& exec, mpi::Communicator const& ranks, Positions const& positions,
+void forces_on_ranks(Exec const& exec, Communicator const& ranks, Positions const& positions,
                      Masses const& masses, Accelerations const& result,
                      Potentials const& potentials, particles::ForceOptions const& options,
                      Scratch<Exec> scratch) {
@@ -71,12 +83,12 @@ void forces_on_ranks(Exec const& exec, mpi::Communicator const& ranks, Positions
 
 template <class Exec, class Positions, class Velocities, class Masses>
 particles::StepResult advance_on_ranks(
-    Exec const& exec, mpi::Communicator const& ranks, Positions const& positions,
+    Exec const& exec, Communicator const& ranks, Positions const& positions,
     Velocities const& velocities, Masses const& masses, particles::StepOptions options,
     ExternalPull<Exec, typename Positions::non_const_value_type> const& external,
     Scratch<Exec> scratch) {
   options.after_step = [&ranks, own = options.after_step](Index step) {
-    return !ranks.share().any(own && !own(step));
+    return ranks.sum(Index{own && !own(step)}) == 0;
   };
   return ranks.together([&] {
     auto const bodies = checked_motion<Exec>(positions, velocities, masses);
@@ -86,7 +98,7 @@ particles::StepResult advance_on_ranks(
   });
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail
 
 namespace korral::mpi {
 
@@ -95,8 +107,8 @@ void accelerations(Exec const& exec, Communicator const& ranks, Positions const&
                    Masses const& masses, Accelerations const& result,
                    particles::ForceOptions const& options = {},
                    OptionalWorkspace<Exec> workspace = {}) {
-  detail::forces_on_ranks(exec, ranks, positions, masses, result, detail::Omitted{}, options,
-                          workspace);
+  detail::forces_on_ranks(exec, ranks, positions, masses, result, particles::detail::Omitted{},
+                          options, workspace);
 }
 
 template <class Exec, class Positions, class Masses, class Accelerations, class Potentials>
@@ -127,7 +139,8 @@ particles::StepResult advance(Exec const& exec, Communicator const& ranks,
   using T = typename Positions::non_const_value_type;
   return detail::advance_on_ranks(
       exec, ranks, positions, velocities, masses, options,
-      detail::ExternalPull<Exec, T>(detail::PullOfField<T, Field>{field}), workspace);
+      particles::detail::ExternalPull<Exec, T>(particles::detail::PullOfField<T, Field>{field}),
+      workspace);
 }
 
 /// Of the whole system, on every rank.
@@ -140,8 +153,8 @@ particles::Diagnostics diagnostics(Exec const& exec, Communicator const& ranks,
   return ranks.together([&] {
     detail::SystemOnRanks<Exec, typename Positions::non_const_value_type> const system(
         ranks, static_cast<Index>(masses.extent(0)));
-    return ranks.sum(
-        detail::diagnose_views(exec, positions, velocities, masses, options, system, workspace));
+    return ranks.sum(particles::detail::diagnose_views(exec, positions, velocities, masses, options,
+                                                       system, workspace));
   });
 }
 

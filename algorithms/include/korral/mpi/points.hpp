@@ -62,14 +62,18 @@ class VoxelAccumulator {
 
 }  // namespace korral::mpi
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using points::detail::decimate_job;
+using points::detail::decimate_name;
+using points::detail::run_decimation;
+using points::detail::use_new_room;
 
 template <class Exec, class Points, class Finish>
-auto decimate_by_totals(Exec const& exec, mpi::Communicator const& ranks, Points const& points,
+auto decimate_by_totals(Exec const& exec, Communicator const& ranks, Points const& points,
                         points::DecimateOptions const& options, points::Extras<Exec> const& extras,
                         Finish const& finish) {
-  mpi::VoxelAccumulator<typename Points::non_const_value_type, Exec> accumulator(exec, ranks,
-                                                                                 options);
+  VoxelAccumulator<typename Points::non_const_value_type, Exec> accumulator(exec, ranks, options);
   accumulator.add(points, extras.fields);
   bool const revisits = options.keep == points::Keep::nearest;
   if (revisits || extras.indices) accumulator.merge();
@@ -87,7 +91,7 @@ auto decimate_by_totals(Exec const& exec, mpi::Communicator const& ranks, Points
 }
 
 template <class Exec, class Points, class Result, class Rows, class Finish>
-Result decimate_on_ranks(Exec const& exec, mpi::Communicator const& ranks, Points const& points,
+Result decimate_on_ranks(Exec const& exec, Communicator const& ranks, Points const& points,
                          points::DecimateOptions const& options, points::Extras<Exec> const& extras,
                          Rows Result::* rows, Finish const& finish, Scratch<Exec> scratch) {
   return ranks.together([&] {
@@ -108,7 +112,7 @@ Result decimate_on_ranks(Exec const& exec, mpi::Communicator const& ranks, Point
   });
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail
 
 namespace korral::mpi {
 

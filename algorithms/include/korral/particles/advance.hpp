@@ -3,12 +3,12 @@
 #include <korral/particles/detail/hermite.hpp>
 #include <korral/particles/detail/kick_drift.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 inline constexpr char const* advance_name = "korral::particles::advance";
 
 template <class T>
-void check_step_options(particles::StepOptions const& options) {
+void check_step_options(StepOptions const& options) {
   char const* const name = advance_name;
   check_force_options(name, options.forces);
   auto const dt = static_cast<T>(options.dt);
@@ -18,14 +18,13 @@ void check_step_options(particles::StepOptions const& options) {
   if (options.steps < 0) fail(name, "steps is ", options.steps, ", but can't be negative");
   if (!(options.eta >= 0 && options.eta <= 1))
     fail(name, "eta is ", options.eta, ", outside [0, 1]");
-  if (options.integrator == particles::Integrator::hermite4 &&
-      options.forces.method != particles::Method::direct) {
+  if (options.integrator == Integrator::hermite4 && options.forces.method != Method::direct) {
     fail(name, "hermite4 needs direct forces");
   }
 }
 
 template <class Stepper>
-particles::StepResult repeat_steps(Stepper stepper, particles::StepOptions const& options) {
+StepResult repeat_steps(Stepper stepper, StepOptions const& options) {
   Index taken = 0;
   while (taken < options.steps) {
     stepper.take_step(options.steps_before + taken++);
@@ -35,22 +34,21 @@ particles::StepResult repeat_steps(Stepper stepper, particles::StepOptions const
 }
 
 template <class Exec, class T>
-particles::StepResult take_steps(Exec const& exec, Motion<T> const& bodies,
-                                 particles::StepOptions const& options,
-                                 ExternalPull<Exec, T> const& external,
-                                 WholeSystem<Exec, T> const& system, Scratch<Exec> scratch) {
+StepResult take_steps(Exec const& exec, Motion<T> const& bodies, StepOptions const& options,
+                      ExternalPull<Exec, T> const& external, WholeSystem<Exec, T> const& system,
+                      Scratch<Exec> scratch) {
   check_step_options<T>(options);
   require_sound(advance_name, "body", exec, bodies.sources(), bodies.velocities.as_const(),
                 scratch);
   Run<Exec, T> const run{exec, bodies, options, external, system, scratch};
-  if (options.integrator == particles::Integrator::hermite4)
+  if (options.integrator == Integrator::hermite4)
     return repeat_steps(Hermite<Exec, T>(run), options);
   return repeat_steps(KickDrift<Exec, T>(run), options);
 }
 
 #define KORRAL_IMPL_TAKE_STEPS(T)                                                                  \
-  template particles::StepResult take_steps(                                                       \
-      DefaultExecutionSpace const&, Motion<T> const&, particles::StepOptions const&,               \
+  template StepResult take_steps(                                                                  \
+      DefaultExecutionSpace const&, Motion<T> const&, StepOptions const&,                          \
       ExternalPull<DefaultExecutionSpace, T> const&, WholeSystem<DefaultExecutionSpace, T> const&, \
       Scratch<DefaultExecutionSpace>)
 
@@ -70,7 +68,7 @@ Motion<typename Positions::non_const_value_type> checked_motion(Positions const&
   return {writable_triples<Exec>(advance_name, "positions", positions), moving, sources.masses};
 }
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail
 
 namespace korral::particles {
 

@@ -25,14 +25,14 @@ struct Diagnostics {
 
 }  // namespace korral::particles
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS particles::Diagnostics diagnose(Exec const& exec, Sources<T> const& bodies,
-                                                     Triples<T const> const& velocities,
-                                                     particles::ForceOptions const& options,
-                                                     WholeSystem<Exec, T> const& system,
-                                                     Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS Diagnostics diagnose(Exec const& exec, Sources<T> const& bodies,
+                                          Triples<T const> const& velocities,
+                                          ForceOptions const& options,
+                                          WholeSystem<Exec, T> const& system,
+                                          Scratch<Exec> scratch) {
   Index const count = bodies.masses.size;
   Fields<T> const fields{take_triples<T>(exec, count, scratch),
                          {scratch.template take<T>(exec, count), count}};
@@ -46,16 +46,16 @@ KORRAL_HOLDS_LAMBDAS particles::Diagnostics diagnose(Exec const& exec, Sources<T
         auto const v = static_cast<Vector3<double>>(velocities[i]);
         Vector3<double> const turning{x.y * v.z - x.z * v.y, x.z * v.x - x.x * v.z,
                                       x.x * v.y - x.y * v.x};
-        return particles::Diagnostics{mass * dot(v, v) / 2, mass * fields.potentials[i] / 2,
-                                      v * mass, turning * mass};
+        return Diagnostics{mass * dot(v, v) / 2, mass * fields.potentials[i] / 2, v * mass,
+                           turning * mass};
       },
       scratch);
 }
 
 template <class Exec, class Positions, class Velocities, class Masses>
-particles::Diagnostics diagnose_views(
+Diagnostics diagnose_views(
     Exec const& exec, Positions const& positions, Velocities const& velocities,
-    Masses const& masses, particles::ForceOptions const& options,
+    Masses const& masses, ForceOptions const& options,
     WholeSystem<Exec, typename Positions::non_const_value_type> const& system,
     Scratch<Exec> scratch) {
   char const* const name = "korral::particles::diagnostics";
@@ -66,7 +66,7 @@ particles::Diagnostics diagnose_views(
   return diagnose(exec, bodies, moving, options, system, scratch);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail
 
 namespace korral::particles {
 

@@ -9,12 +9,12 @@
 #include <korral/particles/detail/direct_sum.hpp>
 #include <korral/particles/detail/tree_sum.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 template <class Exec, class T>
 void solve(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec> scratch) {
   bool const is_empty = problem.sources.masses.size == 0 || problem.targets.size() == 0;
-  if (problem.options.method == particles::Method::tree && !is_empty) {
+  if (problem.options.method == Method::tree && !is_empty) {
     sum_by_tree(exec, problem, scratch);
   } else {
     sum_directly(exec, problem, scratch);
@@ -28,8 +28,7 @@ template <class Exec, class Positions, class Masses, class Targets, class Accele
           class Potentials>
 ForceProblem<typename Positions::non_const_value_type> checked_problem(
     Positions const& positions, Masses const& masses, Targets const& targets,
-    Accelerations const& accelerations, Potentials const& potentials,
-    particles::ForceOptions const& options) {
+    Accelerations const& accelerations, Potentials const& potentials, ForceOptions const& options) {
   using T = typename Positions::non_const_value_type;
   static_assert(std::is_same_v<typename Accelerations::non_const_value_type, T>,
                 "korral::particles: a call's arrays must be all float or all double");
@@ -52,7 +51,7 @@ ForceProblem<typename Positions::non_const_value_type> checked_problem(
   return problem;
 }
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail
 
 namespace korral::particles {
 

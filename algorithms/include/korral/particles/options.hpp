@@ -5,6 +5,7 @@
 
 #include <korral/core/error.hpp>
 #include <korral/core/index.hpp>
+#include <korral/particles/detail/namespace.hpp>
 
 namespace korral::particles {
 

@@ -9,22 +9,21 @@
 #include <korral/points/detail/decimation.hpp>
 #include <korral/points/detail/rooms.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 template <class Exec, class Points, class Rows>
-void decimate_to_new(Exec const& exec, Points const& points, points::DecimateOptions const& options,
-                     points::Extras<Exec> const& extras, Rows& rows,
-                     points::ExtraResults<Exec>& results, Scratch<Exec> scratch) {
+void decimate_to_new(Exec const& exec, Points const& points, DecimateOptions const& options,
+                     Extras<Exec> const& extras, Rows& rows, ExtraResults<Exec>& results,
+                     Scratch<Exec> scratch) {
   auto job = decimate_job<Exec>(points, options, extras.fields);
   use_new_room(job, exec, extras, rows, results);
-  static_cast<points::LeftOut&>(results) = run_decimation(exec, job, scratch);
+  static_cast<LeftOut&>(results) = run_decimation(exec, job, scratch);
 }
 
 template <class Exec, class Points, class Rows>
-points::DecimateCounts decimate_to_given(Exec const& exec, Points const& points, Rows const& rows,
-                                         points::DecimateOptions const& options,
-                                         points::ExtrasInto<Exec> const& extras,
-                                         Scratch<Exec> scratch) {
+DecimateCounts decimate_to_given(Exec const& exec, Points const& points, Rows const& rows,
+                                 DecimateOptions const& options, ExtrasInto<Exec> const& extras,
+                                 Scratch<Exec> scratch) {
   auto job = decimate_job<Exec>(points, options);
   use_given_room(job, rows, extras);
   return run_decimation(exec, job, scratch);
@@ -33,7 +32,7 @@ points::DecimateCounts decimate_to_given(Exec const& exec, Points const& points,
 template <class Rows>
 concept HoldsNumbers = requires { typename Rows::non_const_value_type; };
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail
 
 namespace korral::points {
 

@@ -7,6 +7,9 @@
 #include "text/text_table.hpp"
 
 namespace korral::io {
+
+using namespace detail;
+
 namespace {
 
 bool has_hdf5_signature(std::filesystem::path const& path) {

@@ -4,6 +4,9 @@
 #include "common/file.hpp"
 
 namespace korral::io {
+
+using namespace detail;
+
 namespace {
 
 /// Every release reads every earlier version. A choice is stored as its number in its enum, so

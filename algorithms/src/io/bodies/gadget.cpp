@@ -6,7 +6,7 @@
 
 #include "common/file.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 constexpr char const* header = "/Header";
@@ -116,8 +116,8 @@ void write_gadget(std::filesystem::path const& path, particles::HostBodies const
                   std::function<void(Hdf5File const&)> const& add_more) {
   if (std::ssize(bodies.positions) != 3 * bodies.size() ||
       std::ssize(bodies.velocities) != 3 * bodies.size()) {
-    detail::fail(path.string(), bodies.size(), " masses have ", bodies.positions.size(),
-                 " coordinates and ", bodies.velocities.size(), " components of velocity");
+    fail(path.string(), bodies.size(), " masses have ", bodies.positions.size(),
+         " coordinates and ", bodies.velocities.size(), " components of velocity");
   }
   Index const total = share.sum(bodies.size());
   std::vector<double> ids(bodies.size());
@@ -148,6 +148,12 @@ void write_gadget(std::filesystem::path const& path, particles::HostBodies const
   add("ParticleIDs", H5T_STD_U64LE, 1, ids);
   if (file) file->commit();
 }
+
+}  // namespace korral::io::detail
+
+namespace korral::io {
+
+using namespace detail;
 
 bool is_snapshot_name(std::filesystem::path const& path) {
   std::string const extension = lower_extension(path);

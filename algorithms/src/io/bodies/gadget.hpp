@@ -5,7 +5,7 @@
 
 #include "bodies/hdf5_file.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 /// The particles of all types, in the order of their types and then of the file.
 BodiesFile read_gadget(Hdf5File const& file, Share const& share);
@@ -15,4 +15,4 @@ void write_gadget(std::filesystem::path const& path, particles::HostBodies const
                   SnapshotOptions const& options, Share const& share,
                   std::function<void(Hdf5File const&)> const& add_more);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -5,7 +5,7 @@
 
 #include "common/file.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 /// The image must outlive the file: before that is closed, HDF5 1.10 gives it a wrong checksum.
@@ -212,4 +212,4 @@ void Hdf5File::commit() {
   output.commit();
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -13,7 +13,9 @@
 #include <korral/core/error.hpp>
 #include <korral/io/output_file.hpp>
 
-namespace korral::io {
+#include "common/namespace.hpp"
+
+namespace korral::io::detail {
 
 class Hdf5File {
  public:
@@ -50,7 +52,7 @@ class Hdf5File {
 
   template <class... Parts>
   [[noreturn]] void fail(Parts const&... cause) const {
-    detail::fail(path_.string(), cause...);
+    fail(path_.string(), cause...);
   }
 
  private:
@@ -100,4 +102,4 @@ class Hdf5File {
   Handle file_;
 };
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

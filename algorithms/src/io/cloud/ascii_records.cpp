@@ -5,7 +5,7 @@
 #include "text/line_syntax.hpp"
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 using ParseValue = void (*)(LineReader const&, std::string_view, StoredColumn const&, char*);
@@ -150,7 +150,7 @@ void AsciiRecords::parse_block() {
   std::vector<std::exception_ptr> errors(parts.size());
   parts_.resize(parts.size());
   next_part_ = 0;
-  detail::run_host_tasks("korral::io::cloud::parse", std::ssize(parts), [&](Index p) {
+  run_host_tasks("korral::io::cloud::parse", std::ssize(parts), [&](Index p) {
     // Neighbouring strings share a cache line, so each task fills one of its own.
     std::string records = std::move(parts_[p]);
     try {
@@ -209,4 +209,4 @@ void AsciiRecords::parse_rows(LineReader rows, std::string& records) const {
   }
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

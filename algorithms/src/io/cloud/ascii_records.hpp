@@ -2,7 +2,7 @@
 
 #include "cloud/records.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 /// The rows under a PCD or PLY header, which Kokkos' host threads parse.
 class AsciiRecords : public RecordSource {
@@ -38,4 +38,4 @@ class AsciiRecords : public RecordSource {
   std::size_t next_part_ = 0;
 };
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

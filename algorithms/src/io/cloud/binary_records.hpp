@@ -2,7 +2,7 @@
 
 #include "cloud/records.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 /// A known number of records that lie in the file as they are.
 class BinaryRecords : public RecordSource {
@@ -67,4 +67,4 @@ class BinaryRecords : public RecordSource {
   Index done_ = 0;
 };
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 constexpr Index shortest_read = 1 << 16;
@@ -56,4 +56,4 @@ std::optional<Index> ByteStream::bytes_left() const {
   return static_cast<Index>(file_.stored_size()) - position_;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -6,7 +6,7 @@
 
 #include "text/text_blocks.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 static_assert(std::endian::native == std::endian::little,
               "binary files assume a little-endian host");
@@ -48,7 +48,7 @@ class ByteStream {
 
   template <class... Parts>
   [[noreturn]] void fail_at(Index byte, Parts const&... cause) const {
-    detail::fail(file_.name(), "byte ", byte, ": ", cause...);
+    fail(file_.name(), "byte ", byte, ": ", cause...);
   }
 
  private:
@@ -58,4 +58,4 @@ class ByteStream {
   Index position_ = 0;
 };
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

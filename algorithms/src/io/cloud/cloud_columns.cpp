@@ -5,7 +5,7 @@
 
 #include "cloud/records.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 /// The bytes of a packed colour, from the lowest.
@@ -25,7 +25,7 @@ std::vector<Column> ColumnGroup::columns() const {
   std::vector<Column> all;
   with_scalar(type, [&]<class T>(T) {
     for (Index k = 0; k < count; ++k) {
-      all.push_back({count == 1 ? name : detail::concat(name, '_', k),
+      all.push_back({count == 1 ? name : concat(name, '_', k),
                      first == nullptr ? nullptr : reinterpret_cast<T const*>(first) + k,
                      row_bytes / bytes_of(type)});
     }
@@ -37,7 +37,7 @@ CloudColumns::CloudColumns(std::string name, points::HostCloud const& cloud, Sha
     : name_(std::move(name)), share_(share), rows_(cloud.size()) {
   std::visit(
       [&]<class T>(std::vector<T> const& xyz) {
-        if (xyz.size() % 3 != 0) detail::fail(name_, xyz.size(), " coordinates don't make points");
+        if (xyz.size() % 3 != 0) fail(name_, xyz.size(), " coordinates don't make points");
         for (std::size_t a = 0; a < 3; ++a) {
           groups_.push_back({std::string(1, "xyz"[a]), points::scalar_of<T>, 1,
                              xyz.empty() ? nullptr : reinterpret_cast<char const*>(&xyz[a]),
@@ -48,7 +48,7 @@ CloudColumns::CloudColumns(std::string name, points::HostCloud const& cloud, Sha
   for (ColumnGroup& axis : groups_) {
     Scalar const type = cloud.stored_as.value_or(axis.type);
     if (!convert(axis, type))
-      detail::fail(name_, "a value of ", axis.name, " doesn't fit in ", name_of(type));
+      fail(name_, "a value of ", axis.name, " doesn't fit in ", name_of(type));
   }
   for (auto const& field : cloud.fields) add_field(field);
 }
@@ -56,10 +56,10 @@ CloudColumns::CloudColumns(std::string name, points::HostCloud const& cloud, Sha
 void CloudColumns::add_field(points::HostField const& field) {
   Index const names = std::ssize(field.names);
   if (field.width < 1 || (names != 1 && names != field.width))
-    detail::fail(name_, "a field of ", field.width, " columns has ", names, " names");
+    fail(name_, "a field of ", field.width, " columns has ", names, " names");
   if (std::ssize(field.bytes) != rows_ * field.row_bytes()) {
-    detail::fail(name_, "the field ", excerpt(field.names[0]), " has ", field.bytes.size(),
-                 " bytes, but ", rows_, " points need ", rows_ * field.row_bytes());
+    fail(name_, "the field ", excerpt(field.names[0]), " has ", field.bytes.size(), " bytes, but ",
+         rows_, " points need ", rows_ * field.row_bytes());
   }
   for (Index k = 0; k < names; ++k) {
     groups_.push_back({field.names[k], field.type, field.width / names,
@@ -101,11 +101,11 @@ void CloudColumns::suit_ply() {
     if (is_real(group.type) || bytes_of(group.type) < 8) continue;
     if (!convert(group, is_signed(group.type) ? Scalar::int32 : Scalar::uint32) &&
         !convert(group, Scalar::float64)) {
-      detail::fail(name_, "no type of PLY's holds the 64-bit integers of ", excerpt(group.name),
-                   "; write PCD or text");
+      fail(name_, "no type of PLY's holds the 64-bit integers of ", excerpt(group.name),
+           "; write PCD or text");
     }
-    notes_.push_back(detail::concat("wrote ", excerpt(group.name), " as ", name_of(group.type),
-                                    ", since PLY has no 64-bit integers"));
+    notes_.push_back(concat("wrote ", excerpt(group.name), " as ", name_of(group.type),
+                            ", since PLY has no 64-bit integers"));
   }
   make_names_words();
 }
@@ -188,4 +188,4 @@ bool CloudColumns::convert(ColumnGroup& group, Scalar type) {
   return true;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -5,7 +5,9 @@
 #include <korral/io/tables.hpp>
 #include <korral/points/host_cloud.hpp>
 
-namespace korral::io {
+#include "common/namespace.hpp"
+
+namespace korral::io::detail {
 
 /// What a header declares as one: `count` values that lie side by side in each row.
 struct ColumnGroup {
@@ -52,4 +54,4 @@ class CloudColumns {
   std::vector<std::string> notes_;
 };
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

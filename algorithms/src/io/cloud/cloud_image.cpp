@@ -6,6 +6,9 @@
 #include "common/picture.hpp"
 
 namespace korral::io {
+
+using namespace detail;
+
 namespace {
 
 constexpr int side = 800;

@@ -1,6 +1,6 @@
 #include "cloud/cloud_layout.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 using points::Merge;
@@ -147,4 +147,4 @@ void CloudLayout::append(std::string_view records, points::HostCloud& cloud) con
   }
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -2,7 +2,7 @@
 
 #include "cloud/records.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 /// How records become a cloud. A column's name says what it is, and so how a cell merges it.
 class CloudLayout {
@@ -25,4 +25,4 @@ class CloudLayout {
   points::HostCloud empty_;
 };
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -3,7 +3,7 @@
 #include "text/numbers.hpp"
 #include "text/text_table.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 /// What the first rows have in a column.
@@ -41,7 +41,7 @@ std::vector<Sample> sample_columns(TextTable table) {
 std::string default_name(std::size_t field, std::string const& extension) {
   if (field < 6 && extension == ".xyzn") return std::string{'n', "xyz"[field % 3]};
   if (field < 6 && extension == ".xyzrgb") return std::string{"rgb"[field % 3]};
-  return detail::concat("column_", field + 1);
+  return concat("column_", field + 1);
 }
 
 class TextRecords : public RecordSource {
@@ -57,8 +57,8 @@ class TextRecords : public RecordSource {
       if (std::ranges::count(layout.positions, f) != 0) continue;
       std::string const name = layout.has_header ? layout.names[f] : default_name(f, extension);
       if (name.empty() || samples[f].words > samples[f].numbers) {
-        notes.push_back(detail::concat("ignored column ", f + 1, ", ", excerpt(name), ", which ",
-                                       name.empty() ? "has no name" : "holds text"));
+        notes.push_back(concat("ignored column ", f + 1, ", ", excerpt(name), ", which ",
+                               name.empty() ? "has no name" : "holds text"));
       } else {
         format.add(name, samples[f].type(name));
         positions_.push_back(static_cast<int>(f));
@@ -132,4 +132,4 @@ std::unique_ptr<RecordSource> open_cloud_text(ByteStream stream, std::string con
   return std::make_unique<TextRecords>(std::move(stream), extension);
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

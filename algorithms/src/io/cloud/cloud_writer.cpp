@@ -5,6 +5,9 @@
 #include "text/row_writer.hpp"
 
 namespace korral::io {
+
+using namespace detail;
+
 namespace {
 
 void write_body(OutputFile& file, Index rows, CloudColumns const& cloud, CloudEncoding encoding) {

@@ -3,6 +3,9 @@
 #include "cloud/cloud_layout.hpp"
 
 namespace korral::io {
+
+using namespace detail;
+
 namespace {
 
 /// A signature counts for more than an extension.

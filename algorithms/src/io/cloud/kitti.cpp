@@ -1,7 +1,7 @@
 // KITTI's Velodyne scans: four floats for each point, and no header.
 #include "cloud/records.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 class KittiRecords : public RecordSource {
@@ -41,10 +41,10 @@ class KittiRecords : public RecordSource {
 
 std::unique_ptr<RecordSource> open_kitti(ByteStream stream) {
   if (lower_case(stream.file().name()).find(".pcd.bin") != std::string::npos) {
-    detail::fail(stream.file().name(),
-                 "a .pcd.bin file is nuScenes', with five floats a point; only KITTI's are read");
+    fail(stream.file().name(),
+         "a .pcd.bin file is nuScenes', with five floats a point; only KITTI's are read");
   }
   return std::make_unique<KittiRecords>(std::move(stream));
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -3,7 +3,7 @@
 
 #include "cloud/binary_records.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 using enum Scalar;
@@ -86,7 +86,7 @@ void add_extra_bytes(RecordFormat& record, ByteStream const& stream, std::string
     // Types 11 to 30 are pairs and triples, each of whose values has its own scale.
     for (Index k = 0; type > 0 && k <= (type - 1) / 10; ++k) {
       StoredColumn& column =
-          record.add(type > 10 ? detail::concat(name, '_', k) : name, types.at((type - 1) % 10));
+          record.add(type > 10 ? concat(name, '_', k) : name, types.at((type - 1) % 10));
       bool const has_scale = (options & 8U) != 0;
       bool const has_offset = (options & 16U) != 0;
       if (!has_scale && !has_offset) continue;
@@ -181,4 +181,4 @@ std::unique_ptr<RecordSource> open_las(ByteStream stream) {
   return source;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

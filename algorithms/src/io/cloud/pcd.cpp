@@ -5,7 +5,7 @@
 #include "cloud/ascii_records.hpp"
 #include "cloud/binary_records.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 std::string decompress(ByteStream& stream, PcdHeader const& header) {
@@ -86,4 +86,4 @@ std::unique_ptr<RecordSource> open_pcd(ByteStream stream) {
   return std::make_unique<CompressedRecords>(std::move(stream), header);
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

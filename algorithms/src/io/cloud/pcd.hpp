@@ -3,7 +3,7 @@
 
 #include "cloud/records.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 struct PcdHeader {
   RecordFormat record;
@@ -14,4 +14,4 @@ struct PcdHeader {
 /// Leaves `lines` at the DATA line.
 PcdHeader read_pcd_header(LineReader& lines);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -7,7 +7,7 @@
 #include "text/line_syntax.hpp"
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 struct Entry {
@@ -154,4 +154,4 @@ PcdHeader read_pcd_header(LineReader& lines) {
   return header;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -5,12 +5,12 @@
 #include "cloud/binary_records.hpp"
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 std::string describe(PlyElement const& element) {
-  return detail::concat("the ", element.count, " of the element ", excerpt(element.name),
-                        " that its header promises");
+  return concat("the ", element.count, " of the element ", excerpt(element.name),
+                " that its header promises");
 }
 
 /// Appends the values that aren't lists to `records`, if it is given.
@@ -141,4 +141,4 @@ std::unique_ptr<RecordSource> open_ply(ByteStream stream) {
   return source;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

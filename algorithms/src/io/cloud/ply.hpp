@@ -3,7 +3,7 @@
 
 #include "cloud/records.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 struct PlyProperty {
   std::string name;
@@ -36,4 +36,4 @@ PlyHeader read_ply_header(LineReader& lines);
 /// PLY's first name for a type, or nothing for the 64-bit integers.
 std::string_view ply_name(Scalar type);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

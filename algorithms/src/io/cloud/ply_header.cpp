@@ -1,7 +1,7 @@
 #include "cloud/ply.hpp"
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 constexpr std::array<std::string_view, 10> type_names{"char", "uchar", "short", "ushort", "int",
@@ -76,7 +76,7 @@ PlyHeader read_ply_header(LineReader& lines) {
     } else if (element.count > 0 && !element.properties.empty()) {
       (vertex_elements == 0 ? header.before : header.after).push_back(element);
       header.notes.push_back(
-          detail::concat("skipped ", element.count, " of the element ", excerpt(element.name)));
+          concat("skipped ", element.count, " of the element ", excerpt(element.name)));
     }
   }
   if (vertex_elements != 1)
@@ -94,4 +94,4 @@ PlyHeader read_ply_header(LineReader& lines) {
   return header;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -8,7 +8,7 @@
 #include "cloud/byte_stream.hpp"
 #include "text/column_names.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 using points::Scalar;
 
@@ -76,12 +76,12 @@ class RecordSource {
 };
 
 inline std::string ended_early(Index found, Index promised) {
-  return detail::concat("the file ends after ", found, " of the ", promised,
-                        " points that its header promises");
+  return concat("the file ends after ", found, " of the ", promised,
+                " points that its header promises");
 }
 
 inline std::string too_many(Index promised) {
-  return detail::concat("the header promises ", promised, " points, but there are more");
+  return concat("the header promises ", promised, " points, but there are more");
 }
 
 std::unique_ptr<RecordSource> open_pcd(ByteStream stream);
@@ -90,4 +90,4 @@ std::unique_ptr<RecordSource> open_las(ByteStream stream);
 std::unique_ptr<RecordSource> open_kitti(ByteStream stream);
 std::unique_ptr<RecordSource> open_cloud_text(ByteStream stream, std::string const& extension);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

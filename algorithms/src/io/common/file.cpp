@@ -6,7 +6,7 @@
 
 #include <zlib.h>
 
-namespace korral::io {
+namespace korral::io::detail {
 
 namespace {
 
@@ -16,7 +16,7 @@ constexpr std::size_t read_step = 1 << 20;
 
 InputFile::InputFile(std::filesystem::path const& path)
     : name_(path.string()), file_(gzopen(path.c_str(), "rb"), gzclose) {
-  if (!file_) detail::fail(name_, "can't open it: ", std::strerror(errno));
+  if (!file_) fail(name_, "can't open it: ", std::strerror(errno));
   std::error_code size_unknown;
   if (auto const size = file_size(path, size_unknown); !size_unknown) stored_size_ = size;
 }
@@ -37,8 +37,8 @@ bool InputFile::append_to(std::string& text, std::size_t count) {
   int status = Z_OK;
   std::string_view const message = gzerror(file_.get(), &status);
   if (status != Z_OK) {
-    detail::fail(name_, "can't read past byte ", position_,
-                 message.substr(std::min(name_.size(), message.size())));
+    fail(name_, "can't read past byte ", position_,
+         message.substr(std::min(name_.size(), message.size())));
   }
   return more;
 }
@@ -47,8 +47,8 @@ void InputFile::require_usual_expansion() const {
   auto const packed = gzoffset(file_.get());  // A pipe has none.
   if (packed < 0 || !expands_too_far(static_cast<double>(packed), static_cast<double>(position_)))
     return;
-  detail::fail(name_, "its first ", packed, " bytes unpack to ", position_, ", past the limit of ",
-               limits::expansion, " times; if that is right, gunzip it first");
+  fail(name_, "its first ", packed, " bytes unpack to ", position_, ", past the limit of ",
+       limits::expansion, " times; if that is right, gunzip it first");
 }
 
 double InputFile::fraction_read() const {
@@ -64,7 +64,7 @@ bool InputFile::is_gzipped() const { return gzdirect(file_.get()) == 0; }
 
 void InputFile::restrict_to(std::size_t begin, std::size_t end) {
   if (gzseek(file_.get(), static_cast<z_off_t>(begin), SEEK_SET) < 0)
-    detail::fail(name_, "can't go to byte ", begin);
+    fail(name_, "can't go to byte ", begin);
   position_ = begin_ = begin;
   end_ = end;
 }
@@ -78,13 +78,13 @@ std::size_t InputFile::measure() const {
 
 void require_shareable(std::filesystem::path const& path, Share const& share) {
   if (share.parts > 1 && exists(path) && !is_regular_file(path))
-    detail::fail(path.string(), "several ranks can read only a file, and not a pipe");
+    fail(path.string(), "several ranks can read only a file, and not a pipe");
 }
 
 void fail_for_memory(std::filesystem::path const& path) {
-  throw MemoryError(detail::concat(
-      path.string(), ": there isn't enough host memory to read ",
-      is_regular_file(path) ? detail::concat("its ", file_size(path), " bytes") : "it"));
+  throw MemoryError(
+      concat(path.string(), ": there isn't enough host memory to read ",
+             is_regular_file(path) ? concat("its ", file_size(path), " bytes") : "it"));
 }
 
 std::string lower_extension(std::filesystem::path const& path) {
@@ -103,4 +103,4 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

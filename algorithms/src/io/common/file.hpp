@@ -11,7 +11,9 @@
 
 struct gzFile_s;
 
-namespace korral::io {
+#include "common/namespace.hpp"
+
+namespace korral::io::detail {
 
 /// A file's bytes in turn, gunzipped if it is gzipped.
 class InputFile {
@@ -73,4 +75,4 @@ std::string format_extension(std::filesystem::path const& path);
 /// Lowers ASCII letters, whatever the locale.
 std::string lower_case(std::string_view text);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -10,7 +10,7 @@
 #include <korral/core/index.hpp>
 #include <korral/io/output_file.hpp>
 
-namespace korral::io {
+namespace korral::io::detail {
 
 double quantile(std::vector<double> values, double share) {
   auto const at = values.begin() +
@@ -39,11 +39,11 @@ void write_png(std::filesystem::path const& path, int width, int height, Colors 
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string bytes(size, '\0');
   if (png_image_write_to_memory(&image, bytes.data(), &size, 0, colors.data(), 0, nullptr) == 0) {
-    detail::fail(path.string(), "can't encode the image: ", image.message);
+    fail(path.string(), "can't encode the image: ", image.message);
   }
   OutputFile file(path);
   file.write(std::string_view(bytes).substr(0, size));
   file.commit();
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -5,7 +5,9 @@
 #include <filesystem>
 #include <vector>
 
-namespace korral::io {
+#include "common/namespace.hpp"
+
+namespace korral::io::detail {
 
 /// Red, green and blue of each pixel, row after row.
 using Colors = std::vector<std::uint8_t>;
@@ -18,4 +20,4 @@ void append_color(Colors& image, double level);
 
 void write_png(std::filesystem::path const& path, int width, int height, Colors const& colors);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

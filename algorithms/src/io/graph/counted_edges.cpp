@@ -3,7 +3,7 @@
 #include "text/line_syntax.hpp"
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 bool is_tagged_comment(std::string_view line) {
@@ -80,7 +80,7 @@ char find_header(LineReader& lines, std::function<bool(Fields const&)> const& is
     if (is_header(fields)) return separator;
     if (parse_number<double>(fields[0]) || (fields[0].size() == 1 && fields.size() > 2)) break;
     notes.push_back(
-        detail::concat("skipped line ", lines.number(), " as a title: ", excerpt(lines.line())));
+        concat("skipped line ", lines.number(), " as a title: ", excerpt(lines.line())));
   }
   return 0;
 }
@@ -119,4 +119,4 @@ GraphFile CountedEdges::read(TextBlocks& blocks, LineReader const& header,
   return {VertexIds(1, vertices), std::move(rows.low), std::move(rows.weights), false, {}};
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -6,7 +6,7 @@
 
 #include "graph/edge_rows.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 /// The current line's fields, without the empty ones that a spreadsheet leaves at the end.
 void split_fields(LineReader const& lines, char separator, Fields& fields);
@@ -38,4 +38,4 @@ struct CountedEdges {
   GraphFile read(TextBlocks& blocks, LineReader const& header, Share const& share) const;
 };
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

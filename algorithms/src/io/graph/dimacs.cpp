@@ -4,7 +4,7 @@
 #include "graph/graph_formats.hpp"
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 GraphFile read_dimacs(TextBlocks& blocks, ReadGraphOptions const& options, Share const& share) {
   LineReader lines = blocks.opening();
@@ -33,4 +33,4 @@ GraphFile read_dimacs(TextBlocks& blocks, ReadGraphOptions const& options, Share
   return graph;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

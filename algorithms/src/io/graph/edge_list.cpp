@@ -2,7 +2,7 @@
 #include "text/numbers.hpp"
 #include "text/text_table.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 constexpr std::size_t weight_column = 2;
@@ -51,7 +51,7 @@ std::optional<GivenVertices> given_vertices(std::string const& name,
   if (options.num_vertices) {
     Index const count = *options.num_vertices;
     if (count < 0 || count > most_vertices) {
-      detail::fail(name, "the number of vertices is ", count, ", outside [0, ", most_vertices, "]");
+      fail(name, "the number of vertices is ", count, ", outside [0, ", most_vertices, "]");
     }
     return GivenVertices{{0, count}, {}};
   }
@@ -126,8 +126,8 @@ class EdgeListParser {
       auto const [low, high] = std::minmax({table.whole(0), table.whole(1)});
       one_based = low > 0 && high <= given.ids.size();
     }
-    return detail::concat(", outside [0, ", given.ids.size(), ")",
-                          one_based ? "; the ids look 1-based" : "");
+    return concat(", outside [0, ", given.ids.size(), ")",
+                  one_based ? "; the ids look 1-based" : "");
   }
 
   TextTable const& header_;
@@ -158,4 +158,4 @@ GraphFile read_edge_list(TextBlocks& blocks, ReadGraphOptions const& options, Sh
           false,          header.notes(),      !given && share.parts > 1};
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

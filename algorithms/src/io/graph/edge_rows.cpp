@@ -4,7 +4,7 @@
 
 #include "text/text_table.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 void parse_part(RowFormat const& format, LineReader const& lines, Progress before, EdgePart& part) {
@@ -48,8 +48,8 @@ EdgeRows read_edge_rows(TextBlocks& blocks, LineReader start, RowFormat const& f
     std::vector<LineReader> const readers = blocks.share_out(all.end);
     parts.resize(std::max(parts.size(), readers.size()));
     Progress const assumed = progress;
-    detail::run_host_tasks("korral::io::graph::parse", std::ssize(readers),
-                           [&](Index p) { parse_part(format, readers[p], assumed, parts[p]); });
+    run_host_tasks("korral::io::graph::parse", std::ssize(readers),
+                   [&](Index p) { parse_part(format, readers[p], assumed, parts[p]); });
     for (std::size_t p = 0; p < readers.size(); ++p) {
       EdgePart& part = parts[p];
       Index const rows = part.progress.rows - assumed.rows;
@@ -86,4 +86,4 @@ void add_weight(LineReader const& lines, double weight, Weights use, EdgePart& p
   if (use != Weights::skip) part.weights.push_back(weight);
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -11,7 +11,7 @@
 
 #include "text/text_blocks.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 inline constexpr Index most_vertices = std::numeric_limits<std::int32_t>::max();
 
@@ -97,4 +97,4 @@ struct PlainRow {
   }
 };
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

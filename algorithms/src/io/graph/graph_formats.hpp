@@ -2,7 +2,7 @@
 
 #include "graph/edge_rows.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 bool has_matrix_market_banner(LineReader lines);
 GraphFile read_matrix_market(TextBlocks& blocks, ReadGraphOptions const& options,
@@ -17,4 +17,4 @@ VertexIds distinct_ids(EdgeRows const& rows);
 /// Puts each id's vertex in its place in `rows.low`.
 void number_vertices(VertexIds const& ids, EdgeRows& rows);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

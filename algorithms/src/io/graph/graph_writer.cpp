@@ -8,6 +8,9 @@
 #include "text/numbers.hpp"
 
 namespace korral::io {
+
+using namespace detail;
+
 namespace {
 
 struct ListStyle {

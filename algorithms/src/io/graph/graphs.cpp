@@ -3,6 +3,9 @@
 #include "graph/graph_formats.hpp"
 
 namespace korral::io {
+
+using namespace detail;
+
 namespace {
 
 GraphFile read_any_format(std::filesystem::path const& path, ReadGraphOptions const& options,

@@ -4,7 +4,7 @@
 #include "text/line_syntax.hpp"
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 struct Banner {
@@ -97,4 +97,4 @@ GraphFile read_matrix_market(TextBlocks& blocks, ReadGraphOptions const& options
   return graph;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -8,7 +8,7 @@
 #include "text/line_syntax.hpp"
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 struct MetisHeader {
@@ -175,4 +175,4 @@ GraphFile read_metis(TextBlocks& blocks, ReadGraphOptions const& options, Share 
           std::move(notes)};
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

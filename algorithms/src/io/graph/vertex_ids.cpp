@@ -7,7 +7,7 @@
 
 #include "graph/graph_formats.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 using Ids = std::vector<std::int64_t>;
@@ -15,9 +15,8 @@ using Ids = std::vector<std::int64_t>;
 /// Calls visit(begin, end) for stretches of [0, count), on the host's threads.
 void for_each_stretch(std::size_t count, std::size_t stretch,
                       std::function<void(std::size_t, std::size_t)> const& visit) {
-  detail::run_host_tasks(
-      "korral::io::graph::ids", static_cast<Index>((count + stretch - 1) / stretch),
-      [&](std::size_t s) { visit(s * stretch, std::min(count, (s + 1) * stretch)); });
+  run_host_tasks("korral::io::graph::ids", static_cast<Index>((count + stretch - 1) / stretch),
+                 [&](std::size_t s) { visit(s * stretch, std::min(count, (s + 1) * stretch)); });
 }
 
 Ids distinct_by_marking(EdgeRows const& rows, std::int64_t bound) {
@@ -58,18 +57,6 @@ Ids distinct_by_sorting(EdgeRows const& rows) {
 
 }  // namespace
 
-VertexIds::VertexIds(std::vector<std::int64_t> ascending) : count_(std::ssize(ascending)) {
-  if (ascending.empty()) return;
-  first_ = ascending.front();
-  std::int64_t const span = ascending.back() - first_;
-  if (span == count_ - 1) return;
-  listed_ = std::move(ascending);
-  while (span >> bucket_bits_ > 4 * count_) ++bucket_bits_;
-  bucket_starts_.resize((span >> bucket_bits_) + 2);
-  for (std::int64_t const id : listed_) ++bucket_starts_[((id - first_) >> bucket_bits_) + 1];
-  std::partial_sum(bucket_starts_.begin(), bucket_starts_.end(), bucket_starts_.begin());
-}
-
 VertexIds distinct_ids(EdgeRows const& rows) {
   auto const bits_of = [](auto const& halves) {
     return static_cast<std::uint32_t>(std::reduce(halves.begin(), halves.end(), 0, std::bit_or{}));
@@ -89,6 +76,22 @@ void number_vertices(VertexIds const& ids, EdgeRows& rows) {
     for (std::size_t k = begin; k < end; ++k)
       rows.low[k] = static_cast<std::int32_t>(ids.vertex_of(rows.id(k)).value_or(0));
   });
+}
+
+}  // namespace korral::io::detail
+
+namespace korral::io {
+
+VertexIds::VertexIds(std::vector<std::int64_t> ascending) : count_(std::ssize(ascending)) {
+  if (ascending.empty()) return;
+  first_ = ascending.front();
+  std::int64_t const span = ascending.back() - first_;
+  if (span == count_ - 1) return;
+  listed_ = std::move(ascending);
+  while (span >> bucket_bits_ > 4 * count_) ++bucket_bits_;
+  bucket_starts_.resize((span >> bucket_bits_) + 2);
+  for (std::int64_t const id : listed_) ++bucket_starts_[((id - first_) >> bucket_bits_) + 1];
+  std::partial_sum(bucket_starts_.begin(), bucket_starts_.end(), bucket_starts_.begin());
 }
 
 }  // namespace korral::io

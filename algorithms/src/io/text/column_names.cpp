@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 /// A spreadsheet that expects the other separator ignores our quotes, so a cell may start at
@@ -46,4 +46,4 @@ std::string column_name_from_text(std::string_view field) {
   return name;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

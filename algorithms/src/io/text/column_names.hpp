@@ -4,7 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace korral::io {
+#include "common/namespace.hpp"
+
+namespace korral::io::detail {
 
 /// The name with `_` for each control character.
 std::string printable_name(std::string name);
@@ -15,4 +17,4 @@ std::string column_name_as_text(std::string const& name);
 /// The reverse, for a field that has lost its outer quotes.
 std::string column_name_from_text(std::string_view field);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 constexpr auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
@@ -86,4 +86,4 @@ std::string excerpt(std::string_view text) {
   return shown + (text.size() > longest ? "...'" : "'");
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

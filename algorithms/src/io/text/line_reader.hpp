@@ -7,7 +7,9 @@
 #include <korral/core/error.hpp>
 #include <korral/core/index.hpp>
 
-namespace korral::io {
+#include "common/namespace.hpp"
+
+namespace korral::io::detail {
 
 using Fields = std::vector<std::string_view>;
 
@@ -38,7 +40,7 @@ class LineReader {
 
   template <class... Parts>
   [[noreturn]] void fail(Parts const&... cause) const {
-    detail::fail(detail::concat(name_, ':', std::max<Index>(number_, 1)), cause...);
+    fail(concat(name_, ':', std::max<Index>(number_, 1)), cause...);
   }
 
   /// Splits the line, or part of it, at `separator`; ' ' stands for any run of spaces and tabs, and
@@ -58,4 +60,4 @@ std::string_view trim(std::string_view text);
 /// Text from a file as an error shows it: quoted, short and on one line.
 std::string excerpt(std::string_view text);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -4,7 +4,7 @@
 
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 bool is_number(std::string_view field) {
   std::string text(field);
@@ -48,4 +48,4 @@ bool holds_fields(std::string_view line, char separator) {
   });
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

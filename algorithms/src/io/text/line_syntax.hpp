@@ -5,7 +5,7 @@
 
 #include "text/line_reader.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 /// With a decimal point or a decimal comma.
 bool is_number(std::string_view field);
@@ -22,4 +22,4 @@ std::size_t filled_width(Fields const& fields);
 /// Whether a line is neither a comment nor a row of empty fields.
 bool holds_fields(std::string_view line, char separator);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

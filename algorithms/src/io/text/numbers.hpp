@@ -8,7 +8,7 @@
 
 #include "text/line_reader.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 /// Whether a real that is out of range is too small, and not too large.
 inline bool is_tiny(std::string_view real) {
@@ -94,4 +94,4 @@ void append_number(std::string& text, T value, char then) {
   text += then;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -5,7 +5,7 @@
 
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 void write_text_rows(OutputFile& file, Index rows, std::vector<Column> const& columns,
                      char separator) {
@@ -54,4 +54,4 @@ void append_binary_rows(std::string& bytes, Index first, Index end,
   }
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

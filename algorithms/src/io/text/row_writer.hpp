@@ -2,7 +2,9 @@
 
 #include <korral/io/tables.hpp>
 
-namespace korral::io {
+#include "common/namespace.hpp"
+
+namespace korral::io::detail {
 
 void write_text_rows(OutputFile& file, Index rows, std::vector<Column> const& columns,
                      char separator);
@@ -14,4 +16,4 @@ void write_binary_rows(OutputFile& file, Index rows, std::vector<Column> const& 
 void append_binary_rows(std::string& bytes, Index first, Index end,
                         std::vector<Column> const& columns, bool big_endian);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

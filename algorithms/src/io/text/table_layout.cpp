@@ -6,7 +6,7 @@
 #include "text/column_names.hpp"
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 using Wanted = std::span<WantedColumn const>;
@@ -64,7 +64,7 @@ struct TopLine {
 std::string list_required(Wanted wanted) {
   std::string names;
   for (auto const& column : wanted) {
-    if (column.required) names += detail::concat(names.empty() ? "" : ", ", column.names[0]);
+    if (column.required) names += concat(names.empty() ? "" : ", ", column.names[0]);
   }
   return names;
 }
@@ -103,8 +103,8 @@ class LayoutFinder {
         title.place.fail(excerpt(title.place.line()), " is not a row of ", layout_.width,
                          " numbers; if it is a title, start it with #");
       }
-      layout_.notes.push_back(detail::concat("skipped line ", title.place.number(),
-                                             " as a title: ", excerpt(title.place.line())));
+      layout_.notes.push_back(concat("skipped line ", title.place.number(),
+                                     " as a title: ", excerpt(title.place.line())));
     }
     if (!row_ && !header_) layout_.notes.emplace_back("the file has no rows");
     return layout_;
@@ -180,14 +180,14 @@ class LayoutFinder {
     std::size_t taken = required_;
     std::string names = list_required(wanted_);
     if (taken < std::min(wanted_.size(), layout_.width) && wanted_[taken].follows_required) {
-      names += detail::concat(", ", wanted_[taken++].names[0]);
+      names += concat(", ", wanted_[taken++].names[0]);
     }
     for (std::size_t c = 0; c < wanted_.size(); ++c) {
       layout_.positions.push_back(c < taken ? static_cast<int>(c) : -1);
     }
     if (layout_.width > taken) {
       layout_.unused_note =
-          detail::concat("took the first ", taken, " of ", layout_.width, " columns as ", names);
+          concat("took the first ", taken, " of ", layout_.width, " columns as ", names);
     }
   }
 
@@ -225,4 +225,4 @@ TableLayout find_layout(LineReader& lines, Wanted wanted, bool needs_header) {
   return LayoutFinder(lines, wanted).find(needs_header);
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

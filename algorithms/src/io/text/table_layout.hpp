@@ -5,7 +5,7 @@
 
 #include "text/line_syntax.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 /// A column that a reader wants. Names are in lower case, without punctuation; errors use the
 /// first.
@@ -37,4 +37,4 @@ struct TableLayout {
 /// order, unless `needs_header` makes that an error.
 TableLayout find_layout(LineReader& lines, std::span<WantedColumn const> wanted, bool needs_header);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -7,6 +7,9 @@
 #include "text/row_writer.hpp"
 
 namespace korral::io {
+
+using namespace detail;
+
 namespace {
 
 std::string text_header(char separator, std::vector<Column> const& columns) {

@@ -7,7 +7,7 @@
 
 #include "text/line_syntax.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 namespace {
 
 constexpr std::size_t part_bytes = 1 << 18;
@@ -106,7 +106,7 @@ SharedRows TextBlocks::narrow(LineReader& start, Share const& share, IsRow const
 }
 
 void TextBlocks::extend() {
-  auto const parts = static_cast<std::size_t>(std::min<Index>(8 * detail::host_threads(), 256));
+  auto const parts = static_cast<std::size_t>(std::min<Index>(8 * host_threads(), 256));
   more_ = file_.append_to(text_, std::max(parts * part_bytes, text_.size()));
   require_short_lines(text_);
   // A CR at the very end may be half of a CRLF, so the last byte is left for the next block.
@@ -120,8 +120,8 @@ void TextBlocks::require_short_lines(std::string_view last_read) const {
   while (last_read.size() > longest_line_) {
     std::size_t const ending = last_read.find_last_of("\r\n", longest_line_);
     if (ending == last_read.npos) {
-      detail::fail(file_.name(), "byte ", file_.position() - last_read.size(),
-                   ": a line is longer than the limit of ", longest_line_, " bytes");
+      fail(file_.name(), "byte ", file_.position() - last_read.size(),
+           ": a line is longer than the limit of ", longest_line_, " bytes");
     }
     last_read.remove_prefix(ending + 1);
   }
@@ -136,8 +136,8 @@ std::vector<LineReader> TextBlocks::share_out(LineReader& start) const {
     rest = beyond.rest();
   }
   std::vector<Index> counts(parts.size());
-  detail::run_host_tasks("korral::io::text::count_lines", std::ssize(parts),
-                         [&](Index p) { counts[p] = count_lines(parts[p]); });
+  run_host_tasks("korral::io::text::count_lines", std::ssize(parts),
+                 [&](Index p) { counts[p] = count_lines(parts[p]); });
   std::vector<LineReader> readers;
   Index lines = start.number();
   for (std::size_t p = 0; p < parts.size(); ++p) {
@@ -148,4 +148,4 @@ std::vector<LineReader> TextBlocks::share_out(LineReader& start) const {
   return readers;
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -3,7 +3,7 @@
 #include "common/file.hpp"
 #include "text/line_reader.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 /// How many rows lie before a share of a text, in it, and in all.
 struct SharedRows {
@@ -58,4 +58,4 @@ class TextBlocks {
   bool more_ = true;
 };
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -4,7 +4,7 @@
 
 #include "text/numbers.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 TextTable::TextTable(LineReader lines, std::vector<WantedColumn> wanted, bool needs_header)
     : lines_(lines),
@@ -69,8 +69,7 @@ double TextTable::read_decimal(std::string_view text, std::string_view what) {
 
 void require_one_decimal_mark(char mark, Share const& share, std::string const& name) {
   if (share.any(mark == '.') && share.any(mark == ','))
-    detail::fail(name,
-                 "the file uses both points and commas in numbers; remove thousands separators");
+    fail(name, "the file uses both points and commas in numbers; remove thousands separators");
 }
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

@@ -4,7 +4,7 @@
 
 #include "text/table_layout.hpp"
 
-namespace korral::io {
+namespace korral::io::detail {
 
 /// The rows of a text table, as people save them. Columns are numbered as in `wanted`.
 class TextTable {
@@ -42,4 +42,4 @@ class TextTable {
 /// Throws if the shares of a file have met different decimal marks; 0 is none.
 void require_one_decimal_mark(char mark, Share const& share, std::string const& name);
 
-}  // namespace korral::io
+}  // namespace korral::io::detail

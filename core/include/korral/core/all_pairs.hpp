@@ -35,12 +35,12 @@ void all_pairs(std::string const& label, Exec const& exec, Index targets, Index 
   if (targets == 0) return;
   detail::PairProblem<LoadTarget, LoadSource, Pair> const problem{
       targets, sources, target, source, pair, options.skip_diagonal};
-  if constexpr (backend::has_lane_shuffles<Exec> && decltype(problem)::is_mutual) {
+  if constexpr (backend::Traits<Exec>::has_warp_shuffles && decltype(problem)::is_mutual) {
     if (options.skip_diagonal && targets == sources && targets >= detail::fewest_for_rotation) {
       return detail::mutual_pairs_gpu(label, exec, problem, store, workspace);
     }
   }
-  if constexpr (backend::uses_teams<Exec>) {
+  if constexpr (backend::Traits<Exec>::uses_teams) {
     detail::all_pairs_gpu(label, exec, problem, store, workspace);
   } else {
     detail::all_pairs_cpu(label, exec, problem, store, workspace);

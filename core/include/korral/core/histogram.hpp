@@ -55,7 +55,7 @@ struct CountBins {
   }
 
   KOKKOS_FUNCTION void operator()(backend::Team<Exec> const& team, Shared& table) const {
-    constexpr Index lanes = backend::team_size<Exec>;
+    constexpr Index lanes = backend::Traits<Exec>::team_size;
     for (Index bin = team.rank(); bin < private_bins && bin < bins; bin += lanes)
       table.counts[bin] = 0;
     team.barrier();
@@ -106,7 +106,7 @@ void histogram(Exec const& exec, Samples const& samples, Counts const& counts,
 
   using Kernel = detail::CountBins<Exec, detail::SequenceOf<Samples>>;
   Index const fewest_shares = (in.size() >> 31) + 1;  // So that no private count overflows.
-  if constexpr (backend::uses_teams<Exec>) {
+  if constexpr (backend::Traits<Exec>::uses_teams) {
     Index const shares =
         std::max(fewest_shares, std::min(in.size() / 4096, backend::resident_teams(exec)));
     backend::for_each_team<typename Kernel::Shared>(name + "::count", exec, shares,

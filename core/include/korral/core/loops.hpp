@@ -58,7 +58,7 @@ void parallel_for(std::string const& label, Exec const& exec, detail::Bound cons
                   detail::Bound const (&end)[Rank], Body const& body) {
   if constexpr (detail::IndexBox<Rank>::template accepts<Body>()) {
     detail::IndexBox<Rank> const box(label, begin, end);
-    if constexpr (Rank == 1 || backend::is_gpu<Exec>) {
+    if constexpr (Rank == 1 || backend::Traits<Exec>::is_gpu) {
       backend::for_each_index(label, exec, box.count, detail::AtOneIndex<Rank, Body>{box, body});
     } else {
       Index const parts = std::min<Index>(box.count, exec.concurrency());

@@ -5,7 +5,7 @@
 // and nothing is fenced; without it, the result is returned and `exec` is fenced.
 #pragma once
 
-#include <korral/core/backend/vendor_primitives.hpp>
+#include <korral/core/detail/scans/vendor.hpp>
 #include <korral/core/detail/sequences/trailing_arguments.hpp>
 #include <korral/core/sequences.hpp>
 #include <korral/core/transform_reduce.hpp>
@@ -21,7 +21,7 @@ auto reduce_sequence(std::string const& name, Exec const& exec, Input const& inp
   auto const op = rest.template function<0>(Plus{});
   return rest.template deliver<T>(name, exec, [&](auto* result, Scratch<Exec>& scratch) {
     std::string const label = name + "::fold";
-    if (backend::vendor_reduce(label, exec, in, static_cast<T>(init), op, result, scratch)) return;
+    if (vendor_reduce(label, exec, in, static_cast<T>(init), op, result, scratch)) return;
     reduce_indices(label, exec, in.size(), static_cast<T>(init), op,
                    ReadAs<SequenceOf<Input>, T>{in}, result, scratch);
   });

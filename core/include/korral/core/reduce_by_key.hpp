@@ -3,10 +3,10 @@
 // Results repeat bit for bit on one device and thread count. Counts are delivered as in select.hpp.
 #pragma once
 
-#include <korral/core/backend/vendor_primitives.hpp>
 #include <korral/core/detail/scans/reduce_runs_cpu.hpp>
 #include <korral/core/detail/scans/reduce_runs_gpu.hpp>
 #include <korral/core/detail/scans/select.hpp>
+#include <korral/core/detail/scans/vendor.hpp>
 #include <korral/core/detail/segments/reduce_segments.hpp>
 #include <korral/core/detail/sequences/trailing_arguments.hpp>
 #include <korral/core/sequences.hpp>
@@ -73,13 +73,13 @@ auto reduce_runs(std::string const& name, Exec const& exec, Keys const& key_sequ
       [&]<class Count>(Count* count, Scratch<Exec>& scratch) {
         std::string const label = name + "::scan";
         if (keys.size() == 0) return clear_count(label, exec, count);
-        if (backend::vendor_reduce_by_key<T>(label, exec, keys, values, keys_out, values_out, op,
-                                             same, count, scratch))
+        if (vendor_reduce_by_key<T>(label, exec, keys, values, keys_out, values_out, op, same,
+                                    count, scratch))
           return;
         using Read = ReadAs<SequenceOf<Values>, Sum>;
         EmitRuns<SequenceOf<Keys>, SequenceOf<KeysOutput>, SequenceOf<ValuesOutput>, Count> const
             emit{keys, keys_out, values_out, count};
-        if constexpr (backend::uses_teams<Exec>) {
+        if constexpr (backend::Traits<Exec>::uses_teams) {
           reduce_runs_gpu<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op, emit,
                                scratch);
         } else {

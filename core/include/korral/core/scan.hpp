@@ -4,8 +4,8 @@
 // fences.
 #pragma once
 
-#include <korral/core/backend/vendor_primitives.hpp>
 #include <korral/core/detail/scans/scan.hpp>
+#include <korral/core/detail/scans/vendor.hpp>
 #include <korral/core/detail/sequences/trailing_arguments.hpp>
 #include <korral/core/sequences.hpp>
 
@@ -75,7 +75,7 @@ void scan_sequence(std::string const& name, Exec const& exec, Input const& input
     auto op = rest.template function<0>(Plus{});
     auto scratch = rest.scratch();
     std::string const label = name + "::scan";
-    if (backend::vendor_scan<T>(label, exec, in, out, op, scratch, static_cast<T>(init)...)) return;
+    if (vendor_scan<T>(label, exec, in, out, op, scratch, static_cast<T>(init)...)) return;
     using Sum = Running<T, decltype(op), Exec>;
     scan_indices<Sum>(label, exec, in.size(), ReadAs<SequenceOf<Input>, Sum>{in}, op,
                       emitter<Sum>(out, op, IsFirst{}, init...), scratch);

@@ -6,8 +6,8 @@
 // written.
 #pragma once
 
-#include <korral/core/backend/vendor_primitives.hpp>
 #include <korral/core/detail/scans/select.hpp>
+#include <korral/core/detail/scans/vendor.hpp>
 #include <korral/core/detail/sequences/trailing_arguments.hpp>
 #include <korral/core/transform.hpp>
 
@@ -35,7 +35,7 @@ void select_flagged_portably(std::string const& label, Exec const& exec, In cons
 template <class Exec, class In, class Flags, class Out, class Count>
 void select_flagged(std::string const& label, Exec const& exec, In const& in, Flags const& flags,
                     Out const& out, Count* count, Scratch<Exec>& scratch) {
-  if (backend::vendor_select(label, exec, in, flags, out, count, scratch)) return;
+  if (vendor_select(label, exec, in, flags, out, count, scratch)) return;
   select_flagged_portably(label, exec, in, flags, out, count, scratch);
 }
 
@@ -43,7 +43,7 @@ template <class Exec, class In, class Out, class Pred, class Count>
 void select_if(std::string const& label, Exec const& exec, In const& in, Out const& out,
                Pred const& pred, Count* count, Scratch<Exec>& scratch) {
   if constexpr (is_contiguous<In> && std::is_arithmetic_v<typename In::value_type>) {
-    if (backend::vendor_copy_if(label, exec, in, out, pred, count, scratch)) return;
+    if (vendor_copy_if(label, exec, in, out, pred, count, scratch)) return;
     select_flagged_portably(label, exec, in, transformed(in, pred), out, count, scratch);
   } else {
     select_flagged(label, exec, in, transformed(in, pred), out, count, scratch);
@@ -59,7 +59,7 @@ template <class Exec, class In, class Out, class Same, class Count>
 void select_unique(std::string const& label, Exec const& exec, In const& in, Out const& out,
                    Same const& same, Count* count, Scratch<Exec>& scratch) {
   if constexpr (std::is_arithmetic_v<typename In::value_type> && std::is_same_v<Same, Equal>) {
-    if (backend::vendor_unique(label, exec, in, out, same, count, scratch)) return;
+    if (vendor_unique(label, exec, in, out, same, count, scratch)) return;
     select_flagged_portably(label, exec, in, run_heads(in, same), out, count, scratch);
   } else {
     select_flagged(label, exec, in, run_heads(in, same), out, count, scratch);

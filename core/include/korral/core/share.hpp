@@ -10,9 +10,9 @@
 
 namespace korral {
 
-/// One process's part of an input or an output that several make together, and how it reaches the
-/// others. The default is the whole; `mpi::Communicator::share()` gives a rank's. All parts must
-/// make the same calls with theirs, and their pieces follow each other in order.
+/// One process's part of an input or output that several processes make together, with callbacks
+/// that reach the others. The default is the whole. All parts must make the same calls, and their
+/// pieces follow each other in order.
 struct Share {
   using UseBytes = std::function<void(std::string_view)>;
 

@@ -1,12 +1,24 @@
-// Between host vectors, which readers and writers use, and Views. Both directions fence `exec`.
+// Makes Views, and copies between them and the host vectors that readers and writers use. Both
+// copies fence `exec`.
 #pragma once
 
+#include <concepts>
 #include <vector>
 
 #include <korral/core/error.hpp>
 #include <korral/core/workspace.hpp>
 
 namespace korral {
+
+/// A new, uninitialised View in the memory of `exec`, allocated as Korral allocates its own: on
+/// huge pages where the host has them, and with a `MemoryError` that names the size if it doesn't
+/// fit.
+template <class View, class Exec, std::integral... Columns>
+View uninitialized_view(std::string const& label, Exec const& exec, Index rows,
+                        Columns... columns) {
+  if (rows < 0 || ((columns < 0) || ...)) detail::fail(label, "an extent is negative");
+  return detail::allocate<View>(label, exec, rows, static_cast<Index>(columns)...);
+}
 
 /// A new View of `values` in the memory of `exec`: a list, or with `Columns` > 1 a table, row by
 /// row.

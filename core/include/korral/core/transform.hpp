@@ -14,7 +14,7 @@ template <class Exec, class In, class Out>
 struct CopyItems {
   using Value = typename In::value_type;
   static constexpr int items = static_cast<int>(std::clamp<std::size_t>(32 / sizeof(Value), 1, 8));
-  static constexpr Index tile = Index{items} * backend::team_size<Exec>;
+  static constexpr Index tile = Index{items} * backend::Traits<Exec>::team_size;
   struct Shared {};
 
   In in;
@@ -24,7 +24,7 @@ struct CopyItems {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i) const { assign(out[i], value_at(in, i)); }
 
   KOKKOS_FUNCTION void operator()(backend::Team<Exec> const& team, Shared& /*unused*/) const {
-    constexpr Index stride = backend::team_size<Exec>;
+    constexpr Index stride = backend::Traits<Exec>::team_size;
     Index const first = team.index() * tile + team.rank();
     if ((team.index() + 1) * tile > count) {
       for (Index i = first; i < count; i += stride) (*this)(i);
@@ -42,7 +42,7 @@ template <class Exec, class In, class Out>
 void copy_items(std::string const& label, Exec const& exec, Index count, In const& in,
                 Out const& out) {
   using Kernel = CopyItems<Exec, In, Out>;
-  if constexpr (backend::uses_teams<Exec>) {
+  if constexpr (backend::Traits<Exec>::uses_teams) {
     backend::for_each_team<typename Kernel::Shared>(label, exec, ceil_div(count, Kernel::tile),
                                                     Kernel{in, out, count});
   } else {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -17,6 +18,16 @@ namespace detail {
 template <class Exec>
 class Scratch;
 
+/// A workspace's memory. Calls in progress share it, so that it outlives a workspace that is
+/// assigned to or destroyed meanwhile.
+template <class Exec>
+struct BufferStack {
+  using Buffer = Kokkos::View<unsigned char*, typename Exec::memory_space>;
+
+  std::vector<Buffer> buffers;
+  std::size_t in_use = 0;
+};
+
 /// A new, uninitialised View in the memory of `exec`.
 template <class View, class Exec, class... Columns>
 View allocate(std::string const& label, Exec const& exec, Index rows, Columns... columns) {
@@ -29,7 +40,7 @@ View allocate(std::string const& label, Exec const& exec, Index rows, Columns...
     Index const row_bytes = (Index{sizeof(typename View::value_type)} * ... * columns) *
                             std::max<Index>(View::rank > 1 ? View::static_extent(1) : 1, 1);
     throw MemoryError(concat(label, ": there isn't enough ",
-                             backend::is_gpu<Exec> ? "device" : "host", " memory for ",
+                             backend::Traits<Exec>::is_gpu ? "device" : "host", " memory for ",
                              rows * row_bytes, " more bytes"));
   }
 }
@@ -53,19 +64,24 @@ class Workspace {
   /// The memory held.
   std::size_t bytes() const {
     std::size_t total = 0;
-    for (Buffer const& buffer : buffers_) total += buffer.size();
+    if (!stack_) return total;
+    for (auto const& buffer : stack_->buffers) total += buffer.size();
     return total;
   }
 
-  /// Gives the memory back.
-  void clear() { buffers_.clear(); }
+  /// Frees the memory. Throws if a call is still using it, as from within `after_step`.
+  void clear() {
+    if (stack_ && stack_->in_use > 0) {
+      detail::fail("korral::Workspace::clear",
+                   "a call is still using this workspace; clear it after that call returns");
+    }
+    if (stack_) stack_->buffers.clear();
+  }
 
  private:
   friend class detail::Scratch<Exec>;
-  using Buffer = Kokkos::View<unsigned char*, typename Exec::memory_space>;
 
-  std::vector<Buffer> buffers_;
-  std::size_t in_use_ = 0;
+  std::shared_ptr<detail::BufferStack<Exec>> stack_;  ///< Null until it is first used.
 };
 
 namespace detail {
@@ -76,38 +92,41 @@ namespace detail {
 template <class Exec>
 class Scratch {
  public:
-  Scratch() : workspace_(&own_) {}
+  Scratch() : stack_(std::make_shared<BufferStack<Exec>>()) {}
   // NOLINTNEXTLINE(google-explicit-constructor): users pass a Workspace where this is expected
-  Scratch(Workspace<Exec>& workspace) : workspace_(&workspace), mark_(workspace.in_use_) {}
-  Scratch(Scratch const& outer) : Scratch(*outer.workspace_) {}
+  Scratch(Workspace<Exec>& workspace) {
+    if (!workspace.stack_) workspace.stack_ = std::make_shared<BufferStack<Exec>>();
+    stack_ = workspace.stack_;
+    mark_ = stack_->in_use;
+  }
+  Scratch(Scratch const& outer) : stack_(outer.stack_), mark_(stack_->in_use) {}
   Scratch& operator=(Scratch const&) = delete;
-  ~Scratch() { workspace_->in_use_ = mark_; }
+  ~Scratch() { stack_->in_use = mark_; }
 
   /// Uninitialised room for `count` values, valid until this scope ends.
   template <class T>
   T* take(Exec const& exec, Index count) {
-    auto& buffers = workspace_->buffers_;
-    if (workspace_->in_use_ == buffers.size()) buffers.emplace_back();
-    auto& buffer = buffers[workspace_->in_use_++];
+    auto& buffers = stack_->buffers;
+    if (stack_->in_use == buffers.size()) buffers.emplace_back();
+    auto& buffer = buffers[stack_->in_use++];
     std::size_t const bytes = static_cast<std::size_t>(count) * sizeof(T);
     if (buffer.size() < bytes) {
       buffer = {};  // Freed first, so that the two never add up.
-      buffer = allocate<typename Workspace<Exec>::Buffer>("korral::core::workspace::buffer", exec,
-                                                          static_cast<Index>(bytes));
+      buffer = allocate<typename BufferStack<Exec>::Buffer>("korral::core::workspace::buffer", exec,
+                                                            static_cast<Index>(bytes));
     }
     return reinterpret_cast<T*>(buffer.data());
   }
 
  private:
-  Workspace<Exec> own_;
-  Workspace<Exec>* workspace_;
+  std::shared_ptr<BufferStack<Exec>> stack_;
   std::size_t mark_ = 0;
 };
 
 /// Brings one value to the host. Fences `exec`.
 template <class Exec, class T>
 T read_back(std::string const& label, Exec const& exec, T const* address) {
-  if constexpr (backend::is_gpu<Exec>) {
+  if constexpr (backend::Traits<Exec>::is_gpu) {
     using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
     T value;
     Kokkos::deep_copy(exec,

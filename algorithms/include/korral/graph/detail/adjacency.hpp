@@ -2,8 +2,9 @@
 
 #include <korral/core/detail/support/arithmetic.hpp>
 #include <korral/graph/csr.hpp>
+#include <korral/graph/detail/namespace.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 /// One direction of a graph's arcs, as kernels see it.
 template <class Vertex, class Offset>
@@ -26,13 +27,13 @@ struct Adjacency {
 };
 
 template <class Vertex, class Offset, class Memory>
-Adjacency<Vertex, Offset> out_arcs(graph::Csr<Vertex, Offset, Memory> const& graph) {
+Adjacency<Vertex, Offset> out_arcs(Csr<Vertex, Offset, Memory> const& graph) {
   return {graph.offsets().data(), graph.neighbors().data()};
 }
 
 template <class Vertex, class Offset, class Memory>
-Adjacency<Vertex, Offset> in_arcs(graph::Csr<Vertex, Offset, Memory> const& graph) {
+Adjacency<Vertex, Offset> in_arcs(Csr<Vertex, Offset, Memory> const& graph) {
   return {graph.in_offsets().data(), graph.in_neighbors().data()};
 }
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

@@ -7,78 +7,102 @@
 #include <korral/graph/detail/bfs_steps.hpp>
 #include <korral/graph/sources.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
-template <class Exec, class Graph, class Depth>
+/// The rows that a search runs on: a whole graph's, or one MPI rank's. Those may also name ghosts,
+/// which are other ranks' vertices, numbered after the rows.
+template <class Vertex, class Offset>
+struct BfsGraph {
+  Adjacency<Vertex, Offset> out;
+  Adjacency<Vertex, Offset> in;
+  bool has_in_edges;
+  bool symmetric;
+  Index vertices;  ///< Of the whole graph, as are the arcs.
+  Index arcs;
+  Index first_vertex = 0;
+  Index rows = vertices;
+  Index rows_and_ghosts = vertices;
+  Index arcs_in_rows = arcs;
+};
+
+/// The hooks of a search on one node. korral/mpi/detail/graph/bfs.hpp has those for several.
+struct NoExchange {
+  static constexpr bool has_ghosts = false;
+
+  static Index sum(Index own) { return own; }
+  static void fetch_visited_ghosts(Bitmap /*visited*/, Bitmap /*copy*/) {}
+};
+
+template <class Exec, class Vertex, class Offset, class Depth, class Exchange>
 class BfsSearch {
  public:
-  using Vertex = typename Graph::Vertex;
-  using Offset = typename Graph::Offset;
   using Tree = BfsTree<Vertex, Depth>;
-  using TopDown = TopDownStep<Vertex, Offset, Depth>;
+  using TopDown = TopDownStep<Vertex, Offset, Depth, Exchange::has_ghosts>;
 
-  BfsSearch(Exec const& exec, Graph const& graph, Tree const& tree, Scratch<Exec>& scratch)
+  BfsSearch(Exec const& exec, BfsGraph<Vertex, Offset> const& graph, Tree const& tree,
+            Exchange& exchange, Scratch<Exec>& scratch)
       : exec_(exec),
         graph_(graph),
         tree_(tree),
-        vertices_(graph.num_vertices()),
-        words_(ceil_div(vertices_, Bitmap::word_bits)),
+        exchange_(exchange),
+        words_(ceil_div(graph.rows_and_ghosts, Bitmap::word_bits)),
         visited_{scratch.template take<Bitmap::Word>(exec, words_)},
         visited_before_{scratch.template take<Bitmap::Word>(exec, words_)},
-        queue_(scratch.template take<Vertex>(exec, vertices_)),
-        pieces_(exec, vertices_, graph.num_arcs(), scratch),
+        queue_(scratch.template take<Vertex>(exec, graph.rows)),
+        ghost_queue_(scratch.template take<Vertex>(exec, graph.rows_and_ghosts - graph.rows)),
+        pieces_(exec, graph.rows, graph.arcs_in_rows, scratch),
         counts_(scratch.template take<BottomUpCounts>(exec, 1)),
         levels_(exec, scratch) {}
 
-  graph::BfsResult run(graph::Sources const& sources, Index max_depth) {
+  BfsResult run(Sources const& sources, Index max_depth) {
     max_depth_ = max_depth;
     start(sources);
     Index reached = 0;
     for (;;) {
-      BfsLevel const level = levels_.run("korral::graph::bfs::top_down", exec_, top_down());
+      auto const [own, level] = run_top_down();
       Index frontier = level.frontier.segments;
       Index depth = level.past.depth;
       reached += level.past.queue_begin + frontier;
       auto const ended = [&] { return frontier == 0 || depth >= max_depth; };
-      for (Index last = 0; !ended() && stays_large(frontier, last, vertices_);) {
-        last = std::exchange(frontier, step_bottom_up(++depth));
+      for (Index last = 0; !ended() && stays_large(frontier, last, graph_.vertices);) {
+        last = std::exchange(frontier, exchange_.sum(step_bottom_up(++depth)));
         reached += frontier;
       }
       if (ended()) return {reached, frontier == 0 ? std::max<Index>(depth - 1, 0) : depth};
-      queue_frontier({depth, 0, vertices_, level.past.followed_arcs});
+      queue_frontier({depth, 0, graph_.rows, own.past.followed_arcs});
       reached -= frontier;  // The queue counts them again.
     }
   }
 
   // The steps are public because a GPU compiler allows kernels only in public functions.
 
-  KORRAL_HOLDS_LAMBDAS void start(graph::Sources const& sources) {
-    korral::parallel_for("korral::graph::bfs::clear", exec_, 0, ceil_div(vertices_, 4),
-                         Clear{tree_, visited_, counts_, vertices_, words_});
+  KORRAL_HOLDS_LAMBDAS void start(Sources const& sources) {
+    korral::parallel_for("korral::graph::bfs::clear", exec_, 0,
+                         std::max({ceil_div(graph_.rows, 4), words_, Index{1}}),
+                         Clear{tree_, visited_, counts_, graph_.rows, words_});
     levels_.reset("korral::graph::bfs::reset", exec_, {});
     auto const step = top_down();
     auto const list = step.list({}, &levels_.first()->frontier);
+    Index const first_vertex = graph_.first_vertex;
     for_each_source(
         "korral::graph::bfs::seed", exec_, sources, KOKKOS_LAMBDA(Index source) {
-          if (!step.visited.claim(source)) return;
-          step.tree.record(source, 0, static_cast<Vertex>(source));
-          list.push(static_cast<Vertex>(source));
+          Index const v = source - first_vertex;
+          if (v < 0 || v >= step.tree.depths.size || !step.visited.claim(v)) return;
+          step.tree.record(v, 0, static_cast<Vertex>(v));
+          list.push(static_cast<Vertex>(v));
         });
   }
 
   /// Returns the number of vertices that it found.
   KORRAL_HOLDS_LAMBDAS Index step_bottom_up(Index depth) {
+    exchange_.fetch_visited_ghosts(visited_, visited_before_);
     std::swap(visited_, visited_before_);
-    auto const in = in_arcs(graph_);
+    auto const in = graph_.in;
     FindParent<Vertex, Offset, Depth> const find{
-        in,
-        visited_before_,
-        tree_,
-        depth,
-        graph_.structure().symmetric,
-        {in.offsets, queue_, &counts_->undecided, pieces_, 0}};
-    bottom_up_step("korral::graph::bfs::bottom_up", exec_, words_, visited_before_, visited_, find,
-                   &counts_->found);
+        in,    visited_before_,  tree_,
+        depth, graph_.symmetric, {in.offsets, queue_, &counts_->undecided, pieces_, 0}};
+    bottom_up_step("korral::graph::bfs::bottom_up", exec_, ceil_div(graph_.rows, Bitmap::word_bits),
+                   visited_before_, visited_, find, &counts_->found);
     BottomUpCounts counts = read_back("korral::graph::bfs::level", exec_, counts_);
     if (counts.undecided.segments > 0) {
       run_workers<Vertex>(
@@ -98,9 +122,9 @@ class BfsSearch {
     levels_.reset("korral::graph::bfs::reset", exec_, {{}, past});
     auto const now = visited_;
     auto const before = visited_before_;
-    auto const in = in_arcs(graph_);
+    auto const in = graph_.in;
     list_segments(
-        "korral::graph::bfs::list_frontier", exec_, vertices_,
+        "korral::graph::bfs::list_frontier", exec_, graph_.rows,
         KOKKOS_LAMBDA(Vertex vertex) {
           auto const v = static_cast<Index>(vertex);
           return now.contains(v) != before.contains(v) && in.degree(v) > 0;
@@ -114,42 +138,62 @@ class BfsSearch {
     Tree tree;
     Bitmap visited;
     BottomUpCounts* counts;
-    Index vertices;
+    Index rows;
     Index words;
 
     KOKKOS_FUNCTION void operator()(Index i) const {
-      for (Index v = i; v < vertices; v += ceil_div(vertices, 4)) {
+      Index const quarter = ceil_div(rows, 4);
+      for (Index v = i; i < quarter && v < rows; v += quarter) {
         tree.record(v, graph::unreached, static_cast<Vertex>(graph::unreached));
       }
-      // The bits past the last vertex count as visited, so that no pass looks at them.
-      auto const present =
-          static_cast<int>(Kokkos::min(vertices - i * Bitmap::word_bits, Index{32}));
-      if (i < words) visited.words[i] = static_cast<Bitmap::Word>(~low_bits(present));
+      // The last row's word ends in unused bits. They count as visited, so that no step tests them.
+      Index const present = rows - i * Bitmap::word_bits;
+      bool const is_last = present > 0 && present < Bitmap::word_bits;
+      if (i < words) visited.words[i] = is_last ? ~Bitmap::Word{0} << present : 0;
       if (i == 0) *counts = {};
     }
   };
 
  private:
+  struct Level {
+    BfsLevel own;
+    BfsLevel all;  ///< Summed over the ranks.
+  };
+
+  /// Takes top-down steps until the search ends or should turn bottom-up.
+  Level run_top_down() {
+    char const* const label = "korral::graph::bfs::top_down";
+    TopDown const step = top_down();
+    if constexpr (Exchange::has_ghosts) {
+      for (;;) {
+        BfsLevel const own = read_back(label, exec_, levels_.first());
+        BfsLevel const all = exchange_.sum(own);
+        if (step.stops_at(all)) return {own, all};
+        exchange_.send_reached_ghosts(step, own.advanced(), levels_.first(),
+                                      [&] { levels_.take_one(label, exec_, step, own); });
+      }
+    } else {
+      BfsLevel const level = levels_.run(label, exec_, step);
+      return {level, level};
+    }
+  }
+
   TopDown top_down() const {
-    return {out_arcs(graph_),
-            visited_,
-            tree_,
-            queue_,
-            pieces_,
-            vertices_,
-            graph_.num_arcs(),
-            max_depth_,
-            graph_.has_in_edges()};
+    return {graph_.out,  visited_,   tree_,
+            queue_,      pieces_,    graph_.vertices,
+            graph_.arcs, max_depth_, graph_.has_in_edges,
+            ghost_queue_};
   }
 
   Exec const& exec_;
-  Graph const& graph_;
+  BfsGraph<Vertex, Offset> graph_;
   Tree tree_;
-  Index vertices_;
+  Exchange& exchange_;
   Index words_;
   Bitmap visited_;
   Bitmap visited_before_;
   Vertex* queue_;
+  Vertex* ghost_queue_;
   PieceStore<Vertex> pieces_;
   BottomUpCounts* counts_;
   StepLoop<Vertex, BfsLevel, Exec> levels_;
@@ -157,4 +201,4 @@ class BfsSearch {
   Index found_ = 0;  ///< By all bottom-up steps.
 };
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

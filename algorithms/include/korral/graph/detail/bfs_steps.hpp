@@ -6,7 +6,7 @@
 #include <korral/graph/bfs_types.hpp>
 #include <korral/graph/detail/adjacency.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 template <class Vertex, class Depth>
 struct BfsTree {
@@ -42,10 +42,17 @@ struct BfsLevel {
     Index last_frontier = 0;  ///< The size of the one before.
     Index followed_arcs = 0;
   } past;
+  Index ghosts = 0;  ///< The other ranks' vertices that the last step reached.
+
+  /// The next level's `past`.
+  KOKKOS_FUNCTION Past advanced() const {
+    return {past.depth + 1, past.queue_begin + frontier.segments, frontier.segments,
+            past.followed_arcs + frontier.items};
+  }
 };
 
 /// Follows an arc from the frontier, and yields its end if it is the first to reach it.
-template <class Vertex, class Offset, class Depth>
+template <class Vertex, class Offset, class Depth, bool HasGhosts>
 struct ClaimChild {
   Adjacency<Vertex, Offset> out;
   Bitmap visited;
@@ -60,6 +67,7 @@ struct ClaimChild {
 
   void prepare_take(Vertex /*v*/, Index arc) const {
     auto const child = static_cast<Index>(out.neighbors[arc]);
+    if (is_ghost(child)) return;
     backend::prefetch(&tree.depths[child]);
     backend::prefetch(out.offsets + child);
     if (tree.parents.size != 0) backend::prefetch(&tree.parents[child]);
@@ -68,13 +76,21 @@ struct ClaimChild {
   KOKKOS_FORCEINLINE_FUNCTION Route take(Vertex v, Index arc, Vertex& child) const {
     child = out.neighbors[arc];
     if (!visited.claim(static_cast<Index>(child))) return Route::drop;
+    if (is_ghost(static_cast<Index>(child))) {
+      if (tree.parents.size != 0) tree.parents[static_cast<Index>(child)] = v;
+      return Route::aside;
+    }
     tree.record(static_cast<Index>(child), depth, v);
     return Route::list;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_ghost(Index v) const {
+    return HasGhosts && v >= tree.depths.size;
   }
 };
 
 /// A top-down step. No vertex is in two frontiers, so each follows the last in one queue.
-template <class Vertex, class Offset, class Depth>
+template <class Vertex, class Offset, class Depth, bool HasGhosts>
 struct TopDownStep {
   Adjacency<Vertex, Offset> out;
   Bitmap visited;
@@ -85,6 +101,7 @@ struct TopDownStep {
   Index arcs;
   Index max_depth;
   bool can_turn;
+  Vertex* ghost_queue;  ///< For the ghosts that are reached, if there are any.
 
   /// It stops at the end, and where a bottom-up step would pay.
   KOKKOS_FUNCTION bool stops_at(BfsLevel const& level) const {
@@ -104,12 +121,13 @@ struct TopDownStep {
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Worker const& worker, BfsLevel const& now,
                                               BfsLevel& next) const {
-    BfsLevel::Past const past{now.past.depth + 1, now.past.queue_begin + now.frontier.segments,
-                              now.frontier.segments, now.past.followed_arcs + now.frontier.items};
+    BfsLevel::Past const past = now.advanced();
     if (worker.is_leader()) next.past = past;
     worker.expand(list(now.past, nullptr), now.frontier,
-                  ClaimChild<Vertex, Offset, Depth>{out, visited, tree, past.depth},
-                  Routes<Vertex, Offset>{list(past, &next.frontier)});
+                  ClaimChild<Vertex, Offset, Depth, HasGhosts>{out, visited, tree, past.depth},
+                  Routes<Vertex, Offset>{list(past, &next.frontier),
+                                         HasGhosts ? Appender<Vertex>{ghost_queue, &next.ghosts}
+                                                   : Appender<Vertex>{}});
   }
 };
 
@@ -182,4 +200,4 @@ struct FindLateParent {
   }
 };
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

@@ -7,7 +7,7 @@
 #include <korral/graph/detail/edge_columns.hpp>
 #include <korral/graph/detail/order_rows.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 /// An undirected edge is two candidates for an arc, but a loop only one.
 template <class Vertex, class Weight>
@@ -97,4 +97,4 @@ RowArrays<Vertex, Offset, Weight, typename Exec::memory_space> build_rows(
   return rows;
 }
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

@@ -6,9 +6,10 @@
 
 #include <korral/core/detail/support/strided.hpp>
 #include <korral/core/transform_reduce.hpp>
+#include <korral/graph/detail/namespace.hpp>
 #include <korral/graph/edges.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 inline constexpr char const* from_edges_name = "korral::graph::from_edges";
 
@@ -31,7 +32,7 @@ EdgeColumns<typename View::non_const_value_type> edge_columns(std::string_view n
 
 template <class Exec, class View>
 EdgeColumns<typename View::non_const_value_type> edge_columns(std::string_view name,
-                                                              graph::Edges<View> const& edges) {
+                                                              Edges<View> const& edges) {
   require_size(name, "edges.to", static_cast<Index>(edges.to.size()),
                static_cast<Index>(edges.from.size()));
   return {strided<Exec>(edges.from).as_const(), strided<Exec>(edges.to).as_const()};
@@ -79,4 +80,4 @@ KORRAL_HOLDS_LAMBDAS Index check_edges(Exec const& exec, Index vertices,
        looks_one_based ? "; the ids look 1-based, so subtract 1 from each" : "");
 }
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

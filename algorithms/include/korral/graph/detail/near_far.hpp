@@ -7,7 +7,7 @@
 
 #include <korral/graph/detail/wavefront.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 template <class Distance>
 KOKKOS_FUNCTION constexpr Distance no_path() {
@@ -181,4 +181,4 @@ struct NearFarStep {
   }
 };
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

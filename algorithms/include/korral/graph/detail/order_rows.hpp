@@ -6,8 +6,9 @@
 #include <korral/core/detail/sorting/sort_segments.hpp>
 #include <korral/core/loops.hpp>
 #include <korral/core/transform_reduce.hpp>
+#include <korral/graph/detail/namespace.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 template <class Vertex, class Offset, class Weight, class Memory>
 struct RowArrays {
@@ -105,4 +106,4 @@ void order_rows(Exec const& exec, RowArrays<Vertex, Offset, Weight, Memory>& row
 
 extern KORRAL_IMPL_ORDER_ROWS;
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

@@ -4,7 +4,7 @@
 #include <korral/core/detail/support/bitmap.hpp>
 #include <korral/graph/detail/adjacency.hpp>
 
-namespace korral::detail {
+namespace korral::graph::detail {
 
 /// Two lists of vertices that take turns as the frontier, for searches that may come to a vertex
 /// again. A bitmap for each keeps a vertex from being in it twice.
@@ -47,4 +47,4 @@ struct Wavefront {
   }
 };
 
-}  // namespace korral::detail
+}  // namespace korral::graph::detail

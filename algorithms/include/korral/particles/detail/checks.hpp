@@ -7,9 +7,9 @@
 #include <korral/core/transform_reduce.hpp>
 #include <korral/particles/detail/force_problem.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
-inline void check_force_options(std::string_view function, particles::ForceOptions const& options) {
+inline void check_force_options(std::string_view function, ForceOptions const& options) {
   if (!(options.softening >= 0) || std::isinf(options.softening)) {
     fail(function, "the softening is ", options.softening, ", but must be finite and not negative");
   }
@@ -57,4 +57,4 @@ KORRAL_HOLDS_LAMBDAS void require_sound(std::string_view function, char const* n
   if (first != none) fail(function, noun, " ", first / 4, " has ", faults.at(first % 4));
 }
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

@@ -4,7 +4,7 @@
 #include <korral/core/all_pairs.hpp>
 #include <korral/particles/detail/gravity.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 template <class T>
 struct StoreDirectSum {
@@ -51,4 +51,4 @@ extern template void sum_directly(DefaultExecutionSpace const&, ForceProblem<flo
 extern template void sum_directly(DefaultExecutionSpace const&, ForceProblem<double> const&,
                                   Scratch<DefaultExecutionSpace>);
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

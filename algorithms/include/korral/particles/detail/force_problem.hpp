@@ -7,9 +7,10 @@
 #include <korral/core/coordinates.hpp>
 #include <korral/core/detail/scans/reduce.hpp>
 #include <korral/core/functional.hpp>
+#include <korral/particles/detail/namespace.hpp>
 #include <korral/particles/options.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 template <class T>
 struct Sources {
@@ -39,7 +40,7 @@ struct ForceProblem {
   Triples<T const> targets;
   bool at_sources;  ///< Target i is source i, and feels only the others.
   Fields<T> fields;
-  particles::ForceOptions options;
+  ForceOptions options;
 
   KOKKOS_FUNCTION void store(Index i, FieldSum const& sum) const {
     fields.accelerations.set(i, static_cast<Vector3<T>>(sum.pull * options.G));
@@ -121,4 +122,4 @@ Units<T> const* choose_units(Exec const& exec, ForceProblem<T> const& problem,
   return units;
 }
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

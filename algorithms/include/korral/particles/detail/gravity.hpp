@@ -5,7 +5,7 @@
 #include <korral/core/lanes.hpp>
 #include <korral/particles/detail/force_problem.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 /// A target is (x, y, z, ε²) and a source (x, y, z, m).
 template <bool WithPotential>
@@ -101,4 +101,4 @@ struct CarefulSum {
   }
 };
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

@@ -4,7 +4,13 @@
 #include <korral/particles/detail/multipoles.hpp>
 #include <korral/spatial/detail/octree.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
+
+using spatial::detail::Box;
+using spatial::detail::CurveOrder;
+using spatial::detail::leaf_size;
+using spatial::detail::link_cells;
+using spatial::detail::sort_along_curve;
 
 template <class T>
 struct ScaledPosition {
@@ -118,4 +124,4 @@ KORRAL_HOLDS_LAMBDAS GravityTree<T> build_tree(Exec const& exec, Sources<T> cons
   }
 }
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

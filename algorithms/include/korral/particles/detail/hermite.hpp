@@ -8,7 +8,7 @@
 #include <korral/core/detail/sorting/radix_sort.hpp>
 #include <korral/particles/detail/whole_system.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 /// The score is how many times as long a body could have had the substep, or negative if the body
 /// isn't finite.
@@ -50,7 +50,7 @@ class Hermite {
       bool const is_last = share >= 1 - done;
       if (is_last) share = 1 - done;
       Leeway const leeway = run_.system.lowest(try_substep(time + (done + share) * dt, share * dt));
-      if (leeway.score < 0) throw particles::BodyError(leeway.body, step + 1, turned_non_finite);
+      if (leeway.score < 0) throw BodyError(leeway.body, step + 1, turned_non_finite);
       bool const accepted = run_.options.eta == 0 || leeway.score >= 1 / hermite_growth;
       if (accepted) {
         done = is_last ? 1 : done + share;
@@ -59,8 +59,7 @@ class Hermite {
       }
       share *= std::max(leeway.score, 1e-3);
       if (done < 1 && share < std::numeric_limits<double>::epsilon()) {
-        throw particles::BodyError(leeway.body, step + 1,
-                                   "needed ever shorter steps, as in a collision,");
+        throw BodyError(leeway.body, step + 1, "needed ever shorter steps, as in a collision,");
       }
       // An external field's jerk was a difference over the step that proved too long.
       if (!accepted && run_.external)
@@ -143,4 +142,4 @@ class Hermite {
   Index evaluations_ = 0;
 };
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

@@ -4,7 +4,7 @@
 #include <korral/core/all_pairs.hpp>
 #include <korral/particles/detail/motion.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 struct Phase {
   Vector3<double> x;
@@ -45,7 +45,7 @@ struct JerkProblem {
 
 template <class Exec>
 KORRAL_HOLDS_LAMBDAS void sum_jerks(Exec const& exec, JerkProblem const& problem,
-                                    particles::ForceOptions const& options, Scratch<Exec> scratch) {
+                                    ForceOptions const& options, Scratch<Exec> scratch) {
   using Seven = Kokkos::Array<double, 7>;
   constexpr double epsilon = std::numeric_limits<double>::epsilon();
   double const G = options.G;
@@ -71,7 +71,7 @@ KORRAL_HOLDS_LAMBDAS void sum_jerks(Exec const& exec, JerkProblem const& problem
 }
 
 extern template void sum_jerks(DefaultExecutionSpace const&, JerkProblem const&,
-                               particles::ForceOptions const&, Scratch<DefaultExecutionSpace>);
+                               ForceOptions const&, Scratch<DefaultExecutionSpace>);
 
 /// The field's jerk is a five-point difference along each body's line of flight, over part of `dt`.
 template <class Exec, class T>
@@ -102,4 +102,4 @@ KORRAL_HOLDS_LAMBDAS void add_external_jerks(Exec const& exec, Index count, Phas
   }
 }
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

@@ -5,7 +5,7 @@
 
 #include <korral/particles/detail/whole_system.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 /// Keeps the first body whose state wasn't finite, of the earliest pass in which any wasn't. One
 /// pass later it would have spoiled all the others.
@@ -37,7 +37,6 @@ class KickDrift {
 
   /// Takes the run from `step` steps to one more.
   void take_step(Index step) {
-    using particles::Integrator;
     double const dt = run_.options.dt;
     double const time = run_.options.time_at(step);
     step_ = step;
@@ -68,7 +67,7 @@ class KickDrift {
 
   KORRAL_HOLDS_LAMBDAS void evaluate(double time) {
     // The tree would refuse a bad position itself, but without the step.
-    if (run_.options.forces.method == particles::Method::tree) throw_any_fault();
+    if (run_.options.forces.method == Method::tree) throw_any_fault();
     auto const sources = run_.bodies.sources();
     run_.system.find_forces(
         run_.exec,
@@ -120,8 +119,7 @@ class KickDrift {
     };
     auto const [pass, body] = run_.system.lowest(
         {pass_of(first), first & static_cast<Index>(low_bits(FaultRecord::body_bits))});
-    if (pass < pass_of(FaultRecord::none))
-      throw particles::BodyError(body, step_ + 1, turned_non_finite);
+    if (pass < pass_of(FaultRecord::none)) throw BodyError(body, step_ + 1, turned_non_finite);
   }
 
   Run<Exec, T> run_;
@@ -132,4 +130,4 @@ class KickDrift {
   Index evaluations_ = 0;
 };
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

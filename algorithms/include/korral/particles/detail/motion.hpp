@@ -4,7 +4,7 @@
 #include <korral/core/loops.hpp>
 #include <korral/particles/detail/checks.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 template <class T>
 struct Motion {
@@ -53,4 +53,4 @@ Triples<T> take_triples(Exec const& exec, Index count, Scratch<Exec>& scratch) {
 
 inline constexpr char const* turned_non_finite = "stopped being finite";
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

@@ -6,7 +6,9 @@
 #include <korral/particles/detail/gravity.hpp>
 #include <korral/spatial/detail/box.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
+
+using spatial::detail::Box;
 
 /// The places in a cell's values. With S the second moments over the mass, xx to zz hold 3 S, and
 /// trace holds 3/2 of its trace.
@@ -113,4 +115,4 @@ class MomentSum {
   Box<T> box_;
 };
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

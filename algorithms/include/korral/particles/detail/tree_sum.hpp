@@ -8,7 +8,11 @@
 #include <korral/particles/detail/checks.hpp>
 #include <korral/particles/detail/gravity_tree.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
+
+using spatial::detail::Box;
+using spatial::detail::leaf_size;
+using spatial::detail::sort_along_curve;
 
 template <class T>
 struct TargetInOrder {
@@ -96,4 +100,4 @@ void sum_by_tree(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec>
 KORRAL_IMPL_TREE_SUM(extern, float);
 KORRAL_IMPL_TREE_SUM(extern, double);
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

@@ -4,7 +4,7 @@
 #include <korral/particles/detail/jerks.hpp>
 #include <korral/particles/forces.hpp>
 
-namespace korral::detail {
+namespace korral::particles::detail {
 
 /// The lowest score stands for all, and of equal ones the lowest body's.
 struct BodyScore {
@@ -31,7 +31,7 @@ class WholeSystem {
   }
 
   virtual void find_jerks(Exec const& exec, Index count, Phase const* bodies,
-                          particles::ForceOptions const& options, Jerked* result,
+                          ForceOptions const& options, Jerked* result,
                           Scratch<Exec> scratch) const {
     sum_jerks(exec, {count, bodies, count, bodies, result, false}, options, scratch);
   }
@@ -45,10 +45,10 @@ template <class Exec, class T>
 struct Run {
   Exec const& exec;
   Motion<T> bodies;
-  particles::StepOptions const& options;
+  StepOptions const& options;
   ExternalPull<Exec, T> const& external;
   WholeSystem<Exec, T> const& system;
   Scratch<Exec>& scratch;
 };
 
-}  // namespace korral::detail
+}  // namespace korral::particles::detail

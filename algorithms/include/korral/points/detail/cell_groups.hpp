@@ -2,9 +2,10 @@
 #pragma once
 
 #include <korral/core/detail/segments/reduce_segments.hpp>
+#include <korral/points/detail/namespace.hpp>
 #include <korral/points/options.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 /// Positions in a cloud, of 32 bits where that is enough.
 struct Positions {
@@ -175,4 +176,4 @@ KORRAL_HOLDS_LAMBDAS void write_indices(Exec const& exec, CellGroups const& grou
       StoreNothing{}, scratch);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

@@ -5,7 +5,9 @@
 #include <korral/points/detail/voxel_grid.hpp>
 #include <korral/spatial/detail/box.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
+
+using spatial::detail::Box;
 
 /// The box round the points that are kept, and their number.
 template <class T>
@@ -73,8 +75,8 @@ struct KeyedCloud {
 
   /// Throws for a bad option, or a cell past int64. Fences `exec`.
   template <class Exec>
-  KeyedCloud(Exec const& exec, Triples<T const> const& cloud,
-             points::DecimateOptions const& options, Scratch<Exec> scratch)
+  KeyedCloud(Exec const& exec, Triples<T const> const& cloud, DecimateOptions const& options,
+             Scratch<Exec> scratch)
       : points(cloud),
         grid(options),
         box(options.crop),
@@ -87,7 +89,7 @@ struct KeyedCloud {
       packing = {grid.checked_cell(bounds.box.low), grid.checked_cell(bounds.box.high)};
   }
 
-  points::LeftOut left_out() const {
+  LeftOut left_out() const {
     return {points.size() - bounds.kept - bounds.cropped, bounds.cropped, 0};
   }
 
@@ -101,4 +103,4 @@ struct KeyedCloud {
   }
 };
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

@@ -8,7 +8,7 @@
 #include <korral/points/detail/nearest.hpp>
 #include <korral/points/detail/table_centroids.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 /// Lets point i stand for a row.
 template <class T>
@@ -28,7 +28,6 @@ KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& clou
                                      CellGroups const& groups, Index rows,
                                      DecimateJob<T> const& job, Outputs<T> const& out,
                                      Handover<Exec>& totals, Scratch<Exec> scratch) {
-  using points::Keep;
   Keep const keep = job.options.keep;
   bool const holds = totals.after != nullptr;
   bool const picks = holds || keep == Keep::first || keep == Keep::nearest;
@@ -69,24 +68,23 @@ KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& clou
 
 /// The general method. Fences `exec`.
 template <class Exec, class T>
-points::DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> const& cloud,
-                                        DecimateJob<T> const& job, Handover<Exec> totals,
-                                        Scratch<Exec> scratch) {
+DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> const& cloud,
+                                DecimateJob<T> const& job, Handover<Exec> totals,
+                                Scratch<Exec> scratch) {
   CellGroups groups = group_by_cell(exec, cloud, scratch);
   count_held_points(exec, groups,
                     {static_cast<Index>(totals.before.counts.extent(0)),
                      totals.before.counts.data(), totals.before.complete},
                     scratch);
   Index const rows = drop_sparse_cells(exec, groups, job.options.min_count, scratch);
-  points::DecimateCounts result{cloud.left_out(), rows};
+  DecimateCounts result{cloud.left_out(), rows};
   result.sparse_cells = groups.count - rows;
   Outputs<T> const out = job.room(rows);
 
-  bool const merges =
-      job.options.keep == points::Keep::centroid || job.options.keep == points::Keep::center;
+  bool const merges = job.options.keep == Keep::centroid || job.options.keep == Keep::center;
   Strided<Index> indices = out.indices;
   if (indices.data == nullptr && merges &&
-      std::ranges::count(job.fields, points::Merge::majority, &FieldArray::merge) > 0) {
+      std::ranges::count(job.fields, Merge::majority, &FieldArray::merge) > 0) {
     indices = {scratch.template take<Index>(exec, job.points.size()), job.points.size()};
   }
   if (indices.data != nullptr) write_indices(exec, groups, indices, scratch);
@@ -100,16 +98,15 @@ points::DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> const& c
 }
 
 template <class Exec, class T>
-points::DecimateCounts run_decimation(Exec const& exec, DecimateJob<T> const& job,
-                                      Scratch<Exec> scratch) {
+DecimateCounts run_decimation(Exec const& exec, DecimateJob<T> const& job, Scratch<Exec> scratch) {
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,
                 "korral::points: coordinates must be float or double");
   KeyedCloud<T> const cloud(exec, job.points, job.options, scratch);
   if (cloud.has_keys() && job.fields.empty() && !job.wants_members && job.options.min_count <= 1) {
-    if (job.wants_cells || job.options.keep == points::Keep::center)
+    if (job.wants_cells || job.options.keep == Keep::center)
       return {cloud.left_out(), write_distinct_cells(exec, cloud, job, scratch)};
     if constexpr (std::is_same_v<T, float>) {
-      if (job.options.keep == points::Keep::centroid) {
+      if (job.options.keep == Keep::centroid) {
         if (auto const rows = write_table_centroids(exec, cloud, job, scratch))
           return {cloud.left_out(), *rows};
       }
@@ -118,17 +115,17 @@ points::DecimateCounts run_decimation(Exec const& exec, DecimateJob<T> const& jo
   return decimate_by_sort(exec, cloud, job, {HeldTotals<Exec>{}, nullptr}, scratch);
 }
 
-#define KORRAL_IMPL_DECIMATION(T)                 \
-  template points::DecimateCounts run_decimation( \
-      DefaultExecutionSpace const&, DecimateJob<T> const&, Scratch<DefaultExecutionSpace>)
-#define KORRAL_IMPL_DECIMATE_BY_SORT(T)                                          \
-  template points::DecimateCounts decimate_by_sort(                              \
-      DefaultExecutionSpace const&, KeyedCloud<T> const&, DecimateJob<T> const&, \
-      Handover<DefaultExecutionSpace>, Scratch<DefaultExecutionSpace>)
+#define KORRAL_IMPL_DECIMATION(T)                                                             \
+  template DecimateCounts run_decimation(DefaultExecutionSpace const&, DecimateJob<T> const&, \
+                                         Scratch<DefaultExecutionSpace>)
+#define KORRAL_IMPL_DECIMATE_BY_SORT(T)                                                            \
+  template DecimateCounts decimate_by_sort(DefaultExecutionSpace const&, KeyedCloud<T> const&,     \
+                                           DecimateJob<T> const&, Handover<DefaultExecutionSpace>, \
+                                           Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_DECIMATION(float);
 extern KORRAL_IMPL_DECIMATION(double);
 extern KORRAL_IMPL_DECIMATE_BY_SORT(float);
 extern KORRAL_IMPL_DECIMATE_BY_SORT(double);
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

@@ -8,7 +8,7 @@
 #include <korral/points/detail/cell_keys.hpp>
 #include <korral/points/detail/job.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 /// The eight words of each run of 256 keys lie in eight planes. A surface then sets bits in
 /// neighbouring words of few planes, which stay in cache, and not in one word of every line.
@@ -106,4 +106,4 @@ Index write_distinct_cells(Exec const& exec, KeyedCloud<T> const& cloud, Decimat
                                 : cells_by_sort<std::uint64_t>(exec, cloud, job, scratch);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

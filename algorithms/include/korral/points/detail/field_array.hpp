@@ -4,9 +4,10 @@
 #include <cstring>
 
 #include <korral/core/detail/sorting/radix_sort_common.hpp>
+#include <korral/points/detail/namespace.hpp>
 #include <korral/points/field_types.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 /// A number's own bits, in the low end of a word.
 using RawNumber = std::uint64_t;
@@ -20,7 +21,7 @@ struct FieldArray {
   int bytes;
   bool is_real;
   RawNumber sign;  ///< A signed type's sign bit, or 0.
-  points::Merge merge;
+  Merge merge;
 
   /// A packed colour, as four columns.
   FieldArray channels() const { return {data, rows, 4, row_stride, 1, 1, false, 0, merge}; }
@@ -84,4 +85,4 @@ struct FieldArray {
   }
 };
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

@@ -7,7 +7,7 @@
 #include <korral/points/detail/cell_groups.hpp>
 #include <korral/points/detail/cell_keys.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 struct CellCensus {
   Index cells = 0;
@@ -100,4 +100,4 @@ CellGroups group_by_cell(Exec const& exec, KeyedCloud<T> const& cloud, Scratch<E
                                         : group_with<std::uint64_t>(exec, cloud, scratch);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

@@ -6,7 +6,7 @@
 #include <korral/points/detail/decimation.hpp>
 #include <korral/points/detail/rooms.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 inline constexpr char const* accumulator_name = "korral::points::VoxelAccumulator";
 
@@ -45,23 +45,19 @@ KORRAL_HOLDS_LAMBDAS void search_cells(Exec const& exec, KeyedCloud<T> const& cl
 }
 
 template <class Exec, class T>
-class MergedCloud;
-
-template <class Exec, class T>
 class HeldCloud {
  public:
-  using Fields = std::vector<points::Field<Exec>>;
+  using Fields = std::vector<Field<Exec>>;
 
-  HeldCloud(Exec const& exec, points::DecimateOptions const& options);
+  HeldCloud(Exec const& exec, DecimateOptions const& options);
 
   void add(DecimateJob<T> const& chunk, Fields const& fields);
   void revisit(DecimateJob<T> const& chunk, Fields const& fields);
   void find_indices(Triples<T const> const& chunk, Strided<Index> const& indices);
 
   /// Fills `results`, and one of the other two.
-  void finish(points::ExtraResults<Exec>& results,
-              decltype(points::Decimated<T, Exec>::points)* rows,
-              decltype(points::OccupiedCells<Exec>::cells)* cells);
+  void finish(ExtraResults<Exec>& results, decltype(Decimated<T, Exec>::points)* rows,
+              decltype(OccupiedCells<Exec>::cells)* cells);
 
   template <class Points>
   DecimateJob<T> job_for(Points const& points, Fields const& fields) const {
@@ -70,11 +66,9 @@ class HeldCloud {
     return decimate_job<Exec>(points, options_, fields);
   }
 
- private:
-  friend class MergedCloud<Exec, T>;
-
+ protected:
   struct Store {
-    decltype(points::Decimated<T, Exec>::points) xyz;
+    decltype(Decimated<T, Exec>::points) xyz;
     Fields fields;
 
     Index capacity() const { return static_cast<Index>(xyz.extent(0)); }
@@ -93,19 +87,19 @@ class HeldCloud {
   Index cells() const { return static_cast<Index>(totals_.counts.extent(0)); }
 
   Exec exec_;
-  points::DecimateOptions options_;
+  DecimateOptions options_;
   Store store_;
   Index size_ = 0;
   bool has_layout_ = false;
   HeldTotals<Exec> totals_;
-  points::LeftOut left_out_;
+  LeftOut left_out_;
   Index added_ = 0;
   Index revisited_ = 0;
   Workspace<Exec> workspace_;
 };
 
 template <class Exec, class T>
-HeldCloud<Exec, T>::HeldCloud(Exec const& exec, points::DecimateOptions const& options)
+HeldCloud<Exec, T>::HeldCloud(Exec const& exec, DecimateOptions const& options)
     : exec_(exec), options_(options) {
   left_out_ = KeyedCloud<T>(exec, {}, options, Scratch<Exec>(workspace_)).left_out();
 }
@@ -124,7 +118,7 @@ void HeldCloud<Exec, T>::add(DecimateJob<T> const& chunk, Fields const& fields) 
 template <class Exec, class T>
 void HeldCloud<Exec, T>::revisit(DecimateJob<T> const& chunk, Fields const& fields) {
   end_first_pass();
-  if (options_.keep == points::Keep::nearest) append(chunk, fields);
+  if (options_.keep == Keep::nearest) append(chunk, fields);
   revisited_ += chunk.points.size();
 }
 
@@ -138,18 +132,18 @@ void HeldCloud<Exec, T>::find_indices(Triples<T const> const& chunk,
 }
 
 template <class Exec, class T>
-void HeldCloud<Exec, T>::finish(points::ExtraResults<Exec>& results,
-                                decltype(points::Decimated<T, Exec>::points)* rows,
-                                decltype(points::OccupiedCells<Exec>::cells)* cells) {
+void HeldCloud<Exec, T>::finish(ExtraResults<Exec>& results,
+                                decltype(Decimated<T, Exec>::points)* rows,
+                                decltype(OccupiedCells<Exec>::cells)* cells) {
   require_second_pass();
-  points::Extras<Exec> const wanted{store_.fields, true};
+  Extras<Exec> const wanted{store_.fields, true};
   DecimateJob<T> job = held_job();
   if (rows != nullptr) use_new_room(job, exec_, wanted, *rows, results);
   if (cells != nullptr) use_new_room(job, exec_, wanted, *cells, results);
   Scratch<Exec> const scratch(workspace_);
   auto const counts = decimate_by_sort(exec_, KeyedCloud<T>(exec_, job.points, options_, scratch),
                                        job, {totals_, nullptr}, scratch);
-  static_cast<points::LeftOut&>(results) = left_out_;
+  static_cast<LeftOut&>(results) = left_out_;
   if (!totals_.complete) results.sparse_cells = counts.sparse_cells;
 }
 
@@ -160,7 +154,7 @@ typename HeldCloud<Exec, T>::Store HeldCloud<Exec, T>::new_store(Fields const& l
       allocate<decltype(Store::xyz)>("korral::points::accumulator::points", exec_, capacity), {}};
   for (auto const& field : like) {
     store.fields.push_back(
-        points::Field<Exec>::allocate(exec_, field.type(), capacity, field.width(), field.merge()));
+        Field<Exec>::allocate(exec_, field.type(), capacity, field.width(), field.merge()));
   }
   return store;
 }
@@ -239,7 +233,7 @@ void HeldCloud<Exec, T>::end_first_pass(Strided<Index> const& rows) {
 
 template <class Exec, class T>
 void HeldCloud<Exec, T>::require_second_pass() const {
-  if (options_.keep != points::Keep::nearest || revisited_ == added_) return;
+  if (options_.keep != Keep::nearest || revisited_ == added_) return;
   fail(accumulator_name, "the nearest points need a second pass over all ", added_,
        " points, but revisit was given ", revisited_);
 }
@@ -247,4 +241,4 @@ void HeldCloud<Exec, T>::require_second_pass() const {
 extern template class HeldCloud<DefaultExecutionSpace, float>;
 extern template class HeldCloud<DefaultExecutionSpace, double>;
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

@@ -7,7 +7,7 @@
 #include <korral/points/detail/field_array.hpp>
 #include <korral/points/detail/voxel_grid.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 /// Those that weren't asked for have no data.
 template <class T>
@@ -22,7 +22,7 @@ struct Outputs {
 template <class T>
 struct DecimateJob {
   Triples<T const> points;
-  points::DecimateOptions options;
+  DecimateOptions options;
   std::vector<FieldArray> fields = {};
   bool wants_cells = false;
   bool wants_members = false;  ///< Counts or indices.
@@ -46,4 +46,4 @@ struct CellWriter {
   }
 };
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

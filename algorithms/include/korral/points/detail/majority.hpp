@@ -10,7 +10,7 @@
 #include <korral/points/detail/cell_groups.hpp>
 #include <korral/points/detail/field_array.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 struct Votes {
   Index row;
@@ -136,4 +136,4 @@ KORRAL_HOLDS_LAMBDAS void count_votes(Exec const& exec, Ballot const& ballot,
       scratch);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

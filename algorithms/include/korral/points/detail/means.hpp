@@ -7,7 +7,7 @@
 #include <korral/points/detail/cell_groups.hpp>
 #include <korral/points/detail/field_array.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 using RealSums = HeldSums<Vector3<double>>;
 
@@ -47,7 +47,7 @@ struct MeanOfColumns {
 
   KOKKOS_FORCEINLINE_FUNCTION Vector3<double> operator()(Index c, Index k) const {
     Index const i = groups.order[k];
-    if (in.merge == points::Merge::normal) {
+    if (in.merge == Merge::normal) {
       Vector3<double> const normal{in.to_real(in.load(i, 0)), in.to_real(in.load(i, 1)),
                                    in.to_real(in.load(i, 2))};
       return is_finite(normal) ? normal : Vector3<double>{};
@@ -65,7 +65,7 @@ struct MeanOfColumns {
       RawNumber const first = in.load(groups.first(c), column);
       double const part = sums[column - first_column];
       RawNumber merged = 0;
-      if (in.merge != points::Merge::normal) {
+      if (in.merge != Merge::normal) {
         merged = shifted(first, part / static_cast<double>(groups.size(c)));
       } else if (length > 0) {
         merged = in.from_real(part / length);
@@ -107,8 +107,7 @@ void write_means(Exec const& exec, CellGroups const& groups, FieldArray const& i
                  Scratch<Exec> scratch) {
   MeanOfColumns const mean{groups, in, out, first_column, sums.after == nullptr};
   sum_cells("korral::points::decimate::means", exec, groups, sums,
-            in.merge == points::Merge::normal ? Terms::values : Terms::offsets, mean, mean,
-            scratch);
+            in.merge == Merge::normal ? Terms::values : Terms::offsets, mean, mean, scratch);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

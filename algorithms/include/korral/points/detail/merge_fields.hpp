@@ -6,7 +6,7 @@
 #include <korral/points/detail/majority.hpp>
 #include <korral/points/detail/means.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 /// What an accumulator knows of its cells' earlier points. The lists have an entry for each sum and
 /// each column of labels, in the order in which they are taken.
@@ -60,11 +60,11 @@ template <class Exec>
 void merge_field(Exec const& exec, CellGroups const& groups, Index rows, FieldArray in,
                  Strided<Index const> const& point_rows, Handover<Exec>& totals, FieldArray out,
                  Scratch<Exec> scratch) {
-  if (in.merge == points::Merge::color) {
+  if (in.merge == Merge::color) {
     in = in.channels();
     out = out.channels();
   }
-  if (in.merge != points::Merge::majority) {
+  if (in.merge != Merge::majority) {
     for (Index column = 0; column < in.width; column += 3) {
       write_means(exec, groups, in, column, totals.next_sums(exec, rows), out, scratch);
     }
@@ -91,4 +91,4 @@ extern template void merge_field(DefaultExecutionSpace const&, CellGroups const&
                                  Strided<Index const> const&, Handover<DefaultExecutionSpace>&,
                                  FieldArray, Scratch<DefaultExecutionSpace>);
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

@@ -6,7 +6,7 @@
 #include <korral/points/detail/cell_groups.hpp>
 #include <korral/points/detail/voxel_grid.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 using FixedPoint = Vector3<std::int64_t>;
 
@@ -16,7 +16,7 @@ struct OffsetInCell {
   VoxelGrid<T> grid;
   double scale;
 
-  OffsetInCell(VoxelGrid<T> const& on, points::VoxelSize const& voxel)
+  OffsetInCell(VoxelGrid<T> const& on, VoxelSize const& voxel)
       : grid(on),
         scale(std::ldexp(1.0,
                          std::min(24 - std::ilogb(std::max({voxel.x, voxel.y, voxel.z})), 1023))) {}
@@ -65,4 +65,4 @@ KORRAL_HOLDS_LAMBDAS void pick_nearest(Exec const& exec, CellGroups const& group
       scratch);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

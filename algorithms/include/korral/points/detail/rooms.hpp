@@ -4,18 +4,18 @@
 #include <korral/points/detail/job.hpp>
 #include <korral/points/results.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 template <class T, class Exec>
-void add_field(DecimateJob<T>& job, points::Field<Exec> const& field) {
+void add_field(DecimateJob<T>& job, Field<Exec> const& field) {
   require_size(decimate_name, concat("field ", job.fields.size()), field.rows(), job.points.size());
   job.fields.push_back(field.impl_array());
 }
 
 template <class Exec, class Points>
 DecimateJob<typename Points::non_const_value_type> decimate_job(
-    Points const& points, points::DecimateOptions const& options,
-    std::vector<points::Field<Exec>> const& fields = {}) {
+    Points const& points, DecimateOptions const& options,
+    std::vector<Field<Exec>> const& fields = {}) {
   DecimateJob<typename Points::non_const_value_type> job{
       triples<Exec>(decimate_name, "points", points).as_const(), options};
   for (auto const& field : fields) add_field(job, field);
@@ -34,8 +34,8 @@ Outputs<T> outputs_with(Triples<Value> const& rows) {
 /// Lets the job assign new Views to `rows` and `results`, which with `exec` and `wanted` must
 /// outlive it.
 template <class Exec, class T, class Rows>
-void use_new_room(DecimateJob<T>& job, Exec const& exec, points::Extras<Exec> const& wanted,
-                  Rows& rows, points::ExtraResults<Exec>& results) {
+void use_new_room(DecimateJob<T>& job, Exec const& exec, Extras<Exec> const& wanted, Rows& rows,
+                  ExtraResults<Exec>& results) {
   job.wants_cells = std::is_integral_v<typename Rows::value_type>;
   job.wants_members = wanted.counts || wanted.indices;
   job.room = [&, size = job.points.size()](Index count) {
@@ -44,10 +44,10 @@ void use_new_room(DecimateJob<T>& job, Exec const& exec, points::Extras<Exec> co
     Outputs<T> out = outputs_with<T>(triples<Exec>(decimate_name, "result", rows));
     for (auto const& field : wanted.fields) {
       results.fields.push_back(
-          points::Field<Exec>::allocate(exec, field.type(), count, field.width(), field.merge()));
+          Field<Exec>::allocate(exec, field.type(), count, field.width(), field.merge()));
       out.fields.push_back(results.fields.back().impl_array());
     }
-    using Indices = points::IndexView<Exec>;
+    using Indices = IndexView<Exec>;
     if (wanted.counts)
       out.counts = strided<Exec>(results.counts = allocate<Indices>(label, exec, count));
     if (wanted.indices)
@@ -57,7 +57,7 @@ void use_new_room(DecimateJob<T>& job, Exec const& exec, points::Extras<Exec> co
 }
 
 template <class Exec, class T, class Rows>
-void use_given_room(DecimateJob<T>& job, Rows const& rows, points::ExtrasInto<Exec> const& into) {
+void use_given_room(DecimateJob<T>& job, Rows const& rows, ExtrasInto<Exec> const& into) {
   auto const given = writable_triples<Exec>(decimate_name, "result", rows);
   Outputs<T> out = outputs_with<T>(given);
   for (auto const& [in, result] : into.fields) {
@@ -90,4 +90,4 @@ void use_given_room(DecimateJob<T>& job, Rows const& rows, points::ExtrasInto<Ex
   };
 }
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

@@ -6,7 +6,7 @@
 #include <korral/points/detail/cell_keys.hpp>
 #include <korral/points/detail/job.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 struct CentroidProblem {
   using Item = Vector3<float>;
@@ -42,7 +42,7 @@ std::optional<Index> write_table_centroids(Exec const& exec, KeyedCloud<float> c
   };
   Vector3<double> const unit{unit_for(low.x, high.x), unit_for(low.y, high.y),
                              unit_for(low.z, high.z)};
-  points::VoxelSize const& voxel = job.options.voxel;
+  VoxelSize const& voxel = job.options.voxel;
   if (std::max({unit.x / voxel.x, unit.y / voxel.y, unit.z / voxel.z}) > 0x1p-24) return {};
   CentroidProblem const problem{
       cloud.points.size(), static_cast<Index>(cloud.packing.end), cloud,
@@ -51,4 +51,4 @@ std::optional<Index> write_table_centroids(Exec const& exec, KeyedCloud<float> c
                     std::function([&](Index rows) { return job.room(rows).points; }), scratch);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

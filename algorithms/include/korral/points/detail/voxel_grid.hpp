@@ -7,9 +7,10 @@
 
 #include <korral/core/coordinates.hpp>
 #include <korral/core/detail/support/arithmetic.hpp>
+#include <korral/points/detail/namespace.hpp>
 #include <korral/points/options.hpp>
 
-namespace korral::detail {
+namespace korral::points::detail {
 
 inline constexpr char const* decimate_name = "korral::points::decimate";
 
@@ -18,8 +19,8 @@ using Cell = Vector3<std::int64_t>;
 template <class T>
 class GridAxis {
  public:
-  GridAxis(points::Grid grid, double size, double origin)
-      : rounds_(grid == points::Grid::round),
+  GridAxis(Grid grid, double size, double origin)
+      : rounds_(grid == Grid::round),
         origin_(static_cast<T>(origin)),
         factor_(rounds_ ? static_cast<T>(size) : T(1) / static_cast<T>(size)),
         exact_origin_(origin),
@@ -74,7 +75,7 @@ struct VoxelGrid {
   GridAxis<T> y;
   GridAxis<T> z;
 
-  explicit VoxelGrid(points::DecimateOptions const& options)
+  explicit VoxelGrid(DecimateOptions const& options)
       : x(options.grid, options.voxel.x, options.origin[0]),
         y(options.grid, options.voxel.y, options.origin[1]),
         z(options.grid, options.voxel.z, options.origin[2]) {}
@@ -96,7 +97,7 @@ struct KeptBox {
   Vector3<T> low;
   Vector3<T> high;
 
-  explicit KeptBox(points::CropBox const& crop) : low(finite(crop.low)), high(finite(crop.high)) {
+  explicit KeptBox(CropBox const& crop) : low(finite(crop.low)), high(finite(crop.high)) {
     for (int axis = 0; axis < 3; ++axis) {
       if (crop.low[axis] <= crop.high[axis]) continue;
       fail(decimate_name, "the crop box runs from ", crop.low[axis], " to ", crop.high[axis],
@@ -119,4 +120,4 @@ struct KeptBox {
   }
 };
 
-}  // namespace korral::detail
+}  // namespace korral::points::detail

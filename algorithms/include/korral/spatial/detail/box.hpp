@@ -6,7 +6,7 @@
 
 #include <Kokkos_Core.hpp>
 
-namespace korral::detail {
+namespace korral::spatial::detail {
 
 /// Boxes add up to the box round both. It starts empty.
 template <class T>
@@ -45,4 +45,4 @@ struct Box {
   }
 };
 
-}  // namespace korral::detail
+}  // namespace korral::spatial::detail

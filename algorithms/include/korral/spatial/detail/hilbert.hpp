@@ -4,8 +4,9 @@
 
 #include <korral/core/backend/launch.hpp>
 #include <korral/core/detail/support/arithmetic.hpp>
+#include <korral/spatial/detail/namespace.hpp>
 
-namespace korral::detail {
+namespace korral::spatial::detail {
 
 struct GridCell {
   std::uint32_t x;
@@ -76,7 +77,7 @@ template <class Exec, class CellOf>
 KORRAL_HOLDS_LAMBDAS void write_hilbert_keys(std::string const& label, Exec const& exec,
                                              Index count, int levels, CellOf const& cell_of,
                                              std::uint64_t* keys, std::uint32_t* order) {
-  constexpr int batch = backend::is_gpu<Exec> ? 1 : 64;
+  constexpr int batch = backend::Traits<Exec>::is_gpu ? 1 : 64;
   backend::for_each_index(
       label, exec, ceil_div(count, batch), KOKKOS_LAMBDA(Index b) {
         Index const first = b * batch;
@@ -90,4 +91,4 @@ KORRAL_HOLDS_LAMBDAS void write_hilbert_keys(std::string const& label, Exec cons
       });
 }
 
-}  // namespace korral::detail
+}  // namespace korral::spatial::detail

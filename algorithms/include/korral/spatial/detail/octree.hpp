@@ -14,7 +14,7 @@
 #include <korral/core/transform_reduce.hpp>
 #include <korral/spatial/detail/box.hpp>
 
-namespace korral::detail {
+namespace korral::spatial::detail {
 
 /// Only bodies at one position make a larger leaf.
 inline constexpr std::uint32_t leaf_size = 32;
@@ -190,4 +190,4 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> link_cells(Exec const& exec, Index bodie
   }
 }
 
-}  // namespace korral::detail
+}  // namespace korral::spatial::detail

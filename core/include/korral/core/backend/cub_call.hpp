@@ -13,7 +13,7 @@ namespace korral::backend {
 /// Kokkos Tools see the work as a region.
 template <class Run>
 void call_cub(std::string const& label, Kokkos::Cuda const& exec,
-              detail::Scratch<Kokkos::Cuda> scratch, Run const& run) {
+              OptionalWorkspace<Kokkos::Cuda> scratch, Run const& run) {
   auto const check = [&](cudaError_t status) {
     if (status != cudaSuccess) detail::fail(label, "CUB failed: ", cudaGetErrorString(status));
   };

@@ -10,46 +10,46 @@
 namespace korral::backend {
 
 template <class Exec, class Key, class Value>
-void vendor_radix_sort(std::string const& label, Exec const& exec, Index count,
-                       detail::DoubleBuffer<Key>& keys, detail::DoubleBuffer<Value>& values,
-                       detail::BitField bits, detail::Scratch<Exec> scratch) {
-  cub::DoubleBuffer<Key> cub_keys(keys.current, keys.spare);
-  cub::DoubleBuffer<Value> cub_values(values.current, values.spare);
+bool vendor_radix_sort(std::string const& label, Exec const& exec,
+                       VendorSortJob<Key, Value> const& job, OptionalWorkspace<Exec> scratch) {
+  constexpr bool has_values = !std::is_void_v<Value>;
+  using Stored = std::conditional_t<has_values, Value, char>;
+  cub::DoubleBuffer<Key> cub_keys(job.keys, job.spare_keys);
+  cub::DoubleBuffer<Stored> cub_values(static_cast<Stored*>(job.values),
+                                       static_cast<Stored*>(job.spare_values));
   auto const sort = [&](auto items) {
     call_cub(label, exec, scratch, [&](void* storage, std::size_t& bytes, cudaStream_t stream) {
-      if constexpr (detail::has_values<Value>) {
+      if constexpr (has_values) {
         return cub::DeviceRadixSort::SortPairs(storage, bytes, cub_keys, cub_values, items,
-                                               bits.begin, bits.end, stream);
+                                               job.begin_bit, job.end_bit, stream);
       } else {
-        return cub::DeviceRadixSort::SortKeys(storage, bytes, cub_keys, items, bits.begin, bits.end,
-                                              stream);
+        return cub::DeviceRadixSort::SortKeys(storage, bytes, cub_keys, items, job.begin_bit,
+                                              job.end_bit, stream);
       }
     });
   };
   // Small pairs sort an eighth faster with a 32-bit count. Each form is slow to compile.
-  using Narrow = std::conditional_t<(sizeof(Key) == 4 && sizeof(Value) == 4) || sizeof(Key) == 2,
+  using Narrow = std::conditional_t<(sizeof(Key) == 4 && sizeof(Stored) == 4) || sizeof(Key) == 2,
                                     std::uint32_t, Index>;
-  if (count <= std::numeric_limits<std::int32_t>::max()) {
-    sort(static_cast<Narrow>(count));
+  if (job.count <= std::numeric_limits<std::int32_t>::max()) {
+    sort(static_cast<Narrow>(job.count));
   } else {
-    sort(count);
+    sort(job.count);
   }
-  if (cub_keys.selector != 0) keys.flip();
-  if (cub_values.selector != 0) values.flip();
+  return cub_keys.selector != 0;
 }
 
 }  // namespace korral::backend
 
 #define KORRAL_IMPL_VENDOR_SORT(Key, Value)                                                       \
-  template void korral::backend::vendor_radix_sort(                                               \
-      std::string const&, Kokkos::Cuda const&, korral::Index, korral::detail::DoubleBuffer<Key>&, \
-      korral::detail::DoubleBuffer<Value>&, korral::detail::BitField,                             \
-      korral::detail::Scratch<Kokkos::Cuda>);
+  template bool korral::backend::vendor_radix_sort(                                               \
+      std::string const&, Kokkos::Cuda const&, korral::backend::VendorSortJob<Key, Value> const&, \
+      korral::OptionalWorkspace<Kokkos::Cuda>);
 #else
 #define KORRAL_IMPL_VENDOR_SORT(Key, Value)
 #endif
 
-#define KORRAL_IMPL_VENDOR_SORTS(Key)                   \
-  KORRAL_IMPL_VENDOR_SORT(Key, korral::detail::NoValue) \
-  KORRAL_IMPL_VENDOR_SORT(Key, std::uint32_t)           \
+#define KORRAL_IMPL_VENDOR_SORTS(Key)         \
+  KORRAL_IMPL_VENDOR_SORT(Key, void)          \
+  KORRAL_IMPL_VENDOR_SORT(Key, std::uint32_t) \
   KORRAL_IMPL_VENDOR_SORT(Key, std::uint64_t)

@@ -5,7 +5,7 @@
 #include <limits>
 #include <string>
 
-#include <korral/core/backend/space.hpp>
+#include <korral/core/backend/traits.hpp>
 #include <korral/core/error.hpp>
 #include <korral/core/index.hpp>
 

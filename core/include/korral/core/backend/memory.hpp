@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include <korral/core/backend/space.hpp>
+#include <korral/core/backend/traits.hpp>
 
 #if defined(__linux__)
 #include <sys/mman.h>

@@ -6,7 +6,7 @@
 
 #include <Kokkos_SIMD.hpp>
 
-#include <korral/core/backend/space.hpp>
+#include <korral/core/backend/traits.hpp>
 
 // A GPU compiler refuses vector types in a function that is also compiled for the device.
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)

@@ -1,4 +1,4 @@
-// What Korral needs to know about an execution space.
+// The default execution space, and the macros that differ between compilers.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -26,12 +26,6 @@
 #define KORRAL_HOLDS_LAMBDAS
 #endif
 
-// A size above 0 runs the GPU schedules on CPU teams of that size, so that they can be tested
-// there.
-#ifndef KORRAL_IMPL_HOST_TEAM_SIZE
-#define KORRAL_IMPL_HOST_TEAM_SIZE 0
-#endif
-
 namespace korral {
 
 /// The execution space that KORRAL_BACKEND chose. Korral's algorithms come compiled for it.
@@ -43,26 +37,4 @@ using DefaultExecutionSpace = Kokkos::Serial;
 using DefaultExecutionSpace = Kokkos::DefaultExecutionSpace;
 #endif
 
-namespace backend {
-
-template <class Exec>
-inline constexpr bool is_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
-
-template <class Exec>
-inline constexpr int team_size = is_gpu<Exec> ? 256 : KORRAL_IMPL_HOST_TEAM_SIZE;
-
-/// Picks a pattern's schedule: teams that share tiles, or threads that each take a long chunk.
-template <class Exec>
-inline constexpr bool uses_teams = team_size<Exec> > 0;
-
-/// Whether `Exec` has a vendor's library of sorts and scans behind it.
-#if defined(KORRAL_IMPL_CUDA)
-template <class Exec>
-inline constexpr bool has_vendor_library = std::is_same_v<Exec, Kokkos::Cuda>;
-#else
-template <class Exec>
-inline constexpr bool has_vendor_library = false;
-#endif
-
-}  // namespace backend
 }  // namespace korral

@@ -16,7 +16,7 @@ constexpr int items_per_thread(std::size_t bytes) {
 /// How many teams fill the device.
 template <class Exec>
 Index resident_teams(Exec const& exec) {
-  return std::max(exec.concurrency() / team_size<Exec>, 4);
+  return std::max(exec.concurrency() / Traits<Exec>::team_size, 4);
 }
 
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
@@ -36,12 +36,12 @@ template <class Exec>
 class Team {
  public:
   using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
-  static constexpr int size = team_size<Exec>;
+  static constexpr int size = Traits<Exec>::team_size;
 
   template <class T>
   struct ScanStorage {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
-    T slots[(size + 31) / 32];
+    T slots[size / Traits<Exec>::warp_size];
 #else
     T slots[size];
 #endif
@@ -79,7 +79,7 @@ class Team {
   KOKKOS_FORCEINLINE_FUNCTION T exclusive_scan(T const& value, Op const& op,
                                                ScanStorage<T>& storage) const {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
-    constexpr int group = 32;
+    constexpr int group = Traits<Exec>::warp_size;
     int const lane = rank() % group;
     T through = value;
 #pragma unroll
@@ -124,8 +124,7 @@ struct TeamKernel {
 
   KOKKOS_FUNCTION void operator()(typename Team<Exec>::Member const& member) const {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
-    // A block has 48 KiB, of which Kokkos keeps a double for each thread and two more.
-    static_assert(sizeof(Shared) <= 48 * 1024 - (team_size<Exec> + 2) * sizeof(double),
+    static_assert(sizeof(Shared) <= Traits<Exec>::static_shared_bytes,
                   "korral: a tile of these values doesn't fit a GPU team's fast memory; use a "
                   "smaller type, or indices");
     // Kokkos' scratch hands out generic pointers, which cost more than shared-memory ones.
@@ -142,13 +141,13 @@ struct TeamKernel {
 template <class Shared, int Occupancy = 100, class Exec, class Body>
 void for_each_team(std::string const& label, Exec const& exec, Index count, Body const& body) {
   if (count <= 0) return;
-  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_size<Exec>>> policy(
-      exec, league_size(label, count), team_size<Exec>);
-  if constexpr (!has_vendor_library<Exec>) {
+  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Traits<Exec>::team_size>> policy(
+      exec, league_size(label, count), Traits<Exec>::team_size);
+  if constexpr (Traits<Exec>::static_shared_bytes == 0) {
     policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Shared) + alignof(Shared)));
   }
   TeamKernel<Exec, Shared, Body> const kernel{body};
-  if constexpr (Occupancy < 100 && is_gpu<Exec>) {
+  if constexpr (Occupancy < 100 && Traits<Exec>::is_gpu) {
     namespace hints = Kokkos::Experimental;
     Kokkos::parallel_for(
         label, hints::prefer(lightweight(policy), hints::DesiredOccupancy(Occupancy)), kernel);

@@ -1,18 +1,29 @@
+// Declares the vendor's radix sort (CUB's), which exists where Traits::has_vendor_library holds.
 #pragma once
 
 #include <string>
 
-#include <korral/core/detail/sorting/radix_sort_common.hpp>
 #include <korral/core/workspace.hpp>
 
 namespace korral::backend {
 
-/// The vendor's radix sort. It is slow to compile, so korral::core holds it compiled, for 32- and
-/// 64-bit numbers with no values or unsigned 32- or 64-bit ones, and for 16-bit keys with three
-/// floats.
+/// Keys and values, each with a second array as long. `Value` is void for keys alone.
+template <class Key, class Value>
+struct VendorSortJob {
+  Index count;
+  int begin_bit;
+  int end_bit;
+  Key* keys;
+  Key* spare_keys;
+  Value* values = nullptr;
+  Value* spare_values = nullptr;
+};
+
+/// Returns whether the result is in the spare arrays. It is slow to compile, so korral::core holds
+/// it compiled: for 32- and 64-bit numbers with no values or unsigned 32- or 64-bit ones, and for
+/// 16-bit keys with three floats.
 template <class Exec, class Key, class Value>
-void vendor_radix_sort(std::string const& label, Exec const& exec, Index count,
-                       detail::DoubleBuffer<Key>& keys, detail::DoubleBuffer<Value>& values,
-                       detail::BitField bits, detail::Scratch<Exec> scratch);
+bool vendor_radix_sort(std::string const& label, Exec const& exec,
+                       VendorSortJob<Key, Value> const& job, OptionalWorkspace<Exec> scratch);
 
 }  // namespace korral::backend

@@ -1,51 +1,62 @@
-// Groups of 32 GPU threads that branch together, and can vote.
+// Launches work for warps: groups of GPU threads that run in lockstep, and can vote and shuffle.
+// In Kokkos' terms a warp is one thread of a team, and its lanes are that thread's vector lanes.
 #pragma once
 
+#include <string>
+
 #include <korral/core/backend/launch.hpp>
+#include <korral/core/workspace.hpp>
 
 namespace korral::backend {
 
-inline constexpr int lane_group_size = 32;
-
-/// Whether lanes can pass values to each other. Kokkos has no portable way to.
-template <class Exec>
-inline constexpr bool has_lane_shuffles = has_vendor_library<Exec>;
-
-template <class Exec>
+/// `Lanes` may be fewer than the hardware's, which then runs several of these in one warp.
+template <class Exec, int Lanes>
 class Warp {
+  static_assert(Traits<Exec>::warp_size % Lanes == 0,
+                "korral: this kernel needs more lanes than the device's warps have");
+  static_assert(!Traits<Exec>::has_warp_shuffles || Lanes == Traits<Exec>::warp_size,
+                "korral: the warp intrinsics here assume a whole warp");
+
  public:
   using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
 
   KOKKOS_FUNCTION explicit Warp(Member const& member) : member_(member) {}
 
+  /// This warp's number in the launch.
   KOKKOS_FUNCTION Index index() const {
     return Index{member_.league_rank()} * member_.team_size() + member_.team_rank();
   }
 
   KOKKOS_FUNCTION int lane() const {
     int own = 0;
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(member_, lane_group_size),
-                         [&](int k) { own = k; });
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(member_, Lanes), [&](int k) { own = k; });
     return own;
   }
 
-  /// Every lane must call it.
-  KOKKOS_FORCEINLINE_FUNCTION bool any(bool vote) const {
+  /// How many of the `Lanes` this thread has to stand for. It is 1, unless the launch got fewer.
+  KOKKOS_FUNCTION int lanes_per_thread() const {
+    int count = 0;
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(member_, Lanes), [&](int) { ++count; });
+    return count;
+  }
+
+  /// A warp vote: whether `condition` holds in any lane. Every lane must call it.
+  KOKKOS_FORCEINLINE_FUNCTION bool any(bool condition) const {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
-    return __any_sync(0xffffffffU, vote) != 0;
+    return __any_sync(0xffffffffU, condition) != 0;
 #else
-    int votes = 0;
+    int count = 0;
     Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(member_, lane_group_size),
-        [&](int, int& sum) { sum += vote ? 1 : 0; }, votes);
-    return votes != 0;
+        Kokkos::ThreadVectorRange(member_, Lanes), [&](int, int& sum) { sum += condition ? 1 : 0; },
+        count);
+    return count != 0;
 #endif
   }
 
-  /// The next lane's values, or for the last lane the first's. It needs `has_lane_shuffles`.
+  /// A warp shuffle: the next lane's values, or for the last lane the first's.
   template <class T, std::size_t N>
   KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, N> from_next_lane(Kokkos::Array<T, N> values) const {
-    static_assert(has_lane_shuffles<Exec> || N == 0);
+    static_assert(Traits<Exec>::has_warp_shuffles || N == 0);
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
 #pragma unroll
     for (std::size_t k = 0; k < N; ++k)
@@ -58,25 +69,49 @@ class Warp {
   Member const& member_;
 };
 
-template <class Exec, class Body>
+template <class Exec, int Lanes, class Body>
 struct WarpKernel {
   Index count;
   Body body;
+  int* lanes_per_thread = nullptr;  ///< Set only by require_lanes.
 
-  KOKKOS_FUNCTION void operator()(typename Warp<Exec>::Member const& member) const {
-    Warp<Exec> const group(member);
-    if (group.index() < count) body(group);
+  KOKKOS_FUNCTION void operator()(typename Warp<Exec, Lanes>::Member const& member) const {
+    Warp<Exec, Lanes> const warp(member);
+    if constexpr (Traits<Exec>::warp_size == 0) {
+      if (lanes_per_thread != nullptr)
+        Kokkos::atomic_max(lanes_per_thread, warp.lanes_per_thread());
+    }
+    if (warp.index() < count) body(warp);
   }
 };
 
-/// Calls body(group) on every lane of `count` groups. For GPUs only.
-template <class Exec, class Body>
+template <class Exec, int Lanes, class Body>
+void launch_warps(std::string const& label, Exec const& exec, Index count,
+                  WarpKernel<Exec, Lanes, Body> const& kernel) {
+  constexpr int per_team = Traits<Exec>::is_gpu ? 4 : 1;
+  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<per_team * Lanes>> const policy(
+      exec, league_size(label, (count + per_team - 1) / per_team), per_team, Lanes);
+  Kokkos::parallel_for(label, lightweight(policy), kernel);
+}
+
+/// Under SYCL, Kokkos silently shortens the vector length to the sub-group size that the compiler
+/// chose for each kernel. So this runs the same kernel with no work, and asks it. Fences `exec`.
+template <class Exec, int Lanes, class Body>
+void require_lanes(std::string const& label, Exec const& exec, Body const& body) {
+  Kokkos::View<int, typename Exec::memory_space> const found(Kokkos::view_alloc(exec, label));
+  launch_warps(label, exec, 1, WarpKernel<Exec, Lanes, Body>{0, body, found.data()});
+  if (int const each = detail::read_back(label, exec, found.data()); each != 1) {
+    detail::fail(label, "the kernel needs ", Lanes, " lanes in lockstep, but ", Exec::name(),
+                 " gives it ", Lanes / each);
+  }
+}
+
+/// Calls body(warp) on every lane of `count` warps. Throws if the device can't give it `Lanes`.
+template <int Lanes, class Exec, class Body>
 void for_each_warp(std::string const& label, Exec const& exec, Index count, Body const& body) {
-  constexpr int groups = 4;
   if (count <= 0) return;
-  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<groups * lane_group_size>> const policy(
-      exec, league_size(label, (count + groups - 1) / groups), groups, lane_group_size);
-  Kokkos::parallel_for(label, lightweight(policy), WarpKernel<Exec, Body>{count, body});
+  if constexpr (Traits<Exec>::warp_size == 0) require_lanes<Exec, Lanes>(label, exec, body);
+  launch_warps(label, exec, count, WarpKernel<Exec, Lanes, Body>{count, body});
 }
 
 }  // namespace korral::backend

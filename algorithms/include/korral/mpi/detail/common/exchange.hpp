@@ -1,103 +1,151 @@
-// Messages of arrays in an execution space's memory.
+// Exchanges arrays in an execution space's memory between ranks, through host buffers where MPI
+// can't read the GPU's.
+//
+// The exchanges of one step, such as a BFS level or a trip round the ring, share one error check.
+// So that no rank waits for ever, a rank that fails within the step still takes part in its
+// remaining exchanges, and throws after the last.
 #pragma once
 
-#include <korral/core/workspace.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <korral/mpi/detail/common/copies.hpp>
 #include <korral/mpi/detail/common/messages.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 
-template <class ToMemory, class FromMemory, class Exec>
-void copy_bytes(Exec const& exec, void* to, void const* from, Index bytes) {
-  if (bytes == 0) return;
-  Kokkos::deep_copy(exec, Kokkos::View<char*, ToMemory>(static_cast<char*>(to), bytes),
-                    Kokkos::View<char const*, FromMemory>(static_cast<char const*>(from), bytes));
-}
-
-template <class Exec, class T>
-void copy_values(Exec const& exec, T* to, T const* from, Index count) {
-  using Memory = typename Exec::memory_space;
-  copy_bytes<Memory, Memory>(exec, to, from, count * Index{sizeof(T)});
-}
-
-/// These two fence `exec`.
-template <class Exec, class T>
-std::vector<T> download(Exec const& exec, T const* values, Index count) {
-  std::vector<T> copy(count);
-  copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, copy.data(), values,
-                                                             count * Index{sizeof(T)});
-  exec.fence("korral::mpi::download");
-  return copy;
-}
-
-template <class Exec, class T>
-T* upload(Exec const& exec, std::vector<T> const& values, Scratch<Exec>& scratch) {
-  auto* const copy = scratch.template take<T>(exec, std::ssize(values));
-  copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(exec, copy, values.data(),
-                                                             std::ssize(values) * Index{sizeof(T)});
-  exec.fence("korral::mpi::upload");
-  return copy;
-}
-
-/// One exchange in flight; a communicator has one at a time. Kernels that leave its buffers alone
-/// may run meanwhile. Starting it fences `exec`.
+/// From an error check until the step's last `finish`, all work that may throw must go through
+/// `compute`. After that, call `throw_if_failed`. A communicator has one exchange in flight at a
+/// time.
 template <class Exec>
-class Exchange {
+class Exchanges {
   using Memory = typename Exec::memory_space;
 
  public:
-  Exchange(Exec const& exec, mpi::Communicator const& ranks, Post const& post)
-      : exec_(exec), messages_(ranks, made_ready(ranks, post)) {}
+  /// Allocates all that the exchanges need. Each moves up to `most_bytes`, sent and received
+  /// together, in up to two messages each way for each rank.
+  Exchanges(Exec const& exec, Communicator const& ranks, Index most_bytes)
+      : exec_(exec),
+        ranks_(ranks),
+        counts_(ranks.size()),
+        messages_(ranks, 4 * Index{ranks.size()}, most_bytes) {
+    for (auto* const messages : {&list.sends, &list.receives})
+      messages->reserve(2 * counts_.size());
+    destinations_.reserve(2 * counts_.size());
+    if (stages()) ranks.impl_staging(most_bytes);
+  }
+
+  /// The messages of the next exchange.
+  MessageList list;
+
+  /// Calls work(), unless this rank has failed, and keeps any exception for later.
+  template <class Work>
+  void compute(Work const& work) {
+    try {
+      if (!failure_) work();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  void throw_if_failed() {
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  }
+
+  /// Fills `routing.in` from the other ranks' `out`. A rank that has failed sends nothing.
+  void swap_counts(Routing& routing) {
+    if (failure_) std::ranges::fill(routing.out, 0);
+    for (int r = 0; r < ranks_.size(); ++r) counts_[r] = routing.out[r + 1] - routing.out[r];
+    ranks_.impl_swap_counts_unchecked(counts_.data(), routing.in.data() + 1);
+    std::partial_sum(routing.in.begin(), routing.in.end(), routing.in.begin());
+  }
+
+  /// Fences `exec`. Kernels that leave the buffers alone may run until `finish`.
+  void start() {
+    prepare();
+    messages_.start(list);
+  }
+
+  /// The same, with an error check first.
+  void check_and_start() {
+    prepare();
+    throw_if_failed();
+    ranks_.impl_check();
+    messages_.start(list);
+  }
 
   void finish() {
     messages_.wait();
-    for (auto const& [staged, place] : arrivals_)
-      copy_bytes<Memory, Kokkos::HostSpace>(exec_, place, staged.data, staged.bytes);
-    if (!arrivals_.empty()) exec_.fence("korral::mpi::exchange::receive");
+    compute([&] {
+      for (std::size_t k = 0; k < destinations_.size(); ++k)
+        copy_bytes<Memory, Kokkos::HostSpace>(exec_, destinations_[k], list.receives[k].data,
+                                              list.receives[k].bytes);
+      if (!destinations_.empty()) exec_.fence("korral::mpi::exchange::receive");
+    });
+    destinations_.clear();
+    list.sends.clear();
+    list.receives.clear();
   }
 
  private:
-  Post made_ready(mpi::Communicator const& ranks, Post post) {
-    deliver_own(ranks.rank(), post);
-    if (ranks.impl_stages(backend::is_gpu<Exec>)) stage(ranks, post);
-    exec_.fence("korral::mpi::exchange::send");
-    return post;
+  bool stages() const { return ranks_.impl_stages(backend::Traits<Exec>::is_gpu); }
+
+  void prepare() {
+    copy_own_message();
+    if (stages()) stage_on_host();
+    compute([&] { exec_.fence("korral::mpi::exchange::send"); });
   }
 
-  void deliver_own(int rank, Post& post) const {
-    auto const from = std::ranges::find(post.sends, rank, &Message::rank);
-    if (from == post.sends.end()) return;
-    auto const to = std::ranges::find(post.receives, rank, &Message::rank);
-    copy_values(exec_, to->data, from->data, from->bytes);
-    post.sends.erase(from);
-    post.receives.erase(to);
+  void copy_own_message() {
+    auto const from = std::ranges::find(list.sends, ranks_.rank(), &Message::rank);
+    if (from == list.sends.end()) return;
+    auto const to = std::ranges::find(list.receives, ranks_.rank(), &Message::rank);
+    compute([&] { copy_values(exec_, to->data, from->data, from->bytes); });
+    list.sends.erase(from);
+    list.receives.erase(to);
   }
 
-  void stage(mpi::Communicator const& ranks, Post& post) {
-    Index bytes = 0;
-    for (auto const* const list : {&post.sends, &post.receives}) {
-      for (Message const& message : *list) bytes += message.bytes;
+  void stage_on_host() {
+    char* buffer = ranks_.impl_staging(list.bytes());
+    for (Message& message : list.sends) {
+      compute([&] {
+        copy_bytes<Kokkos::HostSpace, Memory>(exec_, buffer, message.data, message.bytes);
+      });
+      message.data = std::exchange(buffer, buffer + message.bytes);
     }
-    char* room = ranks.impl_staging(bytes);
-    for (Message& message : post.sends) {
-      copy_bytes<Kokkos::HostSpace, Memory>(exec_, room, message.data, message.bytes);
-      message.data = std::exchange(room, room + message.bytes);
-    }
-    for (Message& message : post.receives) {
-      char* const place = std::exchange(message.data, room);
-      room += message.bytes;
-      arrivals_.emplace_back(message, place);
+    for (Message& message : list.receives) {
+      destinations_.push_back(std::exchange(message.data, buffer));
+      buffer += message.bytes;
     }
   }
 
   Exec const& exec_;
-  std::vector<std::pair<Message, char*>> arrivals_;
+  Communicator const& ranks_;
+  std::vector<Index> counts_;
+  std::vector<char*> destinations_;  ///< Where each staged message belongs.
+  std::exception_ptr failure_;
   Messages messages_;
 };
 
+/// One exchange with an error check of its own. meanwhile() runs under that check, while the
+/// messages travel.
 template <class Exec, class T>
-void all_to_all(Exec const& exec, mpi::Communicator const& ranks, Routing const& routing,
-                T const* sent, T* received, Index width = 1) {
-  Exchange<Exec>(exec, ranks, routing.post(sent, received, width * Index{sizeof(T)})).finish();
+void all_to_all(Exec const& exec, Communicator const& ranks, Routing const& routing, T const* sent,
+                T* received, Index width = 1, std::function<void()> const& meanwhile = {}) {
+  Index const item_bytes = width * Index{sizeof(T)};
+  Index const own = routing.out[ranks.rank() + 1] - routing.out[ranks.rank()];
+  Exchanges<Exec> exchange(exec, ranks,
+                           (routing.sent() + routing.received() - 2 * own) * item_bytes);
+  exchange.list.add(routing, sent, received, item_bytes);
+  exchange.check_and_start();
+  if (meanwhile) meanwhile();
+  exchange.finish();
+  exchange.throw_if_failed();
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

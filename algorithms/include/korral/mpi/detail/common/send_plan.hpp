@@ -5,7 +5,7 @@
 #include <korral/mpi/detail/common/exchange.hpp>
 #include <korral/mpi/detail/common/splitters.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 
 /// Returns f(0), ..., f(count - 1) on the host. Fences `exec`.
 template <class T, class Exec, class F>
@@ -37,7 +37,7 @@ struct Sampling {
   Index stride;
   Index first;
 
-  Sampling(mpi::Communicator const& ranks, Index total)
+  Sampling(Communicator const& ranks, Index total)
       : stride(sample_stride(ranks, total)), first(stride * ranks.rank() / ranks.size()) {}
 
   Index count(Index items) const { return ceil_div(items - first, stride); }
@@ -60,7 +60,7 @@ struct OwnerOf {
 
 /// Sends item(k) for each k of the routing, and returns what arrives.
 template <class T, class Exec, class Item>
-KORRAL_HOLDS_LAMBDAS T* send_items(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS T* send_items(Exec const& exec, Communicator const& ranks,
                                    Routing const& routing, Item const& item,
                                    Scratch<Exec>& scratch) {
   auto* const received = scratch.template take<T>(exec, routing.received());
@@ -76,7 +76,7 @@ KORRAL_HOLDS_LAMBDAS T* send_items(Exec const& exec, mpi::Communicator const& ra
 /// Sends numbers among this rank's `count` rows as numbers among all ranks' rows, and returns what
 /// arrives. A negative one stays as it is.
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS Index* send_row_numbers(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS Index* send_row_numbers(Exec const& exec, Communicator const& ranks,
                                              Routing const& routing, Index const* rows, Index count,
                                              Scratch<Exec>& scratch) {
   Index const first = ranks.starts(count)[ranks.rank()];
@@ -90,10 +90,11 @@ struct Dispatch {
   Routing routing;
 };
 
-/// For fewer than 2^32 items. One whose rank_of(i) is the number of ranks goes nowhere.
+/// The local half of a plan, which leaves `routing.in` empty. It takes fewer than 2^32 items. One
+/// whose rank_of(i) is the number of ranks goes nowhere.
 template <class Exec, class RankOf>
-KORRAL_HOLDS_LAMBDAS Dispatch dispatch(Exec const& exec, mpi::Communicator const& ranks,
-                                       Index count, RankOf const& rank_of, Scratch<Exec>& scratch) {
+KORRAL_HOLDS_LAMBDAS Dispatch sort_by_rank(Exec const& exec, Communicator const& ranks, Index count,
+                                           RankOf const& rank_of, Scratch<Exec>& scratch) {
   std::string const label = "korral::mpi::exchange::dispatch";
   auto order = take_double_buffer<std::uint32_t>(exec, count, scratch);
   Scratch<Exec> inner(scratch);
@@ -105,9 +106,17 @@ KORRAL_HOLDS_LAMBDAS Dispatch dispatch(Exec const& exec, mpi::Communicator const
       });
   int const bits = bits_for(ranks.size());
   radix_sort(label, exec, count, {0, bits}, inner, keys, order);
-  return {order.current,
-          {ranks,
-           count_below(exec, keys.current, count, even_starts(ranks.size(), ranks.size()), inner)}};
+  return {
+      order.current,
+      {count_below(exec, keys.current, count, even_starts(ranks.size(), ranks.size()), inner), {}}};
 }
 
-}  // namespace korral::detail
+/// The whole plan. It is collective.
+template <class Exec, class RankOf>
+Dispatch dispatch(Exec const& exec, Communicator const& ranks, Index count, RankOf const& rank_of,
+                  Scratch<Exec>& scratch) {
+  auto [order, local] = sort_by_rank(exec, ranks, count, rank_of, scratch);
+  return {order, {ranks, std::move(local.out)}};
+}
+
+}  // namespace korral::mpi::detail

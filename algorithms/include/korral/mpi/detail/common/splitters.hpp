@@ -2,11 +2,12 @@
 #pragma once
 
 #include <korral/mpi/communicator.hpp>
+#include <korral/mpi/detail/namespace.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 
 /// Every how many of `total` items to take a sample. It is odd, so that it misses no half of pairs.
-inline Index sample_stride(mpi::Communicator const& ranks, Index total) {
+inline Index sample_stride(Communicator const& ranks, Index total) {
   return total / (Index{128} * ranks.size()) | 1;
 }
 
@@ -20,7 +21,7 @@ struct EqualCosts {
 /// The lowest key of each rank after the first, such that all get about the same cost.
 /// costs_of(sorted) gives one, above 0, for each of all ranks' samples.
 template <class Key, class CostsOf = EqualCosts>
-std::vector<Key> choose_splitters(mpi::Communicator const& ranks, std::vector<Key> const& samples,
+std::vector<Key> choose_splitters(Communicator const& ranks, std::vector<Key> const& samples,
                                   CostsOf const& costs_of = {}) {
   std::vector<Key> splitters(ranks.size() - 1);
   auto all = ranks.join(samples);
@@ -36,7 +37,7 @@ std::vector<Key> choose_splitters(mpi::Communicator const& ranks, std::vector<Ke
 }
 
 /// The same for keys in [0, end): where each rank's begin, and then `end`.
-inline std::vector<Index> choose_starts(mpi::Communicator const& ranks,
+inline std::vector<Index> choose_starts(Communicator const& ranks,
                                         std::vector<Index> const& samples, Index end) {
   auto starts = choose_splitters(ranks, samples);
   starts.insert(starts.begin(), 0);
@@ -44,4 +45,4 @@ inline std::vector<Index> choose_starts(mpi::Communicator const& ranks,
   return starts;
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

@@ -5,11 +5,18 @@
 
 #include <korral/mpi/detail/graph/part_builder.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using graph::detail::build_csr;
+using graph::detail::check_edges;
+using graph::detail::count_looped;
+using graph::detail::dropped_edges;
+using graph::detail::EdgeColumns;
+using graph::detail::order_rows;
 
 /// Fills `part.out`, and `part.in` if there are two sides. Returns how many arcs of `out` repeated.
 template <class Exec, class Vertex>
-Index fill_part(Exec const& exec, mpi::Communicator const& ranks,
+Index fill_part(Exec const& exec, Communicator const& ranks,
                 std::vector<PlainArcs<Vertex>> const& sides, bool keep_repeats,
                 GraphPart<typename Exec::memory_space>& part, Scratch<Exec> scratch) {
   PartBuilder<Exec> builder(exec, ranks, part);
@@ -41,7 +48,7 @@ Index fill_part(Exec const& exec, mpi::Communicator const& ranks,
 }
 
 template <class Exec, class Vertex>
-GraphPart<typename Exec::memory_space> build_part(Exec const& exec, mpi::Communicator const& ranks,
+GraphPart<typename Exec::memory_space> build_part(Exec const& exec, Communicator const& ranks,
                                                   Index vertices, EdgeColumns<Vertex> const& edges,
                                                   graph::Direction direction,
                                                   graph::BuildOptions const& options,
@@ -85,12 +92,12 @@ GraphPart<typename Exec::memory_space> build_part(Exec const& exec, mpi::Communi
   return part;
 }
 
-#define KORRAL_IMPL_BUILD_PART(Vertex)                                                           \
-  template GraphPart<DefaultExecutionSpace::memory_space> build_part(                            \
-      DefaultExecutionSpace const&, mpi::Communicator const&, Index, EdgeColumns<Vertex> const&, \
+#define KORRAL_IMPL_BUILD_PART(Vertex)                                                      \
+  template GraphPart<DefaultExecutionSpace::memory_space> build_part(                       \
+      DefaultExecutionSpace const&, Communicator const&, Index, EdgeColumns<Vertex> const&, \
       graph::Direction, graph::BuildOptions const&, Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_BUILD_PART(std::int32_t);
 extern KORRAL_IMPL_BUILD_PART(std::int64_t);
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

@@ -5,9 +5,12 @@
 #pragma once
 
 #include <korral/graph/components.hpp>
+#include <korral/mpi/detail/namespace.hpp>
 #include <korral/mpi/partitioned_graph.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using graph::detail::label_components;
 
 struct LocalComponents {
   std::int32_t const* roots;
@@ -37,7 +40,7 @@ KORRAL_HOLDS_LAMBDAS void find_local_roots(Exec const& exec,
 }
 
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS void meet_ghosts(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS void meet_ghosts(Exec const& exec, Communicator const& ranks,
                                       GraphPart<typename Exec::memory_space> const& part,
                                       LocalComponents const& own, Scratch<Exec> scratch) {
   std::int32_t const* const wanted = part.wanted.data();
@@ -56,7 +59,7 @@ KORRAL_HOLDS_LAMBDAS void meet_ghosts(Exec const& exec, mpi::Communicator const&
 }
 
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS void hook_and_jump(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS void hook_and_jump(Exec const& exec, Communicator const& ranks,
                                         LocalNumbers const& local, Index known,
                                         OwnerOf const& owner_of, LocalComponents const& own,
                                         Index const* old, Scratch<Exec> scratch) {
@@ -85,7 +88,7 @@ KORRAL_HOLDS_LAMBDAS void hook_and_jump(Exec const& exec, mpi::Communicator cons
 }
 
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS Index join_parts(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS Index join_parts(Exec const& exec, Communicator const& ranks,
                                       GraphPart<typename Exec::memory_space> const& part,
                                       VertexArray const& labels, Scratch<Exec> scratch) {
   std::string const name = "korral::mpi::components";
@@ -120,11 +123,11 @@ KORRAL_HOLDS_LAMBDAS Index join_parts(Exec const& exec, mpi::Communicator const&
       scratch));
 }
 
-#define KORRAL_IMPL_JOIN_PARTS                                                      \
-  template Index join_parts(DefaultExecutionSpace const&, mpi::Communicator const&, \
-                            GraphPart<DefaultExecutionSpace::memory_space> const&,  \
+#define KORRAL_IMPL_JOIN_PARTS                                                     \
+  template Index join_parts(DefaultExecutionSpace const&, Communicator const&,     \
+                            GraphPart<DefaultExecutionSpace::memory_space> const&, \
                             VertexArray const&, Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_JOIN_PARTS;
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

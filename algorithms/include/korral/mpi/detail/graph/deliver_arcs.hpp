@@ -2,9 +2,13 @@
 #pragma once
 
 #include <korral/graph/from_edges.hpp>
+#include <korral/mpi/detail/namespace.hpp>
 #include <korral/mpi/partitioned_graph.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using graph::detail::ArcCandidates;
+using graph::detail::EdgeColumns;
 
 struct SentArc {
   Index from;
@@ -17,8 +21,7 @@ using PlainArcs = ArcCandidates<Vertex, NoValue>;
 /// Each rank's first vertex, such that all have about as many ends of edges and vertices.
 template <class Exec, class Vertex>
 KORRAL_HOLDS_LAMBDAS std::vector<Index> balance_vertices(Exec const& exec,
-                                                         mpi::Communicator const& ranks,
-                                                         Index vertices,
+                                                         Communicator const& ranks, Index vertices,
                                                          EdgeColumns<Vertex> const& edges,
                                                          Scratch<Exec> scratch) {
   constexpr Index vertex_weight = 4;
@@ -43,7 +46,7 @@ using UseArcs = std::function<void(SentArc const*, Index, Scratch<Exec>)>;
 
 /// Calls `use` with each batch of the arcs that leave this rank's vertices.
 template <class Exec, class Vertex>
-KORRAL_HOLDS_LAMBDAS void deliver_arcs(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS void deliver_arcs(Exec const& exec, Communicator const& ranks,
                                        PlainArcs<Vertex> const& arcs, OwnerOf const& owner_of,
                                        UseArcs<Exec> const& use, Scratch<Exec> scratch) {
   auto const sizes = ranks.gather(arcs.size());
@@ -69,4 +72,4 @@ KORRAL_HOLDS_LAMBDAS void deliver_arcs(Exec const& exec, mpi::Communicator const
   }
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

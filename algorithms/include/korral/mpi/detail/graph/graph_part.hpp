@@ -4,7 +4,7 @@
 #include <korral/graph/csr.hpp>
 #include <korral/mpi/detail/common/send_plan.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 
 /// Between a rank's own numbers for vertices and the graph's.
 struct LocalNumbers {
@@ -47,16 +47,18 @@ struct GraphPart {
   LocalNumbers numbers() const { return {starts[rank], owned(), first_ghost(), ghosts.data()}; }
 };
 
+/// The halo exchange: gives each ghost its owner's value. `meanwhile` is as for all_to_all.
 template <class Exec, class Memory, class T>
-KORRAL_HOLDS_LAMBDAS void fill_ghosts(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS void fill_ghosts(Exec const& exec, Communicator const& ranks,
                                       GraphPart<Memory> const& part, T* values,
-                                      Scratch<Exec> scratch) {
+                                      Scratch<Exec> scratch,
+                                      std::function<void()> const& meanwhile = {}) {
   std::int32_t const* const wanted = part.wanted.data();
   auto* const sent = scratch.template take<T>(exec, part.routing.sent());
   backend::for_each_index(
       "korral::mpi::ghosts::pack", exec, part.routing.sent(),
       KOKKOS_LAMBDA(Index k) { sent[k] = values[wanted[k]]; });
-  all_to_all(exec, ranks, part.routing, sent, values + part.first_ghost());
+  all_to_all(exec, ranks, part.routing, sent, values + part.first_ghost(), 1, meanwhile);
 }
 
 /// Vertices of the whole graph, in a View of either width.
@@ -88,7 +90,7 @@ VertexArray vertex_array(char const* function, char const* name, View const& vie
 }
 
 template <class Exec, class Memory>
-void require_same_ranks(char const* function, mpi::Communicator const& ranks,
+void require_same_ranks(char const* function, Communicator const& ranks,
                         GraphPart<Memory> const& part) {
   require_reachable<Exec, Memory>();
   if (part.rank == ranks.rank() && std::ssize(part.starts) == ranks.size() + 1) return;
@@ -96,4 +98,4 @@ void require_same_ranks(char const* function, mpi::Communicator const& ranks,
        part.rank, " of ", part.starts.size() - 1);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

@@ -4,7 +4,10 @@
 #include <korral/core/detail/scans/select.hpp>
 #include <korral/mpi/detail/graph/deliver_arcs.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using graph::detail::clear_offsets;
+using graph::detail::RowArrays;
 
 template <class Exec>
 class PartBuilder {
@@ -12,7 +15,7 @@ class PartBuilder {
   using Memory = typename Exec::memory_space;
   using Rows = RowArrays<std::int32_t, std::int64_t, NoValue, Memory>;
 
-  PartBuilder(Exec const& exec, mpi::Communicator const& ranks, GraphPart<Memory>& part)
+  PartBuilder(Exec const& exec, Communicator const& ranks, GraphPart<Memory>& part)
       : exec_(exec), ranks_(ranks), part_(part) {}
 
   // These are public because a GPU compiler allows kernels only in public functions.
@@ -157,8 +160,8 @@ class PartBuilder {
   }
 
   Exec const& exec_;
-  mpi::Communicator const& ranks_;
+  Communicator const& ranks_;
   GraphPart<Memory>& part_;
 };
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

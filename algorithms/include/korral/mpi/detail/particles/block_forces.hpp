@@ -5,7 +5,11 @@
 #include <korral/mpi/detail/particles/body_blocks.hpp>
 #include <korral/particles/detail/direct_sum.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using particles::detail::Gravity;
+using particles::detail::StoreDirectSum;
+using particles::detail::Units;
 
 /// Two blocks as one list. Each is filled up with bodies of no mass, outside all the others.
 template <class T, bool AsTargets>
@@ -68,4 +72,4 @@ void meet_blocks(Exec const& exec, BodyBlock<T> const& a, BodyBlock<T> const& b,
   }
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

@@ -6,7 +6,13 @@
 #include <korral/mpi/detail/common/send_plan.hpp>
 #include <korral/particles/detail/force_problem.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using particles::detail::Fields;
+using particles::detail::find_magnitudes;
+using particles::detail::ForceProblem;
+using particles::detail::Magnitudes;
+using particles::detail::Sources;
 
 template <class T>
 struct BodyBlock {
@@ -56,7 +62,7 @@ struct SystemSurvey {
 };
 
 template <class Exec, class T>
-SystemSurvey<T> survey_system(Exec const& exec, mpi::Communicator const& ranks,
+SystemSurvey<T> survey_system(Exec const& exec, Communicator const& ranks,
                               ForceProblem<T> const& problem, Scratch<Exec> scratch) {
   auto* const largest = scratch.template take<Magnitudes<T>>(exec, 1);
   find_magnitudes(exec, problem, largest, scratch);
@@ -74,7 +80,7 @@ KORRAL_HOLDS_LAMBDAS void clear_fields(Exec const& exec, BodyBlock<T> const& blo
 /// Sends the bodies, in `order` if that is given, to the ranks that will sum their forces. Returns
 /// those that came.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS BodyBlock<T> lend_bodies(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS BodyBlock<T> lend_bodies(Exec const& exec, Communicator const& ranks,
                                               Dispatch const& plan, Sources<T> const& own,
                                               Scratch<Exec>& scratch) {
   std::uint32_t const* const order = plan.order;
@@ -93,7 +99,7 @@ KORRAL_HOLDS_LAMBDAS BodyBlock<T> lend_bodies(Exec const& exec, mpi::Communicato
 }
 
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS void return_fields(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS void return_fields(Exec const& exec, Communicator const& ranks,
                                         Dispatch const& plan, BodyBlock<T> const& lent,
                                         Fields<T> const& result, Scratch<Exec> scratch) {
   std::uint32_t const* const order = plan.order;
@@ -108,4 +114,4 @@ KORRAL_HOLDS_LAMBDAS void return_fields(Exec const& exec, mpi::Communicator cons
       });
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

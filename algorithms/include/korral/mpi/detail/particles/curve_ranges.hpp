@@ -6,8 +6,9 @@
 #include <vector>
 
 #include <korral/core/index.hpp>
+#include <korral/mpi/detail/namespace.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
 
 inline constexpr int domain_levels = 20;
 
@@ -18,4 +19,4 @@ std::vector<Index> estimate_costs(std::vector<Index> const& keys, Index stride);
 /// The first key of each aligned run, then the end of the curve, and the first run of each range.
 std::pair<std::vector<Index>, std::vector<Index>> aligned_runs(std::vector<Index> splitters);
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

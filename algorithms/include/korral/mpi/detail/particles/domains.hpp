@@ -7,7 +7,11 @@
 #include <korral/mpi/detail/particles/curve_ranges.hpp>
 #include <korral/particles/detail/tree_sum.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using particles::detail::ScaledPosition;
+using spatial::detail::Box;
+using spatial::detail::write_hilbert_keys;
 
 template <class T>
 struct Domains {
@@ -22,7 +26,7 @@ struct Domains {
 
 /// The box round each run's bodies on all ranks. `starts` cuts this rank's `order` into the runs.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS std::vector<Box<T>> box_runs(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS std::vector<Box<T>> box_runs(Exec const& exec, Communicator const& ranks,
                                                   ScaledPosition<T> const& position,
                                                   std::uint32_t const* order,
                                                   std::vector<Index> const& starts,
@@ -52,7 +56,7 @@ KORRAL_HOLDS_LAMBDAS std::vector<Box<T>> box_runs(Exec const& exec, mpi::Communi
 
 /// The box that the curve fills. It leaves out far outliers, which would give all the rest one key.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS Box<T> find_frame(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS Box<T> find_frame(Exec const& exec, Communicator const& ranks,
                                        ScaledPosition<T> const& position, Sampling const& sampling,
                                        Scratch<Exec> scratch) {
   Index const count = position.positions.size();
@@ -91,7 +95,7 @@ Box<T> grown_frame(Box<T> frame, Box<T> const& bodies) {
 }
 
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS Domains<T> assign_domains(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS Domains<T> assign_domains(Exec const& exec, Communicator const& ranks,
                                                ScaledPosition<T> const& position, Index bodies,
                                                Scratch<Exec>& outer) {
   Index const count = position.positions.size();
@@ -131,4 +135,4 @@ KORRAL_HOLDS_LAMBDAS Domains<T> assign_domains(Exec const& exec, mpi::Communicat
   return domains;
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

@@ -3,7 +3,13 @@
 
 #include <korral/mpi/detail/particles/domains.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using particles::detail::GravityCell;
+using particles::detail::GravityTree;
+using particles::detail::Moment;
+using particles::detail::require_room_in_tree;
+using spatial::detail::Box;
 
 /// A cell on its way to a rank. The links are places in the list of these.
 struct SentCell {
@@ -98,4 +104,4 @@ std::span<SentCell const> choose_sent_cells(Exec const& exec, int rank, GravityT
   }
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

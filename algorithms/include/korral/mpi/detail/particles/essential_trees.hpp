@@ -6,7 +6,19 @@
 #include <korral/mpi/detail/particles/body_blocks.hpp>
 #include <korral/mpi/detail/particles/essential_cells.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using particles::detail::build_tree;
+using particles::detail::ForceProblem;
+using particles::detail::GravityCell;
+using particles::detail::GravityTree;
+using particles::detail::Moment;
+using particles::detail::require_room_in_tree;
+using particles::detail::require_sound;
+using particles::detail::ScaledPosition;
+using particles::detail::sum_over_tree;
+using particles::detail::Units;
+using spatial::detail::Box;
 
 /// Each rank's tree stands alone, with its cells and bodies counted from 0.
 template <class T>
@@ -18,7 +30,7 @@ struct SentTrees {
 };
 
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS SentTrees<T> pack_trees(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS SentTrees<T> pack_trees(Exec const& exec, Communicator const& ranks,
                                              GravityTree<T> const& tree,
                                              std::span<SentCell const> chosen,
                                              Scratch<Exec>& scratch) {
@@ -64,7 +76,7 @@ KORRAL_HOLDS_LAMBDAS SentTrees<T> pack_trees(Exec const& exec, mpi::Communicator
 
 /// This rank's tree of `count` bodies, and after it those that the others send.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS GravityTree<T> exchange_trees(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS GravityTree<T> exchange_trees(Exec const& exec, Communicator const& ranks,
                                                    GravityTree<T> const& tree, Index count,
                                                    SentTrees<T> const& sent,
                                                    Scratch<Exec>& scratch) {
@@ -99,7 +111,7 @@ KORRAL_HOLDS_LAMBDAS GravityTree<T> exchange_trees(Exec const& exec, mpi::Commun
 }
 
 template <class Exec, class T>
-void sum_by_essential_trees(Exec const& exec, mpi::Communicator const& ranks,
+void sum_by_essential_trees(Exec const& exec, Communicator const& ranks,
                             ForceProblem<T> const& problem, SystemSurvey<T> const& system,
                             Scratch<Exec> scratch) {
   char const* const name = "korral::mpi::accelerations";
@@ -127,4 +139,4 @@ void sum_by_essential_trees(Exec const& exec, mpi::Communicator const& ranks,
   return_fields(exec, ranks, domains.plan, own, problem.fields, scratch);
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

@@ -6,7 +6,14 @@
 #include <korral/mpi/detail/particles/block_forces.hpp>
 #include <korral/particles/detail/jerks.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using particles::detail::ForceProblem;
+using particles::detail::Jerked;
+using particles::detail::Phase;
+using particles::detail::sum_directly;
+using particles::detail::sum_jerks;
+using particles::detail::Units;
 
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void add_fields(Exec const& exec, BodyBlock<T> const& block,
@@ -26,16 +33,15 @@ struct Ring {
 
   /// Hands the block from `steps` ahead back, and takes the one after it.
   template <class Body>
-  Post pass(int steps, Body const* block, Body* next) const {
-    return {{Message::of(ahead(-1), block, count(steps))},
-            {Message::of(ahead(1), next, count(steps + 1))}};
+  void pass(int steps, Body const* block, Body* next, MessageList& list) const {
+    list.sends.push_back(Message::of(ahead(-1), block, count(steps)));
+    list.receives.push_back(Message::of(ahead(1), next, count(steps + 1)));
   }
 };
 
 template <class Exec, class T>
-void sum_round_ring(Exec const& exec, mpi::Communicator const& ranks,
-                    ForceProblem<T> const& problem, SystemSurvey<T> const& system,
-                    Scratch<Exec> scratch) {
+void sum_round_ring(Exec const& exec, Communicator const& ranks, ForceProblem<T> const& problem,
+                    SystemSurvey<T> const& system, Scratch<Exec> scratch) {
   using Four = Packed<T, 4>;
   Ring const ring{ranks.rank(), even_starts(system.bodies, ranks.size())};
   Dispatch const plan{nullptr, {ring.rank, ranks.starts(problem.targets.size()), ring.starts}};
@@ -48,52 +54,63 @@ void sum_round_ring(Exec const& exec, mpi::Communicator const& ranks,
   Units<T> const* const units = upload(exec, std::vector{Units<T>(system.largest)}, scratch);
 
   int const meetings = ring.size() / 2;
+  auto const interact = [&](int step) {
+    if (step == 0)
+      return sum_directly(exec, own.pulled_by(own, system.wants_potentials, problem.options),
+                          scratch);
+    BodyBlock<T> const visitor{visitors.current, reactions.current, ring.count(step)};
+    clear_fields(exec, host);
+    clear_fields(exec, visitor);
+    // Opposite ranks both hold both blocks, so each takes half of the lower rank's.
+    bool const faces = 2 * step == ring.size();
+    bool const is_lower = ring.rank < step;
+    meet_blocks(exec, faces && is_lower ? host.part(0, most / 2) : host,
+                faces && !is_lower ? visitor.part(most / 2, most) : visitor, system, units,
+                problem.options, scratch);
+    add_fields(exec, own, host.fields);
+  };
+
+  Exchanges<Exec> exchange(exec, ranks, 4 * most * Index{sizeof(Four)});
+  ranks.impl_check();
   for (int step = 0; step <= meetings + 1; ++step, visitors.flip(), reactions.flip()) {
-    Post post;
     if (step < meetings)
-      post = ring.pass(step, step == 0 ? own.bodies : visitors.current, visitors.spare);
+      ring.pass(step, step == 0 ? own.bodies : visitors.current, visitors.spare, exchange.list);
     if (step > 1) {
-      post.sends.push_back(
+      exchange.list.sends.push_back(
           Message::of(ring.ahead(step - 1), reactions.spare, ring.count(step - 1)));
-      post.receives.push_back(Message::of(ring.ahead(1 - step), returned, own.count));
+      exchange.list.receives.push_back(Message::of(ring.ahead(1 - step), returned, own.count));
     }
-    Exchange<Exec> exchange(exec, ranks, post);
-    if (step == 0) {
-      sum_directly(exec, own.pulled_by(own, system.wants_potentials, problem.options), scratch);
-    } else if (step <= meetings) {
-      BodyBlock<T> const visitor{visitors.current, reactions.current, ring.count(step)};
-      clear_fields(exec, host);
-      clear_fields(exec, visitor);
-      // Ranks that face each other both have both blocks, so each takes half of the lower's.
-      bool const faces = 2 * step == ring.size();
-      bool const is_lower = ring.rank < step;
-      meet_blocks(exec, faces && is_lower ? host.part(0, most / 2) : host,
-                  faces && !is_lower ? visitor.part(most / 2, most) : visitor, system, units,
-                  problem.options, scratch);
-      add_fields(exec, own, host.fields);
-    }
+    exchange.start();
+    if (step <= meetings) exchange.compute([&] { interact(step); });
     exchange.finish();
-    if (step > 1) add_fields(exec, own, returned);
+    if (step > 1) exchange.compute([&] { add_fields(exec, own, returned); });
   }
+  exchange.throw_if_failed();
   return_fields(exec, ranks, plan, own, problem.fields, scratch);
 }
 
 /// Here the shares stay as they are, and each goes all the way round.
 template <class Exec>
-void sum_jerks_round_ring(Exec const& exec, mpi::Communicator const& ranks, Index count,
+void sum_jerks_round_ring(Exec const& exec, Communicator const& ranks, Index count,
                           Phase const* bodies, particles::ForceOptions const& options,
                           Jerked* result, Scratch<Exec> scratch) {
   Ring const ring{ranks.rank(), ranks.starts(count)};
   Index most = 0;
   for (int step = 1; step < ring.size(); ++step) most = std::max(most, ring.count(step));
   auto visitors = take_double_buffer<Phase>(exec, most, scratch);
+  Exchanges<Exec> exchange(exec, ranks, 2 * std::max(most, count) * Index{sizeof(Phase)});
+  ranks.impl_check();
   for (int step = 0; step < ring.size(); ++step, visitors.flip()) {
     Phase const* const visitor = step == 0 ? bodies : visitors.current;
-    Exchange<Exec> exchange(
-        exec, ranks, step + 1 < ring.size() ? ring.pass(step, visitor, visitors.spare) : Post{});
-    sum_jerks(exec, {count, bodies, ring.count(step), visitor, result, step > 0}, options, scratch);
+    if (step + 1 < ring.size()) ring.pass(step, visitor, visitors.spare, exchange.list);
+    exchange.start();
+    exchange.compute([&] {
+      sum_jerks(exec, {count, bodies, ring.count(step), visitor, result, step > 0}, options,
+                scratch);
+    });
     exchange.finish();
   }
+  exchange.throw_if_failed();
 }
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

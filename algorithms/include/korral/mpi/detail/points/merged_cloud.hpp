@@ -6,10 +6,23 @@
 #include <korral/mpi/detail/common/send_plan.hpp>
 #include <korral/points/detail/held_cloud.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using points::detail::accumulator_name;
+using points::detail::Cell;
+using points::detail::count_cells_before;
+using points::detail::FieldArray;
+using points::detail::FixedPoint;
+using points::detail::Handover;
+using points::detail::HeldCloud;
+using points::detail::HeldTotals;
+using points::detail::KeyedCloud;
+using points::detail::search_cells;
+using points::detail::Votes;
+using points::detail::VoxelGrid;
 
 template <class Exec>
-void require_same_fields(char const* function, mpi::Communicator const& ranks,
+void require_same_fields(char const* function, Communicator const& ranks,
                          std::vector<points::Field<Exec>> const& fields) {
   std::string shape;
   for (auto const& field : fields)
@@ -31,7 +44,7 @@ struct OrderedCell {
 
 /// Where the cells of each rank begin among `sorted`, which has a point in each cell.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS std::vector<Index> cut_cells(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS std::vector<Index> cut_cells(Exec const& exec, Communicator const& ranks,
                                                   VoxelGrid<T> const& grid,
                                                   Triples<T const> const& sorted,
                                                   Scratch<Exec> scratch) {
@@ -51,7 +64,7 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> cut_cells(Exec const& exec, mpi::Communi
 
 /// Votes go with their rows, and name them anew.
 template <class Exec, class View>
-KORRAL_HOLDS_LAMBDAS View send_votes(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS View send_votes(Exec const& exec, Communicator const& ranks,
                                      Routing const& rows, View const& votes,
                                      Scratch<Exec> scratch) {
   auto const count = static_cast<Index>(votes.size());
@@ -83,15 +96,18 @@ KORRAL_HOLDS_LAMBDAS View send_votes(Exec const& exec, mpi::Communicator const& 
 template <class Exec, class T>
 class MergedCloud {
  public:
-  using Held = HeldCloud<Exec, T>;
+  /// An accumulator's state, opened to this class.
+  struct Held : HeldCloud<Exec, T> {
+    using HeldCloud<Exec, T>::HeldCloud;
+    friend MergedCloud;
+  };
 
-  MergedCloud(Exec const& exec, mpi::Communicator const& ranks,
-              points::DecimateOptions const& options)
+  MergedCloud(Exec const& exec, Communicator const& ranks, points::DecimateOptions const& options)
       : exec_(exec), ranks_(ranks), own_(exec, options) {}
 
   /// This rank's own points. Using it involves no other rank.
   Held& own() { return own_; }
-  mpi::Communicator const& ranks() const { return ranks_; }
+  Communicator const& ranks() const { return ranks_; }
 
   void end_first_pass();
   void find_indices(Triples<T const> const& chunk, Strided<Index> const& indices);
@@ -117,7 +133,7 @@ class MergedCloud {
   }
 
   Exec exec_;
-  mpi::Communicator ranks_;
+  Communicator ranks_;
   Held own_;
   std::unique_ptr<Held> merged_;
   Index sparse_cells_ = 0;
@@ -234,4 +250,4 @@ void MergedCloud<Exec, T>::finish(points::ExtraResults<Exec>& results,
 extern template class MergedCloud<DefaultExecutionSpace, float>;
 extern template class MergedCloud<DefaultExecutionSpace, double>;
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

@@ -10,7 +10,13 @@
 #include <korral/points/detail/merge_fields.hpp>
 #include <korral/points/results.hpp>
 
-namespace korral::detail {
+namespace korral::mpi::detail {
+
+using points::detail::Bounds;
+using points::detail::copy_field;
+using points::detail::DecimateJob;
+using points::detail::FieldArray;
+using points::detail::KeyedCloud;
 
 struct Loan {
   Dispatch plan;
@@ -45,7 +51,7 @@ KORRAL_HOLDS_LAMBDAS double estimate_crowding(Exec const& exec, KeyedCloud<T> co
 
 /// Gives each rank a range of keys with about as many of the `total` points.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS Dispatch dispatch_points(Exec const& exec, mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS Dispatch dispatch_points(Exec const& exec, Communicator const& ranks,
                                               KeyedCloud<T> const& cloud, Index total,
                                               Scratch<Exec>& scratch) {
   Sampling const sampling(ranks, total);
@@ -64,7 +70,7 @@ KORRAL_HOLDS_LAMBDAS Dispatch dispatch_points(Exec const& exec, mpi::Communicato
 
 /// Returns the rows that came.
 template <class Exec>
-FieldArray lend_field(Exec const& exec, mpi::Communicator const& ranks, Dispatch const& plan,
+FieldArray lend_field(Exec const& exec, Communicator const& ranks, Dispatch const& plan,
                       FieldArray const& own, Scratch<Exec>& scratch) {
   auto const packed = [&](Index rows, Scratch<Exec>& room) {
     FieldArray array = own;
@@ -85,8 +91,7 @@ FieldArray lend_field(Exec const& exec, mpi::Communicator const& ranks, Dispatch
 /// Replaces the job's points and fields with those of this rank's range, which live in `scratch`.
 /// If totals would serve better, it does nothing, on every rank.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS std::optional<Loan> lend_points(Exec const& exec,
-                                                     mpi::Communicator const& ranks,
+KORRAL_HOLDS_LAMBDAS std::optional<Loan> lend_points(Exec const& exec, Communicator const& ranks,
                                                      DecimateJob<T>& job, Scratch<Exec>& scratch) {
   constexpr double most_in_a_cell = 8;
   Triples<T const> const own = job.points;
@@ -113,8 +118,8 @@ KORRAL_HOLDS_LAMBDAS std::optional<Loan> lend_points(Exec const& exec,
 
 /// Turns the results for the lent points, which gave `rows` rows, into those for this rank's own.
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS void settle_loan(Exec const& exec, mpi::Communicator const& ranks,
-                                      Loan const& loan, Index rows, bool wants_indices,
+KORRAL_HOLDS_LAMBDAS void settle_loan(Exec const& exec, Communicator const& ranks, Loan const& loan,
+                                      Index rows, bool wants_indices,
                                       points::ExtraResults<Exec>& results, Scratch<Exec> scratch) {
   static_cast<points::LeftOut&>(results) = {loan.left_out.dropped, loan.left_out.cropped,
                                             ranks.sum(results.sparse_cells)};
@@ -132,11 +137,11 @@ KORRAL_HOLDS_LAMBDAS void settle_loan(Exec const& exec, mpi::Communicator const&
       });
 }
 
-#define KORRAL_IMPL_LEND_POINTS(T)                                                                 \
-  template std::optional<Loan> lend_points(DefaultExecutionSpace const&, mpi::Communicator const&, \
+#define KORRAL_IMPL_LEND_POINTS(T)                                                            \
+  template std::optional<Loan> lend_points(DefaultExecutionSpace const&, Communicator const&, \
                                            DecimateJob<T>&, Scratch<DefaultExecutionSpace>&)
 
 extern KORRAL_IMPL_LEND_POINTS(float);
 extern KORRAL_IMPL_LEND_POINTS(double);
 
-}  // namespace korral::detail
+}  // namespace korral::mpi::detail

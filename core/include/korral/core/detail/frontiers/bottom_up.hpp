@@ -13,7 +13,7 @@ namespace korral::detail {
 template <class Exec, class Judge>
 void bottom_up_step(std::string const& label, Exec const& exec, Index words, Bitmap before,
                     Bitmap after, Judge const& judge, Index* added) {
-  if constexpr (backend::uses_teams<Exec>) {
+  if constexpr (backend::Traits<Exec>::uses_teams) {
     bottom_up_gpu(label, exec, words, before, after, judge, added);
   } else {
     bottom_up_cpu(label, exec, words, before, after, judge, added);

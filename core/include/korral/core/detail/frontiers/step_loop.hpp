@@ -36,7 +36,7 @@ class StepLoop {
   template <class Step>
   State run(std::string const& label, Exec const& exec, Step const& step, Index batch = 4) const {
     Turn<Step> turn{states_, 0, step};
-    if constexpr (backend::uses_teams<Exec>) {
+    if constexpr (backend::Traits<Exec>::uses_teams) {
       constexpr Index longest_batch = 128;
       for (;; batch = std::min(2 * batch, longest_batch)) {
         for (Index k = 0; k < batch; ++k, turn.pass()) run_workers<Id>(label, exec, 0, turn);
@@ -47,6 +47,27 @@ class StepLoop {
       return run_on_threads(label, exec, turn);
     }
   }
+
+  /// Takes one step from `now`, even if it would stop there, and leaves the next state in first().
+  /// It is for a caller that has work of its own between steps.
+  template <class Step>
+  void take_one(std::string const& label, Exec const& exec, Step const& step,
+                State const& now) const {
+    reset(label, exec, {});
+    run_workers<Id>(label, exec, step.work(now), OneStep<Step>{step, now, states_});
+  }
+
+  template <class Step>
+  struct OneStep {
+    Step step;
+    State now;
+    State* next;
+
+    template <class Worker>
+    KOKKOS_FORCEINLINE_FUNCTION void operator()(Worker const& worker) const {
+      step(worker, now, *next);
+    }
+  };
 
   struct Reset {
     State* states;
@@ -91,7 +112,7 @@ class StepLoop {
     for (exec.fence(label); goes_on(); exec.fence(label)) {
       Index const count = shares();
       if (count == 1) {
-        backend::for_each_chunk(label, exec, 1, [&](Index) {
+        for_each_chunk_and_wait(label, exec, 1, [&](Index) {
           for (; goes_on() && shares() == 1; turn.pass()) turn(CpuWorker<Id>(0, 1));
         });
         continue;
@@ -101,7 +122,7 @@ class StepLoop {
         std::iota(places.begin(), places.end(), 0);
       }
       Index finished = 0;
-      backend::for_each_chunk(label, exec, count, [&](Index share) {
+      for_each_chunk_and_wait(label, exec, count, [&](Index share) {
         turn(CpuWorker<Id>(places[share], count));
         places[share] = Kokkos::atomic_fetch_add(&finished, 1);
       });

@@ -21,20 +21,20 @@ namespace korral::detail {
 /// With fewer items than this, a step takes hardly longer than with none.
 template <class Exec>
 Index items_worth_a_step(Exec const& exec) {
-  return backend::is_gpu<Exec> ? exec.concurrency() / 4 : 1024 * Index{exec.concurrency()};
+  return backend::Traits<Exec>::is_gpu ? exec.concurrency() / 4 : 1024 * Index{exec.concurrency()};
 }
 
 /// Calls body(worker) on as many threads as about `items` items of work deserve.
 template <class Id, class Exec, class Body>
 void run_workers(std::string const& label, Exec const& exec, Index items, Body const& body) {
-  if constexpr (backend::uses_teams<Exec>) {
+  if constexpr (backend::Traits<Exec>::uses_teams) {
     using Kernel = WorkerKernelGpu<Id, Exec, Body>;
     Index const teams = backend::resident_teams(exec);
     backend::for_each_team<typename Kernel::Worker::Shared>(label, exec, teams,
                                                             Kernel{body, static_cast<int>(teams)});
   } else {
     Index const shares = thread_shares(exec, items);
-    backend::for_each_chunk(label, exec, shares,
+    for_each_chunk_and_wait(label, exec, shares,
                             [&](Index share) { body(CpuWorker<Id>(share, shares)); });
   }
 }

@@ -147,4 +147,14 @@ Index thread_shares(Exec const& exec, Index items) {
   return threads == 1 ? 1 : threads * std::clamp<Index>(items / threads / items_in_a_share, 1, 64);
 }
 
+/// For a `body` that refers to its caller's local variables.
+template <class Exec, class Body>
+void for_each_chunk_and_wait(std::string const& label, Exec const& exec, Index count,
+                             Body const& body) {
+  static_assert(backend::Traits<Exec>::launches_synchronously,
+                "korral: graph traversals on a CPU need launches that wait for their kernels; for "
+                "HPX, build Kokkos with Kokkos_ENABLE_IMPL_HPX_ASYNC_DISPATCH=OFF");
+  backend::for_each_chunk(label, exec, count, body);
+}
+
 }  // namespace korral::detail

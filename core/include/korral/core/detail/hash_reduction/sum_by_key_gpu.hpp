@@ -197,7 +197,7 @@ KORRAL_HOLDS_LAMBDAS std::optional<Index> sum_buckets_gpu(std::string const& lab
   using Kernel = SumBucketsGpu<Exec, Problem>;
   using Item = typename Problem::Item;
   constexpr Index most_buckets = 0xffff;  // One more holds the items that are left out.
-  constexpr Index items_worth_a_team = 2 * backend::team_size<Exec>;
+  constexpr Index items_worth_a_team = 2 * backend::Traits<Exec>::team_size;
   Index const wanted = std::clamp<Index>(problem.count / items_worth_a_team, 1, most_buckets);
   int const low_bits = std::clamp(bits_for((problem.keys - 1) / wanted), 5, Kernel::most_low_bits);
   Index const buckets = ceil_div(problem.keys, Index{1} << low_bits);
@@ -215,9 +215,14 @@ KORRAL_HOLDS_LAMBDAS std::optional<Index> sum_buckets_gpu(std::string const& lab
         items.current[i] = item;
       });
   BitField const id_bits{0, bits_for(buckets)};
-  if constexpr (backend::has_vendor_library<Exec>) {
-    backend::vendor_radix_sort(label + "::split", exec, problem.count, ids, items, id_bits,
-                               scratch);
+  if constexpr (backend::Traits<Exec>::has_vendor_library) {
+    backend::VendorSortJob<std::uint16_t, Item> const job{
+        problem.count, id_bits.begin, id_bits.end, ids.current,
+        ids.spare,     items.current, items.spare};
+    if (backend::vendor_radix_sort(label + "::split", exec, job, scratch)) {
+      ids.flip();
+      items.flip();
+    }
   } else {
     radix_sort(label + "::split", exec, problem.count, id_bits, scratch, ids, items);
   }

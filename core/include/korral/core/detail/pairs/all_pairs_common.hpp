@@ -1,7 +1,7 @@
 // What the two schedules of all_pairs share.
 #pragma once
 
-#include <korral/core/backend/space.hpp>
+#include <korral/core/backend/traits.hpp>
 #include <korral/core/detail/support/callable.hpp>
 #include <korral/core/index.hpp>
 

@@ -109,7 +109,7 @@ KORRAL_HOLDS_LAMBDAS void all_pairs_holding(std::string const& label, Exec const
 template <class Exec, class Problem, class Store>
 void all_pairs_gpu(std::string const& label, Exec const& exec, Problem const& problem,
                    Store const& store, Scratch<Exec> scratch) {
-  constexpr int size = backend::team_size<Exec>;
+  constexpr int size = backend::Traits<Exec>::team_size;
   constexpr int several = sizeof(typename Problem::Real) == 4 ? 4 : 2;
   if (ceil_div(problem.targets, several * size) * ceil_div(problem.sources, size) <
       backend::resident_teams(exec) / 2) {

@@ -12,11 +12,14 @@
 
 namespace korral::detail {
 
+template <class Exec>
+using WholeWarp = backend::Warp<Exec, backend::Traits<Exec>::warp_size>;
+
 template <class Exec, class Problem>
 struct MutualPairsGpu {
   using Sum = typename Problem::Sum;
   using Source = Packed<typename Problem::Real, Problem::Source::size()>;
-  static constexpr int lanes = backend::lane_group_size;
+  static constexpr int lanes = backend::Traits<Exec>::warp_size;
   static constexpr int held = sizeof(typename Problem::Real) == 4 ? 8 : 4;
   static constexpr int tile = held * lanes;
 
@@ -26,7 +29,7 @@ struct MutualPairsGpu {
   Index first_round;  ///< In round r, each tile meets the one r places on.
   Sum* sums;          ///< For each round of the launch, the holders' and then the others'.
 
-  KOKKOS_FUNCTION void operator()(backend::Warp<Exec> const& group) const {
+  KOKKOS_FUNCTION void operator()(WholeWarp<Exec> const& group) const {
     Index const own = group.index() % tiles;
     Index const round = first_round + group.index() / tiles;
     Index const other = (own + round) % tiles;
@@ -41,7 +44,7 @@ struct MutualPairsGpu {
   }
 
   template <bool Guarded>
-  KOKKOS_FORCEINLINE_FUNCTION void meet(backend::Warp<Exec> const& group, Index own, Index other,
+  KOKKOS_FORCEINLINE_FUNCTION void meet(WholeWarp<Exec> const& group, Index own, Index other,
                                         bool one_sided, Sum* out) const {
     int const lane = group.lane();
     Index const last = problem.targets - 1;
@@ -104,8 +107,8 @@ KORRAL_HOLDS_LAMBDAS void mutual_pairs_gpu(std::string const& label, Exec const&
       });
   for (Index first = 0; first < rounds; first += at_once) {
     Index const taken = std::min(at_once, rounds - first);
-    backend::for_each_warp(label, exec, taken * tiles,
-                           Kernel{problem, sources, tiles, first, sums});
+    backend::for_each_warp<backend::Traits<Exec>::warp_size>(
+        label, exec, taken * tiles, Kernel{problem, sources, tiles, first, sums});
     backend::for_each_index(
         label + "::add", exec, count, KOKKOS_LAMBDA(Index i) {
           Sum sum{};

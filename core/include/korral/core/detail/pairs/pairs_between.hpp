@@ -31,9 +31,9 @@ void pairs_between(std::string const& label, Exec const& exec, Index first_size,
                    Scratch<Exec> scratch) {
   Index const count = first_size + second_size;
   PairProblem<Target, Source, Pair> const problem{count, count, target, source, pair, false};
-  if constexpr (backend::has_lane_shuffles<Exec>) {
+  if constexpr (backend::Traits<Exec>::has_warp_shuffles) {
     pairs_between_gpu(label, exec, first_size, problem, store, scratch);
-  } else if constexpr (!backend::is_gpu<Exec>) {
+  } else if constexpr (!backend::Traits<Exec>::is_gpu) {
     pairs_between_cpu(label, exec, first_size, problem, store, scratch);
   } else {
     for (Index const own : {Index{0}, first_size}) {

@@ -14,7 +14,7 @@ struct PairsBetweenGpu {
   MutualPairsGpu<Exec, Problem> tiles;
   TileRounds plan;
 
-  KOKKOS_FUNCTION void operator()(backend::Warp<Exec> const& group) const {
+  KOKKOS_FUNCTION void operator()(WholeWarp<Exec> const& group) const {
     constexpr Index tile = MutualPairsGpu<Exec, Problem>::tile;
     Index const own = group.index() % plan.first_tiles;
     Index const turn = group.index() / plan.first_tiles;
@@ -46,7 +46,7 @@ KORRAL_HOLDS_LAMBDAS void pairs_between_gpu(std::string const& label, Exec const
   for (Index first = 0; first < plan.rounds(); first += at_once) {
     Index const taken = std::min(at_once, plan.rounds() - first);
     // The two sets' sums don't overlap, so the second's need no offset of tiles.
-    backend::for_each_warp(
+    backend::for_each_warp<backend::Traits<Exec>::warp_size>(
         label, exec, taken * plan.first_tiles,
         PairsBetweenGpu<Exec, Problem>{{problem, sources, 0, first, sums}, plan});
     backend::for_each_index(

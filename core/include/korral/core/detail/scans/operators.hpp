@@ -1,22 +1,32 @@
 // The types in which the primitives accumulate, and the operators that make a scan respect runs.
 #pragma once
 
-#include <korral/core/backend/space.hpp>
+#include <korral/core/backend/traits.hpp>
 #include <korral/core/functional.hpp>
 #include <korral/core/index.hpp>
+#include <korral/core/tuple.hpp>
 
 namespace korral::detail {
 
-/// The type that sums of `Value` are returned in. Truth values and narrow integers are counted, not
-/// wrapped round.
 template <class Value>
-using SumOf =
-    std::conditional_t<std::is_integral_v<Value> && sizeof(Value) < sizeof(int), Index, Value>;
+struct SumType {
+  using type = std::conditional_t<NarrowInteger<Value>, Index, Value>;
+};
+template <class... Values>
+struct SumType<Tuple<Values...>> {
+  using type = Tuple<typename SumType<Values>::type...>;
+};
+
+/// The type that sums of `Value` are returned in. Booleans and narrow integers widen, so that their
+/// sums don't wrap round.
+template <class Value>
+using SumOf = typename SumType<Value>::type;
 
 /// A CPU thread adds a long stretch one item at a time, which in float would lose its last digits.
 template <class T, class Op, class Exec>
-using Running = std::conditional_t<
-    std::is_same_v<T, float> && std::is_same_v<Op, Plus> && !backend::uses_teams<Exec>, double, T>;
+using Running = std::conditional_t<std::is_same_v<T, float> && std::is_same_v<Op, Plus> &&
+                                       !backend::Traits<Exec>::uses_teams,
+                                   double, T>;
 
 /// The fold of a stretch of items since its last boundary, and whether it had a boundary.
 template <class T>

@@ -12,13 +12,14 @@ namespace korral::detail {
 /// Calls store(s, total) for each segment s in [0, segments), with the fold, in order, of
 /// value(s, i) over i in [offset(s), offset(s + 1)). `most_items` bounds the items of all segments.
 /// value may be called more than once for an item.
-template <class T, class Exec, class Offset, class Value, class Op, class Store>
+template <class Options = SegmentOptions, class T, class Exec, class Offset, class Value, class Op,
+          class Store>
 KORRAL_HOLDS_LAMBDAS void reduce_segments(std::string const& label, Exec const& exec,
                                           Index segments, Index most_items, Offset const& offset,
                                           T const& identity, Op const& op, Value const& value,
                                           Store const& store, Scratch<Exec> scratch) {
   if (segments <= 0) return;
-  using Reducer = SegmentReducer<T, Exec, Offset, Value, Op, Store>;
+  using Reducer = SegmentReducer<Options, T, Exec, Offset, Value, Op, Store>;
   constexpr Index tile = path_tile<Exec, Reducer::steps>;
   Index const tiles = ceil_div(segments + most_items, tile);
   auto* const corners = scratch.template take<PathPoint>(exec, tiles + 1);
@@ -29,10 +30,10 @@ KORRAL_HOLDS_LAMBDAS void reduce_segments(std::string const& label, Exec const& 
   cut_path(label, exec, segments, offset, tile, tiles, corners);
 
   Reducer const reducer{offset, value, op, identity, store, corners, heads, tails, tallies};
-  if constexpr (backend::uses_teams<Exec>) {
+  if constexpr (backend::Traits<Exec>::uses_teams) {
     using Kernel = ReduceSegmentsGpu<T, Exec, Reducer>;
-    backend::for_each_team<typename Kernel::Shared, occupancy_for<Store>()>(label, exec, tiles,
-                                                                            Kernel{reducer});
+    backend::for_each_team<typename Kernel::Shared, Options::occupancy>(label, exec, tiles,
+                                                                        Kernel{reducer});
   } else {
     backend::for_each_chunk(label, exec, tiles, [=](Index t) { reduce_tile_cpu(reducer, t); });
   }
@@ -42,10 +43,10 @@ KORRAL_HOLDS_LAMBDAS void reduce_segments(std::string const& label, Exec const& 
       KOKKOS_LAMBDA(Index t, OpenFold<T> const& before, OpenFold<T> const& /*through*/) {
         if (!tails[t].restarted) return;
         T const total = t == 0 ? heads[t] : static_cast<T>(op(before.value, heads[t]));
-        tallies[t] = tallies[t] + store_and_tally(store, corners[t].segment, total);
+        tallies[t] = tallies[t] + store_and_tally<Options>(store, corners[t].segment, total);
       },
       scratch);
-  if constexpr (Tallying<Store>) {
+  if constexpr (Options::sums_stores) {
     reduce_indices(label + "::tally", exec, tiles, Tally{}, Plus{}, ReadArray<Tally>{tallies},
                    store.total, scratch);
   }

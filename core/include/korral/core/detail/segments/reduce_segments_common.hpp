@@ -7,33 +7,26 @@
 
 namespace korral::detail {
 
-/// A store that has a type `Tally` returns one for each segment, and gets their sum at `total`.
-template <class Store>
-concept Tallying = requires { typename Store::Tally; };
-
-/// A store that has a type `Light` lets a GPU thread take whole segments where all are short. That
-/// measures faster for degree sums, but twice as slow for PageRank, so it is left to the store.
-template <class Store>
-concept LightStore = !Tallying<Store> && requires { typename Store::Light; };
-
-/// A store may ask for fewer teams at once, to leave more cache for the values' scattered loads.
-template <class Store>
-constexpr int occupancy_for() {
-  if constexpr (requires { Store::occupancy; }) {
-    return Store::occupancy;
-  } else {
-    return 100;
-  }
-}
+/// A caller of reduce_segments derives from this to change an option. They are never read from the
+/// functors, which may be a user's, with members of any name.
+struct SegmentOptions {
+  /// Below 100%, fewer teams run at once, which leaves more cache for scattered loads.
+  static constexpr int occupancy = 100;
+  /// Whether a GPU thread takes whole segments in a tile where all are short. That is faster for
+  /// degree sums, but half as fast for PageRank. It can't be combined with the next.
+  static constexpr bool thread_per_short_segment = false;
+  /// Whether store(s, total) returns a value. The sum of those is written to `*store.total`.
+  static constexpr bool sums_stores = false;
+};
 
 struct NoTally {
   friend KOKKOS_FUNCTION NoTally operator+(NoTally /*a*/, NoTally /*b*/) { return {}; }
 };
 
-template <class Store, class T>
+template <class Options, class Store, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto store_and_tally(Store const& store, Index segment,
                                                  T const& total) {
-  if constexpr (Tallying<Store>) {
+  if constexpr (Options::sums_stores) {
     return store(segment, total);
   } else {
     store(segment, total);
@@ -41,9 +34,11 @@ KOKKOS_FORCEINLINE_FUNCTION auto store_and_tally(Store const& store, Index segme
   }
 }
 
-template <class T, class Exec, class Offset, class Value, class Op, class Store>
+template <class Chosen, class T, class Exec, class Offset, class Value, class Op, class Store>
 struct SegmentReducer {
-  using Tally = decltype(store_and_tally(std::declval<Store>(), 0, std::declval<T>()));
+  using Options = Chosen;
+  static_assert(!Options::thread_per_short_segment || !Options::sums_stores);
+  using Tally = decltype(store_and_tally<Options>(std::declval<Store>(), 0, std::declval<T>()));
   using Item = ResultOf<Value, Index, Index>;
   static constexpr int steps =
       backend::items_per_thread(std::max({sizeof(Item), sizeof(T) / 2, std::size_t{8}}));

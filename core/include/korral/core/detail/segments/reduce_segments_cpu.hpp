@@ -25,7 +25,7 @@ void reduce_tile_cpu(Reducer const reducer, Index t) {
     if (segment == first_segment) {
       reducer.heads[t] = total;
     } else {
-      tally = tally + store_and_tally(reducer.store, segment, total);
+      tally = tally + store_and_tally<typename Reducer::Options>(reducer.store, segment, total);
     }
   }
   reducer.tallies[t] = tally;

@@ -37,12 +37,12 @@ struct ReduceSegmentsGpu {
   Reducer reducer;
 
   KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
-    if constexpr (LightStore<decltype(reducer.store)>) {
+    if constexpr (Reducer::Options::thread_per_short_segment) {
       Tile const tile{reducer.corners[team.index()], reducer.corners[team.index() + 1]};
       if (has_only_short_segments(team, tile)) return fold_by_segment(team, tile);
     }
     [[maybe_unused]] Tally const tally = fold_by_step(team, shared);
-    if constexpr (Tallying<decltype(reducer.store)>) {
+    if constexpr (Reducer::Options::sums_stores) {
       auto const others = team.exclusive_scan(tally, Plus{}, shared.tally);
       if (team.rank() == Team::size - 1) reducer.tallies[team.index()] = others + tally;
     }
@@ -98,7 +98,8 @@ struct ReduceSegmentsGpu {
       if (s == 0) {
         reducer.heads[team.index()] = shared.totals[0];
       } else {
-        tally = tally + store_and_tally(reducer.store, path.corner.segment + s, shared.totals[s]);
+        tally = tally + store_and_tally<typename Reducer::Options>(
+                            reducer.store, path.corner.segment + s, shared.totals[s]);
       }
     }
     return tally;

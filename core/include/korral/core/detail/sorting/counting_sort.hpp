@@ -20,7 +20,7 @@ struct PlaceNothing {
 template <class Exec, class Counter, class KeyOf, class Place>
 void counting_sort(std::string const& label, Exec const& exec, Index count, Counter* counters,
                    KeyOf const& key_of, Place const& place) {
-  if constexpr (backend::is_gpu<Exec>) {
+  if constexpr (backend::Traits<Exec>::is_gpu) {
     counting_sort_gpu(label, exec, count, counters, key_of, place);
   } else {
     counting_sort_cpu(label, exec, count, counters, key_of, place);

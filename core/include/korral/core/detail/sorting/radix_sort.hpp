@@ -18,10 +18,11 @@ void radix_sort_rows(std::string const& label, Exec const& exec, Index count, Bu
                      BitField bits, Scratch<Exec> scratch) {
   using Key = KeyOfColumn<KeyColumn, Rows>;
   if (count <= 1 || bits.width() <= 0) return;
-  constexpr bool by_vendor = backend::has_vendor_library<Exec> && suits_vendor<KeyColumn, Rows>;
+  constexpr bool by_vendor =
+      backend::Traits<Exec>::has_vendor_library && suits_vendor<KeyColumn, Rows>;
   if constexpr (by_vendor && std::is_integral_v<Key>) {
     radix_sort_vendor<KeyColumn>(label, exec, count, rows, bits, scratch);
-  } else if constexpr (backend::uses_teams<Exec>) {
+  } else if constexpr (backend::Traits<Exec>::uses_teams) {
     if constexpr (by_vendor) {
       // The vendor numbers a float's bits in another way, so it gets only whole ones.
       if (bits.width() == 8 * sizeof(Key))

@@ -60,17 +60,19 @@ void radix_sort_vendor(std::string const& label, Exec const& exec, Index count, 
                             reinterpret_cast<As*>(korral::get<C>(rows.spare.columns))};
   };
   using Key = VendorKey<KeyOfColumn<KeyColumn, Rows>>;
-  auto keys = column.template operator()<KeyColumn, Key>();
-  Key const* const before = keys.current;
-  if constexpr (Rows::All::size() == 1) {
-    DoubleBuffer<NoValue> none;
-    backend::vendor_radix_sort(label, exec, count, keys, none, bits, scratch);
-  } else {
-    auto values =
-        column.template operator()<1 - KeyColumn, BitsOf<KeyOfColumn<1 - KeyColumn, Rows>>>();
-    backend::vendor_radix_sort(label, exec, count, keys, values, bits, scratch);
-  }
-  if (keys.current != before) rows.flip();
+  auto const keys = column.template operator()<KeyColumn, Key>();
+  auto const job = [&] {
+    if constexpr (Rows::All::size() == 1) {
+      return backend::VendorSortJob<Key, void>{count, bits.begin, bits.end, keys.current,
+                                               keys.spare};
+    } else {
+      using Value = BitsOf<KeyOfColumn<1 - KeyColumn, Rows>>;
+      auto const values = column.template operator()<1 - KeyColumn, Value>();
+      return backend::VendorSortJob<Key, Value>{
+          count, bits.begin, bits.end, keys.current, keys.spare, values.current, values.spare};
+    }
+  }();
+  if (backend::vendor_radix_sort(label, exec, job, scratch)) rows.flip();
   if constexpr (std::is_floating_point_v<Key>) {
     using Rotate = RotateNans<KeyColumn, Rows>;
     auto* const leading = scratch.template take<Index>(exec, 1);

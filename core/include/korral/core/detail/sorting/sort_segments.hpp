@@ -36,7 +36,7 @@ KORRAL_HOLDS_LAMBDAS void sort_segments(std::string const& label, Exec const& ex
     Scratch<Exec> room = scratch;
     Slab const slab{cuts[k], cuts[k + 1]};
     Index const values = has_values<Value> ? longest : 0;
-    if constexpr (backend::uses_teams<Exec>) {
+    if constexpr (backend::Traits<Exec>::uses_teams) {
       auto const keys = take_double_buffer<std::uint64_t>(exec, longest, room);
       auto const moved = take_double_buffer<Value>(exec, values, room);
       sort_segments_gpu(label, exec, slab, all, void_repeats, keys, moved, room);

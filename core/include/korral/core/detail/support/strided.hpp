@@ -5,7 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <korral/core/backend/space.hpp>
+#include <korral/core/backend/traits.hpp>
 #include <korral/core/error.hpp>
 #include <korral/core/index.hpp>
 

@@ -15,12 +15,13 @@ namespace korral::detail {
 /// Writes each target's sum. The order of its terms is fixed by the tree and the targets alone.
 template <class Exec, class Tree, class Sum>
 void walk_tree(std::string const& label, Exec const& exec, Tree const& tree, Sum* sums) {
-  Index const groups = ceil_div(tree.pairs.targets, backend::lane_group_size);
-  if constexpr (backend::is_gpu<Exec>) {
-    backend::for_each_warp(label, exec, groups, TreeWalkGpu<Exec, Tree, Sum>{tree, sums});
+  Index const groups = ceil_div(tree.pairs.targets, tree_group_size);
+  if constexpr (backend::Traits<Exec>::is_gpu) {
+    backend::for_each_warp<tree_group_size>(label, exec, groups,
+                                            TreeWalkGpu<Exec, Tree, Sum>{tree, sums});
   } else {
     backend::for_each_chunk(label, exec, groups, [=](Index g) {
-      TargetGroupCpu<Tree>(tree, g * backend::lane_group_size).walk(sums);
+      TargetGroupCpu<Tree>(tree, g * tree_group_size).walk(sums);
     });
   }
 }

@@ -5,6 +5,10 @@
 
 namespace korral::detail {
 
+/// The targets that walk the tree together. It is the same on every machine, so that all of them
+/// open the same cells.
+inline constexpr int tree_group_size = 32;
+
 struct CellLinks {
   std::uint32_t next;   ///< What follows this cell's subtree. The root, 0, ends the walk.
   std::uint32_t child;  ///< The first, or 0 in a leaf.
@@ -55,7 +59,7 @@ struct TreeProblem {
       } else if (links.end - links.begin > largest_leaf) {
         return false;
       } else if (pairs.skip_diagonal && links.end > first_target &&
-                 links.begin < first_target + backend::lane_group_size) {
+                 links.begin < first_target + tree_group_size) {
         for (Index j = links.begin; j < links.end; ++j) {
           group.add_source_except(static_cast<int>(j - first_target), pairs.source(j));
         }

@@ -11,7 +11,7 @@ class TargetGroupCpu {
   using Pairs = typename Tree::Pairs;
   using Vectors = SimdArrays<Pairs>;
   static constexpr int width = Vectors::width;
-  static constexpr int vectors = backend::lane_group_size / width;
+  static constexpr int vectors = tree_group_size / width;
 
  public:
   TargetGroupCpu(Tree const& tree, Index first)
@@ -23,7 +23,7 @@ class TargetGroupCpu {
 
   [[gnu::flatten]] void walk(typename Pairs::Sum* sums) {
     bool const finished = tree_.walk(*this, first_);
-    for (int k = 0; k < backend::lane_group_size && first_ + k < tree_.pairs.targets; ++k) {
+    for (int k = 0; k < tree_group_size && first_ + k < tree_.pairs.targets; ++k) {
       sums[first_ + k] = spoiled_unless(finished, Vectors::lane(sums_[k / width], k % width));
     }
   }

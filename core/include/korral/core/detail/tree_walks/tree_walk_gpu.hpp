@@ -12,7 +12,7 @@ struct TargetGroupGpu {
   using Pairs = typename Tree::Pairs;
 
   Tree const& tree;
-  backend::Warp<Exec> const& lanes;
+  backend::Warp<Exec, tree_group_size> const& lanes;
   int lane;
   typename Pairs::Target target;
   typename Pairs::Sum sum = {};
@@ -46,8 +46,8 @@ struct TreeWalkGpu {
   Tree tree;
   Sum* sums;
 
-  KOKKOS_FUNCTION void operator()(backend::Warp<Exec> const& lanes) const {
-    Index const first = lanes.index() * backend::lane_group_size;
+  KOKKOS_FUNCTION void operator()(backend::Warp<Exec, tree_group_size> const& lanes) const {
+    Index const first = lanes.index() * tree_group_size;
     int const lane = lanes.lane();
     TargetGroupGpu<Exec, Tree> group{
         tree, lanes, lane, tree.pairs.target(Kokkos::min(first + lane, tree.pairs.targets - 1))};

@@ -1,0 +1,13 @@
+# Gives `target` the name of Open MPI's function that says whether it can read this Kokkos' GPU memory.
+function(korral_find_mpi_gpu_query target)
+  set(query MPIX_Query_cuda_support)
+  if(Kokkos_ENABLE_HIP)
+    set(query MPIX_Query_rocm_support)
+  endif()
+  include(CheckCXXSymbolExists)
+  set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
+  check_cxx_symbol_exists(${query} "mpi.h;mpi-ext.h" KORRAL_HAS_${query})
+  if(KORRAL_HAS_${query} AND (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP))
+    target_compile_definitions(${target} PRIVATE KORRAL_MPI_GPU_QUERY=${query})
+  endif()
+endfunction()
