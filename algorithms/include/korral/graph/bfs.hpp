@@ -15,9 +15,6 @@ template <class Exec, class Graph, class Depth>
 BfsResult search(Exec const& exec, Graph const& graph, Sources const& sources,
                  BfsTree<typename Graph::Vertex, Depth> const& tree, BfsOptions const& options,
                  Scratch<Exec> scratch) {
-  static_assert(std::signed_integral<Depth> && sizeof(Depth) >= 4,
-                "korral::graph::bfs: depths must be a View of signed 32- or 64-bit integers");
-  require_reachable<Exec, typename Graph::memory_space>();
   char const* const name = "korral::graph::bfs";
   require_size(name, "depths", tree.depths.size, graph.num_vertices());
   check_search(name, graph.num_vertices(), sources, options);
@@ -45,9 +42,14 @@ namespace korral::graph {
 template <class Exec, class Graph, class Depths>
 BfsResult bfs(Exec const& exec, Graph const& graph, Sources const& sources, Depths const& depths,
               BfsOptions const& options = {}, OptionalWorkspace<Exec> workspace = {}) {
-  using Tree = detail::BfsTree<typename Graph::Vertex, typename Depths::non_const_value_type>;
-  return detail::search(exec, graph, sources, Tree{detail::writable<Exec>(depths), {}}, options,
-                        workspace);
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>, detail::OutputArray<Exec, Depths>,
+                                detail::HoldsDepths<Depths>>) {
+    using Tree = detail::BfsTree<typename Graph::Vertex, typename Depths::non_const_value_type>;
+    return detail::search(exec, graph, sources, Tree{detail::writable<Exec>(depths), {}}, options,
+                          workspace);
+  } else {
+    return {};
+  }
 }
 
 /// Also writes each vertex's parent: a vertex one level up with an arc to it, itself for a source,
@@ -57,12 +59,18 @@ template <class Exec, class Graph, class Depths, class Parents>
 BfsResult bfs(Exec const& exec, Graph const& graph, Sources const& sources, Depths const& depths,
               Parents const& parents, BfsOptions const& options = {},
               OptionalWorkspace<Exec> workspace = {}) {
-  static_assert(std::is_same_v<typename Parents::value_type, typename Graph::Vertex>,
-                "korral::graph::bfs: parents must be a View of the graph's vertex type");
-  using Tree = detail::BfsTree<typename Graph::Vertex, typename Depths::non_const_value_type>;
-  Tree const tree{detail::writable<Exec>(depths), detail::writable<Exec>(parents)};
-  detail::require_size("korral::graph::bfs", "parents", tree.parents.size, graph.num_vertices());
-  return detail::search(exec, graph, sources, tree, options, workspace);
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>, detail::OutputArray<Exec, Depths>,
+                                detail::OutputArray<Exec, Parents>, detail::HoldsDepths<Depths>,
+                                detail::HoldsVertices<Parents, Graph>>) {
+    using Tree = detail::BfsTree<typename Graph::Vertex, typename Depths::non_const_value_type>;
+    Tree const tree{detail::writable<Exec>(depths), detail::writable<Exec>(parents)};
+    detail::require_size("korral::graph::bfs", "parents", tree.parents.size, graph.num_vertices());
+    return detail::search(exec, graph, sources, tree, options, workspace);
+  } else {
+    return {};
+  }
 }
+
+KORRAL_IMPL_USAGE(bfs, "bfs(exec, graph, sources, depths[, parents][, options])");
 
 }  // namespace korral::graph

@@ -144,7 +144,6 @@ KORRAL_HOLDS_LAMBDAS Index label_components(Exec const& exec, Graph const& graph
                                             Strided<Vertex> const& labels, Scratch<Exec> scratch) {
   using Offset = typename Graph::Offset;
   std::string const name = "korral::graph::components";
-  require_reachable<Exec, typename Graph::memory_space>();
   Index const vertices = graph.num_vertices();
   require_size(name, "labels", labels.size, vertices);
   Forest<Vertex> const forest{labels};
@@ -199,9 +198,14 @@ namespace korral::graph {
 template <class Exec, class Graph, class Labels>
 Index components(Exec const& exec, Graph const& graph, Labels const& labels,
                  OptionalWorkspace<Exec> workspace = {}) {
-  static_assert(std::is_same_v<typename Labels::value_type, typename Graph::Vertex>,
-                "korral::graph::components: labels must be a View of the graph's vertex type");
-  return detail::label_components(exec, graph, detail::writable<Exec>(labels), workspace);
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>, detail::OutputArray<Exec, Labels>,
+                                detail::HoldsVertices<Labels, Graph>>) {
+    return detail::label_components(exec, graph, detail::writable<Exec>(labels), workspace);
+  } else {
+    return 0;
+  }
 }
+
+KORRAL_IMPL_USAGE(components, "components(exec, graph, labels)");
 
 }  // namespace korral::graph

@@ -7,7 +7,7 @@
 #include <korral/core/detail/support/strided.hpp>
 #include <korral/core/loops.hpp>
 #include <korral/core/workspace.hpp>
-#include <korral/graph/detail/namespace.hpp>
+#include <korral/graph/detail/rules.hpp>
 
 namespace korral::graph {
 

@@ -68,9 +68,12 @@ namespace korral::graph {
 template <class Exec, class Graph, class Sums>
 void degree_sum(Exec const& exec, Graph const& graph, Sums const& sums,
                 OptionalWorkspace<Exec> workspace = {}) {
-  static_assert(std::is_same_v<typename Sums::value_type, std::int64_t>,
-                "korral::graph::degree_sum: sums outgrow 32 bits, so pass a View of std::int64_t");
-  detail::sum_degrees(exec, graph, detail::writable<Exec>(sums), workspace);
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>, detail::OutputArray<Exec, Sums>,
+                                detail::HoldsCounts<Sums>>) {
+    detail::sum_degrees(exec, graph, detail::writable<Exec>(sums), workspace);
+  }
 }
+
+KORRAL_IMPL_USAGE(degree_sum, "degree_sum(exec, graph, sums)");
 
 }  // namespace korral::graph

@@ -100,10 +100,14 @@ template <class Offset = std::int64_t, class Exec, class EdgeViews>
 Csr<typename EdgeViews::non_const_value_type, Offset, typename Exec::memory_space> from_edges(
     Exec const& exec, Index num_vertices, EdgeViews const& edges, Direction direction,
     BuildOptions const& options = {}, OptionalWorkspace<Exec> workspace = {}) {
-  return detail::build_csr<Offset>(
-             exec, num_vertices, detail::edge_columns<Exec>(detail::from_edges_name, edges),
-             detail::Strided<detail::NoValue const>{}, direction, options, workspace)
-      .graph;
+  if constexpr (detail::accepts<detail::InputEdges<Exec, EdgeViews>>) {
+    return detail::build_csr<Offset>(
+               exec, num_vertices, detail::edge_columns<Exec>(detail::from_edges_name, edges),
+               detail::Strided<detail::NoValue const>{}, direction, options, workspace)
+        .graph;
+  } else {
+    return {};
+  }
 }
 
 /// The same, with a weight for each edge. Of repeated edges the lightest stays, or, if all are
@@ -114,14 +118,22 @@ Weighted<Csr<typename EdgeViews::non_const_value_type, Offset, typename Exec::me
 from_weighted_edges(Exec const& exec, Index num_vertices, EdgeViews const& edges,
                     Weights const& weights, Direction direction, BuildOptions const& options = {},
                     OptionalWorkspace<Exec> workspace = {}) {
-  using Weight = typename Weights::non_const_value_type;
-  static_assert(std::is_arithmetic_v<Weight> && detail::is_word<Weight>,
-                "korral::graph::from_weighted_edges: weights must be 32- or 64-bit numbers");
-  auto const columns = detail::edge_columns<Exec>(detail::from_edges_name, edges);
-  auto const given = detail::strided<Exec>(weights).as_const();
-  detail::require_size(detail::from_edges_name, "weights", given.size, columns.from.size);
-  return detail::build_csr<Offset>(exec, num_vertices, columns, given, direction, options,
-                                   workspace);
+  if constexpr (detail::accepts<detail::InputEdges<Exec, EdgeViews>,
+                                detail::InputArray<Exec, Weights>, detail::HoldsWeights<Weights>>) {
+    auto const columns = detail::edge_columns<Exec>(detail::from_edges_name, edges);
+    auto const given = detail::strided<Exec>(weights).as_const();
+    detail::require_size(detail::from_edges_name, "weights", given.size, columns.from.size);
+    return detail::build_csr<Offset>(exec, num_vertices, columns, given, direction, options,
+                                     workspace);
+  } else {
+    return {};
+  }
 }
+
+KORRAL_IMPL_USAGE(
+    from_edges,
+    "from_edges(exec, num_vertices, edges, direction[, options]), where edges is an M x 2 View");
+KORRAL_IMPL_USAGE(from_weighted_edges,
+                  "from_weighted_edges(exec, num_vertices, edges, weights, direction[, options])");
 
 }  // namespace korral::graph

@@ -33,9 +33,6 @@ struct FollowArc {
   KOKKOS_FORCEINLINE_FUNCTION bool wants(Vertex /*v*/, Index /*arc*/) const { return true; }
 
   KOKKOS_FORCEINLINE_FUNCTION Route take(Vertex v, Index arc, Vertex& found) const {
-    static_assert(std::is_same_v<decltype(call(0, 0)), bool>,
-                  "korral::graph::advance: the function must return a bool, which says whether the "
-                  "neighbour joins the next frontier");
     found = call.neighbors[arc];
     auto const u = static_cast<Index>(found);
     return list_if(call(static_cast<Index>(v), arc) && next.may_lack(u) && next.claim(u));
@@ -109,7 +106,8 @@ class Frontier {
   /// Makes it the vertices v with keep(v), which is called once for each. Fences `exec`.
   template <class Keep>
   void assign_if(std::string const& label, Exec const& exec, Keep const& keep) {
-    if constexpr (detail::check_callable<Keep, Vertex>()) {
+    if constexpr (detail::accepts<detail::Callable<Keep, Vertex>,
+                                  detail::IsCondition<detail::ReturnedBy<Keep, Vertex>>>) {
       detail::list_segments(label, exec, graph_.num_vertices(), keep, emptied(exec));
       state_ = detail::read_back(label, exec, parts_.steps.first());
     }
@@ -128,15 +126,21 @@ class Frontier {
   template <class F>
   AdvanceResult advance_until_empty(std::string const& label, Exec const& exec, F const& f,
                                     Index max_steps = std::numeric_limits<Index>::max()) {
-    if (max_steps < 0) {
-      detail::fail("korral::graph::Frontier::advance_until_empty", "max_steps is ", max_steps,
-                   ", but can't be negative");
+    if constexpr (detail::accepts<detail::TakesArcs<F, Graph>,
+                                  detail::ChoosesNeighbors<F, Graph>>) {
+      if (max_steps < 0) {
+        detail::fail("korral::graph::Frontier::advance_until_empty", "max_steps is ", max_steps,
+                     ", but can't be negative");
+      }
+      parts_.steps.reset("korral::graph::frontier::reset", exec,
+                         {state_.frontier, {}, state_.side});
+      state_ = parts_.steps.run(label, exec,
+                                detail::AdvanceStep<Vertex, Offset, F>{parts_.front, f, max_steps},
+                                std::clamp<Index>(max_steps, 1, 4));
+      return state_.past;
+    } else {
+      return {};
     }
-    parts_.steps.reset("korral::graph::frontier::reset", exec, {state_.frontier, {}, state_.side});
-    state_ = parts_.steps.run(label, exec,
-                              detail::AdvanceStep<Vertex, Offset, F>{parts_.front, f, max_steps},
-                              std::clamp<Index>(max_steps, 1, 4));
-    return state_.past;
   }
 
  private:
@@ -146,7 +150,7 @@ class Frontier {
   };
 
   static Parts take_parts(Exec const& exec, Graph const& graph, detail::Scratch<Exec> scratch) {
-    detail::require_reachable<Exec, typename Graph::memory_space>();
+    static_cast<void>(detail::accepts<detail::InputGraph<Exec, Graph>>);
     return {{exec, graph, scratch}, {exec, scratch}};
   }
 

@@ -58,22 +58,26 @@ template <class Exec, class Graph, class Identity, class Op, class F, class Resu
 void neighbor_reduce(std::string const& label, Exec const& exec, Graph const& graph,
                      Identity const& identity, Op const& op, F const& f, Result const& result,
                      OptionalWorkspace<Exec> workspace = {}) {
-  using Vertex = typename Graph::Vertex;
-  using Offset = typename Graph::Offset;
-  detail::require_reachable<Exec, typename Graph::memory_space>();
-  using Visit = detail::VisitArc<Vertex, Offset, F>;
-  using T = detail::Accumulator<Identity, detail::ResultOf<Visit, Index, Index>>;
-  if constexpr (Kokkos::is_view_v<Result>) {
-    using Out = typename Result::non_const_value_type;
-    auto const out = detail::writable<Exec>(result);
-    detail::require_size("korral::graph::neighbor_reduce", "result", out.size,
-                         graph.num_vertices());
-    neighbor_reduce(label, exec, graph, static_cast<detail::Accumulator<T, Out>>(identity), op, f,
-                    detail::WriteStrided<Out>{out}, workspace);
-  } else {
-    detail::reduce_neighbors<detail::SegmentOptions>(label, exec, graph, static_cast<T>(identity),
-                                                     op, f, result, workspace);
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>,
+                                detail::ReducesNeighbors<Exec, Graph, Identity, Op, F, Result>>) {
+    using Vertex = typename Graph::Vertex;
+    using Offset = typename Graph::Offset;
+    using Visit = detail::VisitArc<Vertex, Offset, F>;
+    using T = detail::Accumulator<Identity, detail::ResultOf<Visit, Index, Index>>;
+    if constexpr (Kokkos::is_view_v<Result>) {
+      using Out = typename Result::non_const_value_type;
+      auto const out = detail::writable<Exec>(result);
+      detail::require_size("korral::graph::neighbor_reduce", "result", out.size,
+                           graph.num_vertices());
+      neighbor_reduce(label, exec, graph, static_cast<detail::Accumulator<T, Out>>(identity), op, f,
+                      detail::WriteStrided<Out>{out}, workspace);
+    } else {
+      detail::reduce_neighbors<detail::SegmentOptions>(label, exec, graph, static_cast<T>(identity),
+                                                       op, f, result, workspace);
+    }
   }
 }
+
+KORRAL_IMPL_USAGE(neighbor_reduce, "neighbor_reduce(label, exec, graph, identity, op, f, result)");
 
 }  // namespace korral::graph

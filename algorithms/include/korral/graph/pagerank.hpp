@@ -124,7 +124,6 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
 template <class Exec, class Graph, class Rank>
 PageRankResult rank_pages(Exec const& exec, Graph const& graph, Strided<Rank> const& ranks,
                           PageRankOptions const& options, Scratch<Exec> scratch) {
-  require_reachable<Exec, typename Graph::memory_space>();
   Index const vertices = graph.num_vertices();
   GraphIn<Exec, Graph> reversed;
   if (vertices > 0 && !graph.has_in_edges()) reversed = graph::transpose(exec, graph, scratch);
@@ -162,9 +161,14 @@ template <class Exec, class Graph, class Ranks>
 PageRankResult pagerank(Exec const& exec, Graph const& graph, Ranks const& ranks,
                         PageRankOptions const& options = {},
                         OptionalWorkspace<Exec> workspace = {}) {
-  static_assert(std::is_floating_point_v<typename Ranks::value_type>,
-                "korral::graph::pagerank: ranks must be a View of float or double");
-  return detail::rank_pages(exec, graph, detail::writable<Exec>(ranks), options, workspace);
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>, detail::OutputArray<Exec, Ranks>,
+                                detail::HoldsReals<Ranks>>) {
+    return detail::rank_pages(exec, graph, detail::writable<Exec>(ranks), options, workspace);
+  } else {
+    return {};
+  }
 }
+
+KORRAL_IMPL_USAGE(pagerank, "pagerank(exec, graph, ranks[, options])");
 
 }  // namespace korral::graph

@@ -10,7 +10,6 @@ namespace korral::graph::detail {
 template <class Exec, class Graph>
 KORRAL_HOLDS_LAMBDAS void write_sources(Exec const& exec, Graph const& graph,
                                         typename Graph::Vertex* sources, Scratch<Exec> scratch) {
-  require_reachable<Exec, typename Graph::memory_space>();
   for_each_item(
       "korral::graph::to_edges::sources", exec, graph.num_vertices(), graph.num_arcs(),
       graph.offsets().data(),
@@ -51,21 +50,29 @@ namespace korral::graph {
 template <class Exec, class Graph>
 Edges<typename Graph::Neighbors> to_edges(Exec const& exec, Graph const& graph,
                                           OptionalWorkspace<Exec> workspace = {}) {
-  auto const sources = detail::allocate<typename Graph::Neighbors::non_const_type>(
-      "korral::graph::to_edges::from", exec, graph.num_arcs());
-  detail::write_sources(exec, graph, sources.data(), workspace);
-  return {sources, graph.neighbors()};
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>>) {
+    auto const sources = detail::allocate<typename Graph::Neighbors::non_const_type>(
+        "korral::graph::to_edges::from", exec, graph.num_arcs());
+    detail::write_sources(exec, graph, sources.data(), workspace);
+    return {sources, graph.neighbors()};
+  } else {
+    return {};
+  }
 }
 
 /// Every arc reversed, loops and repeats too, in sorted rows. Fences `exec`.
 template <class Exec, class Graph>
 detail::GraphIn<Exec, Graph> transpose(Exec const& exec, Graph const& graph,
                                        OptionalWorkspace<Exec> workspace = {}) {
-  auto const built = detail::rebuild(exec, graph, detail::Arcs::reversed, directed,
-                                     detail::keep_every_arc, workspace);
-  Structure structure = graph.structure();
-  structure.sorted = true;
-  return {built.offsets(), built.writable_neighbors(), structure};
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>>) {
+    auto const built = detail::rebuild(exec, graph, detail::Arcs::reversed, directed,
+                                       detail::keep_every_arc, workspace);
+    Structure structure = graph.structure();
+    structure.sorted = true;
+    return {built.offsets(), built.writable_neighbors(), structure};
+  } else {
+    return {};
+  }
 }
 
 /// The undirected graph with an edge wherever there is an arc either way, in sorted rows and
@@ -73,7 +80,15 @@ detail::GraphIn<Exec, Graph> transpose(Exec const& exec, Graph const& graph,
 template <class Exec, class Graph>
 detail::GraphIn<Exec, Graph> symmetrize(Exec const& exec, Graph const& graph,
                                         OptionalWorkspace<Exec> workspace = {}) {
-  return detail::rebuild(exec, graph, detail::Arcs::as_they_are, undirected, {}, workspace);
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>>) {
+    return detail::rebuild(exec, graph, detail::Arcs::as_they_are, undirected, {}, workspace);
+  } else {
+    return {};
+  }
 }
+
+KORRAL_IMPL_USAGE(to_edges, "to_edges(exec, graph)");
+KORRAL_IMPL_USAGE(transpose, "transpose(exec, graph)");
+KORRAL_IMPL_USAGE(symmetrize, "symmetrize(exec, graph)");
 
 }  // namespace korral::graph

@@ -66,10 +66,14 @@ namespace korral::graph {
 template <class Vertex = std::int32_t, class Exec, class EdgeViews>
 Relabeled<typename EdgeViews::non_const_value_type, Vertex, typename Exec::memory_space> relabel(
     Exec const& exec, EdgeViews const& edges, OptionalWorkspace<Exec> workspace = {}) {
-  static_assert(std::is_integral_v<typename EdgeViews::non_const_value_type>,
-                "korral::graph::relabel: ids must be integers");
-  return detail::relabel_ends<Vertex>(
-      exec, detail::edge_columns<Exec>("korral::graph::relabel", edges), workspace);
+  if constexpr (detail::accepts<detail::InputEdges<Exec, EdgeViews>>) {
+    return detail::relabel_ends<Vertex>(
+        exec, detail::edge_columns<Exec>("korral::graph::relabel", edges), workspace);
+  } else {
+    return {};
+  }
 }
+
+KORRAL_IMPL_USAGE(relabel, "relabel(exec, edges), where edges is an M x 2 View");
 
 }  // namespace korral::graph

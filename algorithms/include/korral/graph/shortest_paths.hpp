@@ -76,7 +76,6 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
                                          PathOptions const& options, Scratch<Exec> scratch) {
   using Vertex = typename Graph::Vertex;
   std::string const name = shortest_paths_name;
-  require_reachable<Exec, typename Graph::memory_space>();
   require_size(name, "distances", distances.size, graph.num_vertices());
   check_sources(name, sources, graph.num_vertices());
   if (!(options.delta >= 0)) fail(name, "delta is ", options.delta, ", but must be 0 or more");
@@ -117,11 +116,20 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
 extern KORRAL_IMPL_FIND_DISTANCES(float);
 extern KORRAL_IMPL_FIND_DISTANCES(double);
 
-template <class Exec, class Distances>
-Strided<typename Distances::non_const_value_type> writable_distances(Distances const& distances) {
-  static_assert(std::is_floating_point_v<typename Distances::value_type>,
-                "korral::graph::shortest_paths: distances must be a View of float or double");
-  return writable<Exec>(distances);
+template <class Exec, class Graph, class Distance>
+KORRAL_HOLDS_LAMBDAS void count_hops(Exec const& exec, Graph const& graph, Sources const& sources,
+                                     Strided<Distance> const& out, Scratch<Exec> scratch) {
+  using Depth = std::make_signed_t<typename Graph::Vertex>;
+  require_size(shortest_paths_name, "distances", out.size, graph.num_vertices());
+  check_sources(shortest_paths_name, sources, out.size);
+  auto* const depths = scratch.template take<Depth>(exec, out.size);
+  search(exec, graph, sources, BfsTree<typename Graph::Vertex, Depth>{{depths, out.size}, {}}, {},
+         scratch);
+  korral::parallel_for(
+      "korral::graph::shortest_paths::depths", exec, 0, out.size, KOKKOS_LAMBDA(Index v) {
+        out[v] = depths[v] == unreached ? no_path<Distance>() : static_cast<Distance>(depths[v]);
+      });
+  exec.fence(shortest_paths_name);
 }
 
 }  // namespace korral::graph::detail
@@ -136,31 +144,27 @@ template <class Exec, class Graph, class Weights, class Distances>
 void shortest_paths(Exec const& exec, Graph const& graph, Weights const& weights,
                     Sources const& sources, Distances const& distances,
                     PathOptions const& options = {}, OptionalWorkspace<Exec> workspace = {}) {
-  detail::find_distances(exec, graph, detail::strided<Exec>(weights).as_const(), sources,
-                         detail::writable_distances<Exec>(distances), options, workspace);
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>, detail::InputArray<Exec, Weights>,
+                                detail::OutputArray<Exec, Distances>,
+                                detail::HoldsReals<Distances>>) {
+    detail::find_distances(exec, graph, detail::strided<Exec>(weights).as_const(), sources,
+                           detail::writable<Exec>(distances), options, workspace);
+  }
 }
 
 /// The same where every weight is 1, by breadth-first search.
 template <class Exec, class Graph, class Distances>
   requires Kokkos::is_view_v<Distances>
-KORRAL_HOLDS_LAMBDAS void shortest_paths(Exec const& exec, Graph const& graph,
-                                         Sources const& sources, Distances const& distances,
-                                         OptionalWorkspace<Exec> workspace = {}) {
-  using Distance = typename Distances::non_const_value_type;
-  using Depth = std::make_signed_t<typename Graph::Vertex>;
-  auto const out = detail::writable_distances<Exec>(distances);
-  detail::require_size(detail::shortest_paths_name, "distances", out.size, graph.num_vertices());
-  detail::check_sources(detail::shortest_paths_name, sources, out.size);
-  auto* const depths = workspace.template take<Depth>(exec, out.size);
-  detail::search(exec, graph, sources,
-                 detail::BfsTree<typename Graph::Vertex, Depth>{{depths, out.size}, {}}, {},
-                 workspace);
-  korral::parallel_for(
-      "korral::graph::shortest_paths::depths", exec, 0, out.size, KOKKOS_LAMBDA(Index v) {
-        out[v] =
-            depths[v] == unreached ? detail::no_path<Distance>() : static_cast<Distance>(depths[v]);
-      });
-  exec.fence(detail::shortest_paths_name);
+void shortest_paths(Exec const& exec, Graph const& graph, Sources const& sources,
+                    Distances const& distances, OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>,
+                                detail::OutputArray<Exec, Distances>,
+                                detail::HoldsReals<Distances>>) {
+    detail::count_hops(exec, graph, sources, detail::writable<Exec>(distances), workspace);
+  }
 }
+
+KORRAL_IMPL_USAGE(shortest_paths,
+                  "shortest_paths(exec, graph[, weights], sources, distances[, options])");
 
 }  // namespace korral::graph

@@ -94,7 +94,6 @@ KORRAL_HOLDS_LAMBDAS std::int64_t count_triangles(Exec const& exec, Graph const&
                                                   Strided<std::int64_t> const& counts,
                                                   Scratch<Exec> scratch) {
   std::string const name = "korral::graph::triangles";
-  require_reachable<Exec, typename Graph::memory_space>();
   require_size(name, "counts", counts.size, graph.num_vertices());
   Structure const structure = graph.structure();
   if (!structure.symmetric || !structure.simple) {
@@ -134,9 +133,14 @@ namespace korral::graph {
 template <class Exec, class Graph, class Counts>
 std::int64_t triangles(Exec const& exec, Graph const& graph, Counts const& counts,
                        OptionalWorkspace<Exec> workspace = {}) {
-  static_assert(std::is_same_v<typename Counts::value_type, std::int64_t>,
-                "korral::graph::triangles: counts outgrow 32 bits, so pass a View of std::int64_t");
-  return detail::count_triangles(exec, graph, detail::writable<Exec>(counts), workspace);
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>, detail::OutputArray<Exec, Counts>,
+                                detail::HoldsCounts<Counts>>) {
+    return detail::count_triangles(exec, graph, detail::writable<Exec>(counts), workspace);
+  } else {
+    return 0;
+  }
 }
+
+KORRAL_IMPL_USAGE(triangles, "triangles(exec, graph, counts)");
 
 }  // namespace korral::graph

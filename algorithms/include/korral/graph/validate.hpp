@@ -100,7 +100,6 @@ KORRAL_HOLDS_LAMBDAS Graph validate_rows(Exec const& exec, Graph const& graph, b
 template <class Exec, class Graph>
 KORRAL_HOLDS_LAMBDAS void validate_graph(Exec const& exec, Graph const& graph,
                                          Scratch<Exec> scratch) {
-  require_reachable<Exec, typename Graph::memory_space>();
   Structure const promised = graph.structure();
   Graph const sorted =
       validate_rows(exec, graph, false, promised.simple || graph.has_in_edges(), scratch);
@@ -152,7 +151,11 @@ namespace korral::graph {
 /// unsorted rows it makes a sorted copy. Fences `exec`.
 template <class Exec, class Graph>
 void validate(Exec const& exec, Graph const& graph, OptionalWorkspace<Exec> workspace = {}) {
-  detail::validate_graph(exec, graph, workspace);
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>>) {
+    detail::validate_graph(exec, graph, workspace);
+  }
 }
+
+KORRAL_IMPL_USAGE(validate, "validate(exec, graph)");
 
 }  // namespace korral::graph

@@ -55,11 +55,15 @@ PartitionedGraph<typename Exec::memory_space> from_edges(Exec const& exec,
                                                          graph::Direction direction,
                                                          graph::BuildOptions const& options = {},
                                                          OptionalWorkspace<Exec> workspace = {}) {
-  return PartitionedGraph<typename Exec::memory_space>(ranks.together([&] {
-    return detail::build_part(exec, ranks, num_vertices,
-                              graph::detail::edge_columns<Exec>("korral::mpi::from_edges", edges),
-                              direction, options, workspace);
-  }));
+  if constexpr (detail::accepts<graph::detail::InputEdges<Exec, EdgeViews>>) {
+    return PartitionedGraph<typename Exec::memory_space>(ranks.together([&] {
+      return detail::build_part(exec, ranks, num_vertices,
+                                graph::detail::edge_columns<Exec>("korral::mpi::from_edges", edges),
+                                direction, options, workspace);
+    }));
+  } else {
+    return {};
+  }
 }
 
 /// `values` is contiguous, with an entry for each local number. The ghosts' become their owners'.
@@ -67,27 +71,35 @@ template <class Exec, class Memory, class Values>
 void update_ghosts(Exec const& exec, Communicator const& ranks,
                    PartitionedGraph<Memory> const& graph, Values const& values,
                    OptionalWorkspace<Exec> workspace = {}) {
-  ranks.together([&] {
-    char const* const name = "korral::mpi::update_ghosts";
-    auto const array = detail::writable<Exec>(values);
-    detail::require_same_ranks<Exec>(name, ranks, graph.impl_part());
-    detail::require_size(name, "values", array.size, graph.num_local());
-    if (array.size > 1 && array.stride != 1)
-      detail::fail(name, "values has stride ", array.stride, ", but must be contiguous");
-    detail::fill_ghosts(exec, ranks, graph.impl_part(), array.data, workspace);
-  });
+  if constexpr (detail::accepts<
+                    detail::IsInstance<Exec>,
+                    detail::Reaches<Exec, graph::Csr<std::int32_t, std::int64_t, Memory>>,
+                    detail::OutputArray<Exec, Values>>) {
+    ranks.together([&] {
+      char const* const name = "korral::mpi::update_ghosts";
+      auto const array = detail::writable<Exec>(values);
+      detail::require_same_ranks<Exec>(name, ranks, graph.impl_part());
+      detail::require_size(name, "values", array.size, graph.num_local());
+      if (array.size > 1 && array.stride != 1)
+        detail::fail(name, "values has stride ", array.stride, ", but must be contiguous");
+      detail::fill_ghosts(exec, ranks, graph.impl_part(), array.data, workspace);
+    });
+  }
 }
 
 template <class Exec, class Memory, class Sums>
 void degree_sum(Exec const& exec, Communicator const& ranks, PartitionedGraph<Memory> const& graph,
                 Sums const& sums, OptionalWorkspace<Exec> workspace = {}) {
-  static_assert(std::is_same_v<typename Sums::value_type, std::int64_t>,
-                "korral::mpi::degree_sum: sums outgrow 32 bits, so pass a View of std::int64_t");
-  ranks.together([&] {
-    detail::sum_degrees_of_part(exec, ranks, graph.impl_part(), detail::writable<Exec>(sums),
-                                workspace);
-    exec.fence("korral::mpi::degree_sum");
-  });
+  if constexpr (detail::accepts<
+                    detail::IsInstance<Exec>,
+                    detail::Reaches<Exec, graph::Csr<std::int32_t, std::int64_t, Memory>>,
+                    detail::OutputArray<Exec, Sums>, graph::detail::HoldsCounts<Sums>>) {
+    ranks.together([&] {
+      detail::sum_degrees_of_part(exec, ranks, graph.impl_part(), detail::writable<Exec>(sums),
+                                  workspace);
+      exec.fence("korral::mpi::degree_sum");
+    });
+  }
 }
 
 /// Every rank passes all the sources. Depths are a View of std::int32_t.
@@ -96,10 +108,17 @@ graph::BfsResult bfs(Exec const& exec, Communicator const& ranks,
                      PartitionedGraph<Memory> const& graph, graph::Sources const& sources,
                      Depths const& depths, graph::BfsOptions const& options = {},
                      OptionalWorkspace<Exec> workspace = {}) {
-  return ranks.together([&] {
-    return detail::search_parts(exec, ranks, graph.impl_part(), sources,
-                                {detail::writable<Exec>(depths), {}, false}, options, workspace);
-  });
+  if constexpr (detail::accepts<
+                    detail::IsInstance<Exec>,
+                    detail::Reaches<Exec, graph::Csr<std::int32_t, std::int64_t, Memory>>,
+                    detail::OutputArray<Exec, Depths>, detail::HoldsDepths<Depths>>) {
+    return ranks.together([&] {
+      return detail::search_parts(exec, ranks, graph.impl_part(), sources,
+                                  {detail::writable<Exec>(depths), {}, false}, options, workspace);
+    });
+  } else {
+    return {};
+  }
 }
 
 template <class Exec, class Memory, class Depths, class Parents>
@@ -109,22 +128,38 @@ graph::BfsResult bfs(Exec const& exec, Communicator const& ranks,
                      Depths const& depths, Parents const& parents,
                      graph::BfsOptions const& options = {},
                      OptionalWorkspace<Exec> workspace = {}) {
-  return ranks.together([&] {
-    auto const named =
-        detail::vertex_array<Exec>("korral::mpi::bfs", "parents", parents, graph.impl_part());
-    return detail::search_parts(exec, ranks, graph.impl_part(), sources,
-                                {detail::writable<Exec>(depths), named, true}, options, workspace);
-  });
+  if constexpr (detail::accepts<
+                    detail::IsInstance<Exec>,
+                    detail::Reaches<Exec, graph::Csr<std::int32_t, std::int64_t, Memory>>,
+                    detail::OutputArray<Exec, Depths>, detail::OutputArray<Exec, Parents>,
+                    detail::HoldsDepths<Depths>, detail::HoldsGlobalVertices<Parents>>) {
+    return ranks.together([&] {
+      auto const named =
+          detail::vertex_array<Exec>("korral::mpi::bfs", "parents", parents, graph.impl_part());
+      return detail::search_parts(exec, ranks, graph.impl_part(), sources,
+                                  {detail::writable<Exec>(depths), named, true}, options,
+                                  workspace);
+    });
+  } else {
+    return {};
+  }
 }
 
 template <class Exec, class Memory, class Labels>
 Index components(Exec const& exec, Communicator const& ranks, PartitionedGraph<Memory> const& graph,
                  Labels const& labels, OptionalWorkspace<Exec> workspace = {}) {
-  return ranks.together([&] {
-    auto const named =
-        detail::vertex_array<Exec>("korral::mpi::components", "labels", labels, graph.impl_part());
-    return detail::join_parts(exec, ranks, graph.impl_part(), named, workspace);
-  });
+  if constexpr (detail::accepts<
+                    detail::IsInstance<Exec>,
+                    detail::Reaches<Exec, graph::Csr<std::int32_t, std::int64_t, Memory>>,
+                    detail::OutputArray<Exec, Labels>, detail::HoldsGlobalVertices<Labels>>) {
+    return ranks.together([&] {
+      auto const named = detail::vertex_array<Exec>("korral::mpi::components", "labels", labels,
+                                                    graph.impl_part());
+      return detail::join_parts(exec, ranks, graph.impl_part(), named, workspace);
+    });
+  } else {
+    return 0;
+  }
 }
 
 /// A directed graph must have been built with its transpose.
@@ -133,32 +168,44 @@ graph::PageRankResult pagerank(Exec const& exec, Communicator const& ranks,
                                PartitionedGraph<Memory> const& graph, Ranks const& result,
                                graph::PageRankOptions const& options = {},
                                OptionalWorkspace<Exec> workspace = {}) {
-  using Rank = typename Ranks::value_type;
-  static_assert(std::is_floating_point_v<Rank>,
-                "korral::mpi::pagerank: ranks must be a View of float or double");
-  auto const& part = graph.impl_part();
-  auto const combine = [&](Rank* shares, graph::detail::RankTotals const& own) {
-    std::vector all(ranks.size(), own);
-    detail::fill_ghosts(exec, ranks, part, shares, workspace,
-                        [&] { ranks.impl_gather_unchecked(sizeof(own), all.data()); });
-    return std::accumulate(all.begin() + 1, all.end(), all[0]);
-  };
-  return ranks.together([&] {
-    char const* const name = "korral::mpi::pagerank";
-    detail::require_same_ranks<Exec>(name, ranks, part);
-    if (!part.has_in_edges)
-      detail::fail(name, "the graph is directed, and was built without its transpose");
-    graph::detail::PullProblem<std::int32_t, std::int64_t, Rank> const problem{
-        part.owned(),
-        part.known(),
-        graph.num_vertices(),
-        part.out.offsets().data(),
-        graph::detail::out_arcs(part.in),
-        part.in.num_arcs(),
-        combine};
-    return graph::detail::pull_ranks(exec, problem, detail::writable<Exec>(result), options,
-                                     workspace);
-  });
+  if constexpr (detail::accepts<
+                    detail::IsInstance<Exec>,
+                    detail::Reaches<Exec, graph::Csr<std::int32_t, std::int64_t, Memory>>,
+                    detail::OutputArray<Exec, Ranks>, graph::detail::HoldsReals<Ranks>>) {
+    using Rank = typename Ranks::value_type;
+    auto const& part = graph.impl_part();
+    auto const combine = [&](Rank* shares, graph::detail::RankTotals const& own) {
+      std::vector all(ranks.size(), own);
+      detail::fill_ghosts(exec, ranks, part, shares, workspace,
+                          [&] { ranks.impl_gather_unchecked(sizeof(own), all.data()); });
+      return std::accumulate(all.begin() + 1, all.end(), all[0]);
+    };
+    return ranks.together([&] {
+      char const* const name = "korral::mpi::pagerank";
+      detail::require_same_ranks<Exec>(name, ranks, part);
+      if (!part.has_in_edges)
+        detail::fail(name, "the graph is directed, and was built without its transpose");
+      graph::detail::PullProblem<std::int32_t, std::int64_t, Rank> const problem{
+          part.owned(),
+          part.known(),
+          graph.num_vertices(),
+          part.out.offsets().data(),
+          graph::detail::out_arcs(part.in),
+          part.in.num_arcs(),
+          combine};
+      return graph::detail::pull_ranks(exec, problem, detail::writable<Exec>(result), options,
+                                       workspace);
+    });
+  } else {
+    return {};
+  }
 }
+
+KORRAL_IMPL_USAGE(from_edges, "from_edges(exec, ranks, num_vertices, edges, direction[, options])");
+KORRAL_IMPL_USAGE(update_ghosts, "update_ghosts(exec, ranks, graph, values)");
+KORRAL_IMPL_USAGE(degree_sum, "degree_sum(exec, ranks, graph, sums)");
+KORRAL_IMPL_USAGE(bfs, "bfs(exec, ranks, graph, sources, depths[, parents][, options])");
+KORRAL_IMPL_USAGE(components, "components(exec, ranks, graph, labels)");
+KORRAL_IMPL_USAGE(pagerank, "pagerank(exec, ranks, graph, result[, options])");
 
 }  // namespace korral::mpi

@@ -107,8 +107,11 @@ void accelerations(Exec const& exec, Communicator const& ranks, Positions const&
                    Masses const& masses, Accelerations const& result,
                    particles::ForceOptions const& options = {},
                    OptionalWorkspace<Exec> workspace = {}) {
-  detail::forces_on_ranks(exec, ranks, positions, masses, result, particles::detail::Omitted{},
-                          options, workspace);
+  if constexpr (detail::accepts<particles::detail::ForceArrays<Exec, Positions, Masses, Positions,
+                                                               Accelerations>>) {
+    detail::forces_on_ranks(exec, ranks, positions, masses, result, particles::detail::Omitted{},
+                            options, workspace);
+  }
 }
 
 template <class Exec, class Positions, class Masses, class Accelerations, class Potentials>
@@ -117,7 +120,10 @@ void accelerations(Exec const& exec, Communicator const& ranks, Positions const&
                    Masses const& masses, Accelerations const& result, Potentials const& potentials,
                    particles::ForceOptions const& options = {},
                    OptionalWorkspace<Exec> workspace = {}) {
-  detail::forces_on_ranks(exec, ranks, positions, masses, result, potentials, options, workspace);
+  if constexpr (detail::accepts<particles::detail::ForceArrays<Exec, Positions, Masses, Positions,
+                                                               Accelerations, Potentials>>) {
+    detail::forces_on_ranks(exec, ranks, positions, masses, result, potentials, options, workspace);
+  }
 }
 
 /// The call ends early if `after_step` returns false on any rank. Every rank throws a `BodyError`.
@@ -126,8 +132,13 @@ particles::StepResult advance(Exec const& exec, Communicator const& ranks,
                               Positions const& positions, Velocities const& velocities,
                               Masses const& masses, particles::StepOptions const& options,
                               OptionalWorkspace<Exec> workspace = {}) {
-  return detail::advance_on_ranks(exec, ranks, positions, velocities, masses, options, {},
-                                  workspace);
+  if constexpr (detail::accepts<
+                    particles::detail::MovableBodies<Exec, Positions, Velocities, Masses>>) {
+    return detail::advance_on_ranks(exec, ranks, positions, velocities, masses, options, {},
+                                    workspace);
+  } else {
+    return {};
+  }
 }
 
 template <class Exec, class Positions, class Velocities, class Masses, class Field>
@@ -136,11 +147,17 @@ particles::StepResult advance(Exec const& exec, Communicator const& ranks,
                               Positions const& positions, Velocities const& velocities,
                               Masses const& masses, particles::StepOptions const& options,
                               Field const& field, OptionalWorkspace<Exec> workspace = {}) {
-  using T = typename Positions::non_const_value_type;
-  return detail::advance_on_ranks(
-      exec, ranks, positions, velocities, masses, options,
-      particles::detail::ExternalPull<Exec, T>(particles::detail::PullOfField<T, Field>{field}),
-      workspace);
+  if constexpr (detail::accepts<
+                    particles::detail::MovableBodies<Exec, Positions, Velocities, Masses>,
+                    particles::detail::IsExternalField<Field, Positions>>) {
+    using T = typename Positions::non_const_value_type;
+    return detail::advance_on_ranks(
+        exec, ranks, positions, velocities, masses, options,
+        particles::detail::ExternalPull<Exec, T>(particles::detail::PullOfField<T, Field>{field}),
+        workspace);
+  } else {
+    return {};
+  }
 }
 
 /// Of the whole system, on every rank.
@@ -150,12 +167,23 @@ particles::Diagnostics diagnostics(Exec const& exec, Communicator const& ranks,
                                    Masses const& masses,
                                    particles::ForceOptions const& options = {},
                                    OptionalWorkspace<Exec> workspace = {}) {
-  return ranks.together([&] {
-    detail::SystemOnRanks<Exec, typename Positions::non_const_value_type> const system(
-        ranks, static_cast<Index>(masses.extent(0)));
-    return ranks.sum(particles::detail::diagnose_views(exec, positions, velocities, masses, options,
-                                                       system, workspace));
-  });
+  if constexpr (detail::accepts<
+                    particles::detail::MovingBodies<Exec, Positions, Velocities, Masses>>) {
+    return ranks.together([&] {
+      detail::SystemOnRanks<Exec, typename Positions::non_const_value_type> const system(
+          ranks, static_cast<Index>(masses.extent(0)));
+      return ranks.sum(particles::detail::diagnose_views(exec, positions, velocities, masses,
+                                                         options, system, workspace));
+    });
+  } else {
+    return {};
+  }
 }
+
+KORRAL_IMPL_USAGE(accelerations,
+                  "accelerations(exec, ranks, positions, masses, result[, potentials][, options])");
+KORRAL_IMPL_USAGE(advance, "advance(exec, ranks, positions, velocities, masses, options[, field])");
+KORRAL_IMPL_USAGE(diagnostics,
+                  "diagnostics(exec, ranks, positions, velocities, masses[, options])");
 
 }  // namespace korral::mpi

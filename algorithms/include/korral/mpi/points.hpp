@@ -123,10 +123,14 @@ points::Decimated<typename Points::non_const_value_type, Exec> decimate(
     points::DecimateOptions const& options,
     std::type_identity_t<points::Extras<Exec>> const& extras = {},
     OptionalWorkspace<Exec> workspace = {}) {
-  using T = typename Points::non_const_value_type;
-  return detail::decimate_on_ranks(exec, ranks, points, options, extras,
-                                   &points::Decimated<T, Exec>::points,
-                                   &VoxelAccumulator<T, Exec>::decimated, workspace);
+  if constexpr (detail::accepts<points::detail::InputPoints<Exec, Points>>) {
+    using T = typename Points::non_const_value_type;
+    return detail::decimate_on_ranks(exec, ranks, points, options, extras,
+                                     &points::Decimated<T, Exec>::points,
+                                     &VoxelAccumulator<T, Exec>::decimated, workspace);
+  } else {
+    return {};
+  }
 }
 
 template <class Exec, class Points>
@@ -135,9 +139,16 @@ points::OccupiedCells<Exec> occupied_cells(
     points::DecimateOptions const& options,
     std::type_identity_t<points::Extras<Exec>> const& extras = {},
     OptionalWorkspace<Exec> workspace = {}) {
-  return detail::decimate_on_ranks(
-      exec, ranks, points, options, extras, &points::OccupiedCells<Exec>::cells,
-      &VoxelAccumulator<typename Points::non_const_value_type, Exec>::occupied_cells, workspace);
+  if constexpr (detail::accepts<points::detail::InputPoints<Exec, Points>>) {
+    return detail::decimate_on_ranks(
+        exec, ranks, points, options, extras, &points::OccupiedCells<Exec>::cells,
+        &VoxelAccumulator<typename Points::non_const_value_type, Exec>::occupied_cells, workspace);
+  } else {
+    return {};
+  }
 }
+
+KORRAL_IMPL_USAGE(decimate, "decimate(exec, ranks, points, {.voxel = size}[, extras])");
+KORRAL_IMPL_USAGE(occupied_cells, "occupied_cells(exec, ranks, points, {.voxel = size}[, extras])");
 
 }  // namespace korral::mpi

@@ -59,9 +59,6 @@ template <class Exec, class Positions, class Velocities, class Masses>
 Motion<typename Positions::non_const_value_type> checked_motion(Positions const& positions,
                                                                 Velocities const& velocities,
                                                                 Masses const& masses) {
-  static_assert(std::is_same_v<typename Positions::non_const_value_type,
-                               typename Velocities::non_const_value_type>,
-                "korral::particles: a call's arrays must be all float or all double");
   auto const sources = checked_sources<Exec>(advance_name, positions, masses);
   auto const moving = writable_triples<Exec>(advance_name, "velocities", velocities);
   require_size(advance_name, "velocities", moving.size(), sources.masses.size);
@@ -80,8 +77,12 @@ template <class Exec, class Positions, class Velocities, class Masses>
 StepResult advance(Exec const& exec, Positions const& positions, Velocities const& velocities,
                    Masses const& masses, StepOptions const& options,
                    OptionalWorkspace<Exec> workspace = {}) {
-  return detail::take_steps(exec, detail::checked_motion<Exec>(positions, velocities, masses),
-                            options, {}, {}, workspace);
+  if constexpr (detail::accepts<detail::MovableBodies<Exec, Positions, Velocities, Masses>>) {
+    return detail::take_steps(exec, detail::checked_motion<Exec>(positions, velocities, masses),
+                              options, {}, {}, workspace);
+  } else {
+    return {};
+  }
 }
 
 /// The same in an external field. field(position, time) takes a `Vector3` of the bodies' type and a
@@ -91,8 +92,9 @@ template <class Exec, class Positions, class Velocities, class Masses, class Fie
 StepResult advance(Exec const& exec, Positions const& positions, Velocities const& velocities,
                    Masses const& masses, StepOptions const& options, Field const& field,
                    OptionalWorkspace<Exec> workspace = {}) {
-  using T = typename Positions::non_const_value_type;
-  if constexpr (detail::check_callable<Field, Vector3<T>, double>()) {
+  if constexpr (detail::accepts<detail::MovableBodies<Exec, Positions, Velocities, Masses>,
+                                detail::IsExternalField<Field, Positions>>) {
+    using T = typename Positions::non_const_value_type;
     return detail::take_steps(
         exec, detail::checked_motion<Exec>(positions, velocities, masses), options,
         detail::ExternalPull<Exec, T>(detail::PullOfField<T, Field>{field}), {}, workspace);
@@ -100,5 +102,9 @@ StepResult advance(Exec const& exec, Positions const& positions, Velocities cons
     return {};
   }
 }
+
+KORRAL_IMPL_USAGE(advance, "advance(exec, positions, velocities, masses, options[, field])");
+KORRAL_IMPL_USAGE_WITH(advance, "advance(exec, positions, velocities, masses, options[, field])",
+                       detail::Anything, detail::Anything, detail::Anything, StepOptions const&);
 
 }  // namespace korral::particles

@@ -75,7 +75,13 @@ template <class Exec, class Positions, class Velocities, class Masses>
 Diagnostics diagnostics(Exec const& exec, Positions const& positions, Velocities const& velocities,
                         Masses const& masses, ForceOptions const& options = {},
                         OptionalWorkspace<Exec> workspace = {}) {
-  return detail::diagnose_views(exec, positions, velocities, masses, options, {}, workspace);
+  if constexpr (detail::accepts<detail::MovingBodies<Exec, Positions, Velocities, Masses>>) {
+    return detail::diagnose_views(exec, positions, velocities, masses, options, {}, workspace);
+  } else {
+    return {};
+  }
 }
+
+KORRAL_IMPL_USAGE(diagnostics, "diagnostics(exec, positions, velocities, masses[, options])");
 
 }  // namespace korral::particles

@@ -30,8 +30,6 @@ ForceProblem<typename Positions::non_const_value_type> checked_problem(
     Positions const& positions, Masses const& masses, Targets const& targets,
     Accelerations const& accelerations, Potentials const& potentials, ForceOptions const& options) {
   using T = typename Positions::non_const_value_type;
-  static_assert(std::is_same_v<typename Accelerations::non_const_value_type, T>,
-                "korral::particles: a call's arrays must be all float or all double");
   char const* const name = "korral::particles::accelerations";
   check_force_options(name, options);
   auto const sources = checked_sources<Exec>(name, positions, masses);
@@ -60,10 +58,13 @@ template <class Exec, class Positions, class Masses, class Accelerations>
 void accelerations(Exec const& exec, Positions const& positions, Masses const& masses,
                    Accelerations const& result, ForceOptions const& options = {},
                    OptionalWorkspace<Exec> workspace = {}) {
-  detail::solve(exec,
-                detail::checked_problem<Exec>(positions, masses, detail::Omitted{}, result,
-                                              detail::Omitted{}, options),
-                workspace);
+  if constexpr (detail::accepts<
+                    detail::ForceArrays<Exec, Positions, Masses, Positions, Accelerations>>) {
+    detail::solve(exec,
+                  detail::checked_problem<Exec>(positions, masses, detail::Omitted{}, result,
+                                                detail::Omitted{}, options),
+                  workspace);
+  }
 }
 
 /// Also writes φᵢ = -G Σⱼ mⱼ / sqrt(|d|² + ε²) over j != i. At ε = 0, a pair at distance 0 adds
@@ -73,10 +74,13 @@ template <class Exec, class Positions, class Masses, class Accelerations, class 
 void accelerations(Exec const& exec, Positions const& positions, Masses const& masses,
                    Accelerations const& result, Potentials const& potentials,
                    ForceOptions const& options = {}, OptionalWorkspace<Exec> workspace = {}) {
-  detail::solve(exec,
-                detail::checked_problem<Exec>(positions, masses, detail::Omitted{}, result,
-                                              potentials, options),
-                workspace);
+  if constexpr (detail::accepts<detail::ForceArrays<Exec, Positions, Masses, Positions,
+                                                    Accelerations, Potentials>>) {
+    detail::solve(exec,
+                  detail::checked_problem<Exec>(positions, masses, detail::Omitted{}, result,
+                                                potentials, options),
+                  workspace);
+  }
 }
 
 /// The accelerations that all the bodies give at other points.
@@ -84,10 +88,13 @@ template <class Exec, class Positions, class Masses, class Targets, class Accele
 void accelerations_at(Exec const& exec, Positions const& positions, Masses const& masses,
                       Targets const& targets, Accelerations const& result,
                       ForceOptions const& options = {}, OptionalWorkspace<Exec> workspace = {}) {
-  detail::solve(
-      exec,
-      detail::checked_problem<Exec>(positions, masses, targets, result, detail::Omitted{}, options),
-      workspace);
+  if constexpr (detail::accepts<
+                    detail::ForceArrays<Exec, Positions, Masses, Targets, Accelerations>>) {
+    detail::solve(exec,
+                  detail::checked_problem<Exec>(positions, masses, targets, result,
+                                                detail::Omitted{}, options),
+                  workspace);
+  }
 }
 
 /// And the potentials there.
@@ -98,9 +105,23 @@ void accelerations_at(Exec const& exec, Positions const& positions, Masses const
                       Targets const& targets, Accelerations const& result,
                       Potentials const& potentials, ForceOptions const& options = {},
                       OptionalWorkspace<Exec> workspace = {}) {
-  detail::solve(
-      exec, detail::checked_problem<Exec>(positions, masses, targets, result, potentials, options),
-      workspace);
+  if constexpr (detail::accepts<detail::ForceArrays<Exec, Positions, Masses, Targets, Accelerations,
+                                                    Potentials>>) {
+    detail::solve(
+        exec,
+        detail::checked_problem<Exec>(positions, masses, targets, result, potentials, options),
+        workspace);
+  }
 }
+
+KORRAL_IMPL_USAGE(accelerations,
+                  "accelerations(exec, positions, masses, result[, potentials][, options])");
+KORRAL_IMPL_USAGE_WITH(accelerations,
+                       "accelerations(exec, positions, masses, result[, potentials][, options])",
+                       detail::Anything, detail::Anything, detail::Anything, ForceOptions const&);
+
+KORRAL_IMPL_USAGE(
+    accelerations_at,
+    "accelerations_at(exec, positions, masses, targets, result[, potentials][, options])");
 
 }  // namespace korral::particles

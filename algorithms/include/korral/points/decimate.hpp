@@ -41,9 +41,13 @@ template <class Exec, class Points>
 Decimated<typename Points::non_const_value_type, Exec> decimate(
     Exec const& exec, Points const& points, DecimateOptions const& options,
     std::type_identity_t<Extras<Exec>> const& extras, OptionalWorkspace<Exec> workspace = {}) {
-  Decimated<typename Points::non_const_value_type, Exec> result;
-  detail::decimate_to_new(exec, points, options, extras, result.points, result, workspace);
-  return result;
+  if constexpr (detail::accepts<detail::InputPoints<Exec, Points>>) {
+    Decimated<typename Points::non_const_value_type, Exec> result;
+    detail::decimate_to_new(exec, points, options, extras, result.points, result, workspace);
+    return result;
+  } else {
+    return {};
+  }
 }
 
 /// The same, into the first rows of `result`, which must not overlap `points`. If they are too few,
@@ -53,10 +57,13 @@ DecimateCounts decimate(Exec const& exec, Points const& points, Result const& re
                         DecimateOptions const& options,
                         std::type_identity_t<ExtrasInto<Exec>> const& extras,
                         OptionalWorkspace<Exec> workspace = {}) {
-  static_assert(
-      std::is_same_v<typename Points::non_const_value_type, typename Result::non_const_value_type>,
-      "korral::points::decimate: the result must have the points' type");
-  return detail::decimate_to_given(exec, points, result, options, extras, workspace);
+  if constexpr (detail::accepts<detail::InputPoints<Exec, Points>,
+                                detail::OutputTriples<Exec, Result>,
+                                detail::HoldsPoints<Result, Points>>) {
+    return detail::decimate_to_given(exec, points, result, options, extras, workspace);
+  } else {
+    return {};
+  }
 }
 
 /// Each occupied cell's three integers. `options.keep` decides only the fields.
@@ -65,9 +72,13 @@ OccupiedCells<Exec> occupied_cells(Exec const& exec, Points const& points,
                                    DecimateOptions const& options,
                                    std::type_identity_t<Extras<Exec>> const& extras,
                                    OptionalWorkspace<Exec> workspace = {}) {
-  OccupiedCells<Exec> result;
-  detail::decimate_to_new(exec, points, options, extras, result.cells, result, workspace);
-  return result;
+  if constexpr (detail::accepts<detail::InputPoints<Exec, Points>>) {
+    OccupiedCells<Exec> result;
+    detail::decimate_to_new(exec, points, options, extras, result.cells, result, workspace);
+    return result;
+  } else {
+    return {};
+  }
 }
 
 /// The same, into the first rows of `result`.
@@ -76,9 +87,12 @@ DecimateCounts occupied_cells(Exec const& exec, Points const& points, Result con
                               DecimateOptions const& options,
                               std::type_identity_t<ExtrasInto<Exec>> const& extras,
                               OptionalWorkspace<Exec> workspace = {}) {
-  static_assert(std::is_same_v<typename Result::non_const_value_type, std::int64_t>,
-                "korral::points::occupied_cells: the result must hold std::int64_t");
-  return detail::decimate_to_given(exec, points, result, options, extras, workspace);
+  if constexpr (detail::accepts<detail::InputPoints<Exec, Points>,
+                                detail::OutputTriples<Exec, Result>, detail::HoldsCells<Result>>) {
+    return detail::decimate_to_given(exec, points, result, options, extras, workspace);
+  } else {
+    return {};
+  }
 }
 
 // The four again, for coordinates alone.
@@ -109,5 +123,25 @@ DecimateCounts occupied_cells(Exec const& exec, Points const& points, Result con
                               OptionalWorkspace<Exec> workspace = {}) {
   return points::occupied_cells(exec, points, result, options, ExtrasInto<Exec>{}, workspace);
 }
+
+KORRAL_IMPL_USAGE(
+    decimate,
+    "decimate(exec, points[, result], {.voxel = size}[, extras]), where points is an N x 3 View");
+KORRAL_IMPL_USAGE_WITH(
+    decimate,
+    "decimate(exec, points[, result], {.voxel = size}[, extras]), where points is an N x 3 View",
+    detail::Anything, DecimateOptions const&);
+KORRAL_IMPL_USAGE_WITH(
+    decimate,
+    "decimate(exec, points[, result], {.voxel = size}[, extras]), where points is an N x 3 View",
+    detail::Anything, detail::Anything, DecimateOptions const&);
+KORRAL_IMPL_USAGE(occupied_cells,
+                  "occupied_cells(exec, points[, result], {.voxel = size}[, extras])");
+KORRAL_IMPL_USAGE_WITH(occupied_cells,
+                       "occupied_cells(exec, points[, result], {.voxel = size}[, extras])",
+                       detail::Anything, DecimateOptions const&);
+KORRAL_IMPL_USAGE_WITH(occupied_cells,
+                       "occupied_cells(exec, points[, result], {.voxel = size}[, extras])",
+                       detail::Anything, detail::Anything, DecimateOptions const&);
 
 }  // namespace korral::points

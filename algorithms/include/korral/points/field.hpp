@@ -3,6 +3,7 @@
 
 #include <any>
 
+#include <korral/core/detail/support/rules.hpp>
 #include <korral/core/workspace.hpp>
 #include <korral/points/detail/field_array.hpp>
 #include <korral/points/host_cloud.hpp>
@@ -27,7 +28,7 @@ class Field {
         is_writable_(!std::is_const_v<typename View::value_type>) {
     static_assert(View::rank == 1 || View::rank == 2,
                   "korral::points::Field: the View must have one or two dimensions");
-    detail::require_reachable<Exec, typename View::memory_space>();
+    static_cast<void>(detail::accepts<detail::Reaches<Exec, View>>);
     Index const bytes = bytes_of(type_);
     array_ = {reinterpret_cast<unsigned char*>(
                   const_cast<typename View::non_const_value_type*>(view.data())),

@@ -28,23 +28,29 @@ void all_pairs(std::string const& label, Exec const& exec, Index targets, Index 
                LoadTarget const& target, LoadSource const& source, Pair const& pair,
                Store const& store, AllPairsOptions const& options = {},
                OptionalWorkspace<Exec> workspace = {}) {
-  if (targets < 0 || sources < 0) {
-    detail::fail("korral::all_pairs", "a count is negative: ", targets, " targets, ", sources,
-                 " sources");
-  }
-  if (targets == 0) return;
-  detail::PairProblem<LoadTarget, LoadSource, Pair> const problem{
-      targets, sources, target, source, pair, options.skip_diagonal};
-  if constexpr (backend::Traits<Exec>::has_warp_shuffles && decltype(problem)::is_mutual) {
-    if (options.skip_diagonal && targets == sources && targets >= detail::fewest_for_rotation) {
-      return detail::mutual_pairs_gpu(label, exec, problem, store, workspace);
+  if constexpr (detail::accepts<detail::IsInstance<Exec>,
+                                detail::IsPairProblem<LoadTarget, LoadSource, Pair, Store>>) {
+    if (targets < 0 || sources < 0) {
+      detail::fail("korral::all_pairs", "a count is negative: ", targets, " targets, ", sources,
+                   " sources");
+    }
+    if (targets == 0) return;
+    detail::PairProblem<LoadTarget, LoadSource, Pair> const problem{
+        targets, sources, target, source, pair, options.skip_diagonal};
+    if constexpr (backend::Traits<Exec>::has_warp_shuffles && decltype(problem)::is_mutual) {
+      if (options.skip_diagonal && targets == sources && targets >= detail::fewest_for_rotation) {
+        return detail::mutual_pairs_gpu(label, exec, problem, store, workspace);
+      }
+    }
+    if constexpr (backend::Traits<Exec>::uses_teams) {
+      detail::all_pairs_gpu(label, exec, problem, store, workspace);
+    } else {
+      detail::all_pairs_cpu(label, exec, problem, store, workspace);
     }
   }
-  if constexpr (backend::Traits<Exec>::uses_teams) {
-    detail::all_pairs_gpu(label, exec, problem, store, workspace);
-  } else {
-    detail::all_pairs_cpu(label, exec, problem, store, workspace);
-  }
 }
+
+KORRAL_IMPL_USAGE(
+    all_pairs, "all_pairs(label, exec, targets, sources, target, source, pair, store[, options])");
 
 }  // namespace korral

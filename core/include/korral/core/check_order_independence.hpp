@@ -82,7 +82,7 @@ OrderReport check_order_independence(std::string const& label, Exec const& exec,
   if constexpr (Kokkos::is_view_v<Outputs>) {
     return korral::check_order_independence(label, exec, begin, end, body, std::tie(outputs),
                                             options, workspace);
-  } else if constexpr (detail::IndexBox<Rank>::template accepts<Body>()) {
+  } else if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::IsLoopBody<Rank, Body>>) {
     auto const run = [&](Order const& order) {
       ordered_for(label, exec, begin, end, order, detail::Unmerged<Body>{body});
     };
@@ -105,5 +105,8 @@ OrderReport check_order_independence(std::string const& label, Exec const& exec,
   return korral::check_order_independence<Exec, 1>(label, exec, {begin}, {end}, body, outputs,
                                                    options, workspace);
 }
+
+KORRAL_IMPL_USAGE(check_order_independence,
+                  "check_order_independence(label, exec, begin, end, body, outputs[, options])");
 
 }  // namespace korral

@@ -28,6 +28,20 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_finite(Vector3<T> const& p) {
 }
 
 template <class T>
+struct IsTriples {
+  static constexpr bool value = ViewOfRank<T, 2>;
+  static_assert(value, "korral: pass an N x 3 View, or korral::Coordinates{x, y, z}");
+};
+
+template <class Exec, class View>
+struct InputTriples : All<IsTriples<View>, Reaches<Exec, View>> {};
+template <class Exec, class View>
+struct InputTriples<Exec, Coordinates<View>> : InputArray<Exec, View> {};
+template <class Exec, class Views>
+using OutputTriples = All<InputTriples<Exec, Views>, IsNotConst<Views>>;
+
+/// N×3 numbers in any layout, as kernels see them.
+template <class T>
 struct Triples {
   using Value = Vector3<std::remove_const_t<T>>;
 
@@ -55,8 +69,7 @@ Triples<T> packed_triples(T* xyz, Index count) {
 template <class Exec, class View>
 Triples<typename View::value_type> triples(std::string_view function, std::string_view name,
                                            View const& view) {
-  static_assert(View::rank == 2, "korral: pass an N x 3 View, or korral::Coordinates{x, y, z}");
-  require_reachable<Exec, typename View::memory_space>();
+  static_assert(accepts<InputTriples<Exec, View>>);
   if (view.extent(1) != 3 && view.extent(0) != 0) {
     fail(function, name, " is ", view.extent(0), " x ", view.extent(1), ", but must be N x 3");
   }
@@ -77,8 +90,7 @@ template <class Exec, class Views>
 Triples<typename Views::non_const_value_type> writable_triples(std::string_view function,
                                                                std::string_view name,
                                                                Views const& views) {
-  static_assert(!std::is_const_v<typename Views::value_type>,
-                "korral: an output can't be a View of const");
+  static_assert(accepts<IsNotConst<Views>>);
   return triples<Exec>(function, name, views);
 }
 

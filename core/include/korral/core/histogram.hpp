@@ -72,6 +72,14 @@ struct CountBins {
   }
 };
 
+template <class Samples>
+struct AreBinNumbers {
+  static constexpr bool value = std::is_integral_v<ValueOf<Samples>>;
+  static_assert(
+      value,
+      "korral::histogram: samples that aren't integers need bins, such as korral::EvenBins{0, 1}");
+};
+
 struct FindEvenBin {
   EvenBins range;
   Index bins;
@@ -93,43 +101,49 @@ struct FindEvenBin {
 template <class Exec, class Samples, class Counts>
 void histogram(Exec const& exec, Samples const& samples, Counts const& counts,
                OptionalWorkspace<Exec> workspace = {}) {
-  static_assert(
-      std::is_integral_v<detail::ValueOf<Samples>>,
-      "korral::histogram: samples that aren't integers need bins, such as korral::EvenBins{0, 1}");
-  std::string const name = "korral::core::histogram";
-  auto const in = detail::leading_input<Exec>(name, samples);
-  auto const out = detail::output<Exec>(name, detail::leading_input<Exec>(name, counts));
-  auto* const room = workspace.template take<Index>(exec, out.size());
-  auto const totals = detail::as_sequence(Kokkos::View<Index*, typename Exec::memory_space>(
-      room, static_cast<std::size_t>(out.size())));
-  detail::copy_items(name + "::clear", exec, out.size(), constant(Index{0}), totals);
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Samples>,
+                                detail::OutputSequence<Exec, Counts>,
+                                detail::AreBinNumbers<Samples>>) {
+    std::string const name = "korral::core::histogram";
+    auto const in = detail::leading_input<Exec>(name, samples);
+    auto const out = detail::output<Exec>(name, detail::leading_input<Exec>(name, counts));
+    auto* const room = workspace.template take<Index>(exec, out.size());
+    auto const totals = detail::as_sequence(Kokkos::View<Index*, typename Exec::memory_space>(
+        room, static_cast<std::size_t>(out.size())));
+    detail::copy_items(name + "::clear", exec, out.size(), constant(Index{0}), totals);
 
-  using Kernel = detail::CountBins<Exec, detail::SequenceOf<Samples>>;
-  Index const fewest_shares = (in.size() >> 31) + 1;  // So that no private count overflows.
-  if constexpr (backend::Traits<Exec>::uses_teams) {
-    Index const shares =
-        std::max(fewest_shares, std::min(in.size() / 4096, backend::resident_teams(exec)));
-    backend::for_each_team<typename Kernel::Shared>(name + "::count", exec, shares,
-                                                    Kernel{in, out.size(), shares, room});
-  } else {
-    Index const shares = std::max(fewest_shares, backend::worker_count(exec, in.size()));
-    backend::for_each_chunk(name + "::count", exec, shares, Kernel{in, out.size(), shares, room});
+    using Kernel = detail::CountBins<Exec, detail::SequenceOf<Samples>>;
+    Index const fewest_shares = (in.size() >> 31) + 1;  // So that no private count overflows.
+    if constexpr (backend::Traits<Exec>::uses_teams) {
+      Index const shares =
+          std::max(fewest_shares, std::min(in.size() / 4096, backend::resident_teams(exec)));
+      backend::for_each_team<typename Kernel::Shared>(name + "::count", exec, shares,
+                                                      Kernel{in, out.size(), shares, room});
+    } else {
+      Index const shares = std::max(fewest_shares, backend::worker_count(exec, in.size()));
+      backend::for_each_chunk(name + "::count", exec, shares, Kernel{in, out.size(), shares, room});
+    }
+    detail::copy_items(name + "::store", exec, out.size(), totals, out);
   }
-  detail::copy_items(name + "::store", exec, out.size(), totals, out);
 }
 
 /// counts[b] is the number of samples in the b-th of as many even bins as `counts` has entries.
 template <class Exec, class Samples, class Counts>
 void histogram(Exec const& exec, Samples const& samples, Counts const& counts,
                EvenBins const& range, OptionalWorkspace<Exec> workspace = {}) {
-  Index const bins = detail::as_sequence(counts).size();
-  if (!(range.lower < range.upper) ||
-      !std::isfinite((range.upper - range.lower) * static_cast<double>(bins))) {
-    detail::fail("korral::core::histogram", "[", range.lower, ", ", range.upper,
-                 ") is not a finite range");
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Samples>,
+                                detail::OutputSequence<Exec, Counts>>) {
+    Index const bins = detail::as_sequence(counts).size();
+    if (!(range.lower < range.upper) ||
+        !std::isfinite((range.upper - range.lower) * static_cast<double>(bins))) {
+      detail::fail("korral::core::histogram", "[", range.lower, ", ", range.upper,
+                   ") is not a finite range");
+    }
+    korral::histogram(exec, transformed(samples, detail::FindEvenBin{range, bins}), counts,
+                      workspace);
   }
-  korral::histogram(exec, transformed(samples, detail::FindEvenBin{range, bins}), counts,
-                    workspace);
 }
+
+KORRAL_IMPL_USAGE(histogram, "histogram(exec, samples, counts[, EvenBins{lower, upper}])");
 
 }  // namespace korral

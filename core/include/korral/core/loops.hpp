@@ -56,7 +56,7 @@ struct OutOfOrder {
 template <class Exec, std::size_t Rank, class Body>
 void parallel_for(std::string const& label, Exec const& exec, detail::Bound const (&begin)[Rank],
                   detail::Bound const (&end)[Rank], Body const& body) {
-  if constexpr (detail::IndexBox<Rank>::template accepts<Body>()) {
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::IsLoopBody<Rank, Body>>) {
     detail::IndexBox<Rank> const box(label, begin, end);
     if constexpr (Rank == 1 || backend::Traits<Exec>::is_gpu) {
       backend::for_each_index(label, exec, box.count, detail::AtOneIndex<Rank, Body>{box, body});
@@ -78,7 +78,7 @@ void parallel_for(std::string const& label, Exec const& exec, Index begin, Index
 template <class Exec, std::size_t Rank, class Body>
 void sequential_for(std::string const& label, Exec const& exec, detail::Bound const (&begin)[Rank],
                     detail::Bound const (&end)[Rank], Body const& body) {
-  if constexpr (detail::IndexBox<Rank>::template accepts<Body>()) {
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::IsLoopBody<Rank, Body>>) {
     detail::IndexBox<Rank> const box(label, begin, end);
     if (box.count > 0)
       backend::for_each_index(label, exec, 1, detail::InOrder<Rank, Body>{box, body, 1});
@@ -95,7 +95,7 @@ void sequential_for(std::string const& label, Exec const& exec, Index begin, Ind
 template <class Exec, std::size_t Rank, class Body>
 void ordered_for(std::string const& label, Exec const& exec, detail::Bound const (&begin)[Rank],
                  detail::Bound const (&end)[Rank], Order const& order, Body const& body) {
-  if constexpr (detail::IndexBox<Rank>::template accepts<Body>()) {
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::IsLoopBody<Rank, Body>>) {
     if (order.kind == Order::Kind::parallel)
       return korral::parallel_for(label, exec, begin, end, body);
     if (order.kind == Order::Kind::sequential)
@@ -114,5 +114,9 @@ void ordered_for(std::string const& label, Exec const& exec, Index begin, Index 
                  Order const& order, Body const& body) {
   korral::ordered_for<Exec, 1>(label, exec, {begin}, {end}, order, body);
 }
+
+KORRAL_IMPL_USAGE(parallel_for, "parallel_for(label, exec, begin, end, body)");
+KORRAL_IMPL_USAGE(sequential_for, "sequential_for(label, exec, begin, end, body)");
+KORRAL_IMPL_USAGE(ordered_for, "ordered_for(label, exec, begin, end, order, body)");
 
 }  // namespace korral

@@ -27,6 +27,9 @@ auto reduce_sequence(std::string const& name, Exec const& exec, Input const& inp
   });
 }
 
+template <class Op, class Init, class F, class Input>
+struct ReducesResult : Reduces<Op, Init, Applied<SequenceOf<Input>, F>> {};
+
 struct OneIfSet {
   template <class Flag>
   KOKKOS_FORCEINLINE_FUNCTION Index operator()(Flag const& flag) const {
@@ -40,8 +43,15 @@ struct OneIfSet {
 template <class Exec, detail::SequenceLike Input, class Init, class... Rest>
   requires(!Kokkos::is_view_v<Init> && !detail::is_workspace<Init>)
 auto reduce(Exec const& exec, Input const& input, Init const& init, Rest&&... rest) {
-  return detail::reduce_sequence("korral::core::reduce", exec, input, init,
-                                 detail::trailing<Exec, 1, detail::Returns::value>(rest...));
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                                detail::EndsWithResult<Exec, 1, Rest...>,
+                                detail::Reduces<detail::FunctionAt<0, Plus, Rest...>, Init,
+                                                detail::ValueOf<Input>>>) {
+    return detail::reduce_sequence("korral::core::reduce", exec, input, init,
+                                   detail::trailing<Exec, 1, detail::Returns::value>(rest...));
+  } else {
+    return init;
+  }
 }
 
 /// reduce(exec, input): the sum.
@@ -58,17 +68,33 @@ template <class Exec, detail::SequenceLike Input, class Init, class Op, class F,
   requires Kokkos::is_execution_space_v<Exec>
 auto transform_reduce(Exec const& exec, Input const& input, Init const& init, Op const& op,
                       F const& f, Rest&&... rest) {
-  return detail::reduce_sequence("korral::core::transform_reduce", exec, transformed(input, f),
-                                 init,
-                                 detail::trailing<Exec, 1, detail::Returns::value>(op, rest...));
+  if constexpr (detail::accepts<
+                    detail::InputSequence<Exec, Input>, detail::EndsWithResult<Exec, 0, Rest...>,
+                    detail::MapsElements<F, Input>, detail::ReducesResult<Op, Init, F, Input>>) {
+    return detail::reduce_sequence("korral::core::transform_reduce", exec, transformed(input, f),
+                                   init,
+                                   detail::trailing<Exec, 1, detail::Returns::value>(op, rest...));
+  } else {
+    return init;
+  }
 }
 
 /// How many items satisfy `pred`.
 template <class Exec, class Input, class Pred, class... Rest>
 auto count_if(Exec const& exec, Input const& input, Pred const& pred, Rest&&... rest) {
-  return detail::reduce_sequence(
-      "korral::core::count_if", exec, transformed(transformed(input, pred), detail::OneIfSet{}),
-      Index{0}, detail::trailing<Exec, 0, detail::Returns::value>(rest...));
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                                detail::EndsWithResult<Exec, 0, Rest...>,
+                                detail::TestsElements<Pred, Input>>) {
+    return detail::reduce_sequence(
+        "korral::core::count_if", exec, transformed(transformed(input, pred), detail::OneIfSet{}),
+        Index{0}, detail::trailing<Exec, 0, detail::Returns::value>(rest...));
+  } else {
+    return Index{0};
+  }
 }
+
+KORRAL_IMPL_USAGE(reduce,
+                  "reduce(exec, input[, init[, op]]), where input is a View or a lazy sequence");
+KORRAL_IMPL_USAGE(count_if, "count_if(exec, input, predicate)");
 
 }  // namespace korral

@@ -122,10 +122,25 @@ struct SegmentFold {
 template <class Exec, class Keys, class Values, class KeysOutput, class ValuesOutput, class... Rest>
 auto reduce_by_key(Exec const& exec, Keys const& keys, Values const& values,
                    KeysOutput const& keys_out, ValuesOutput const& values_out, Rest&&... rest) {
-  auto const last = detail::trailing<Exec, 2, detail::Returns::value>(rest...);
-  return detail::reduce_runs("korral::core::reduce_by_key", exec, keys, values, keys_out,
-                             values_out, last.template function<0>(Plus{}),
-                             last.template function<1>(Equal{}), last);
+  if constexpr (detail::accepts<
+                    detail::IsInstance<Exec>, detail::InputSequence<Exec, Keys>,
+                    detail::InputSequence<Exec, Values>, detail::OutputSequence<Exec, KeysOutput>,
+                    detail::OutputSequence<Exec, ValuesOutput>,
+                    detail::EndsWithResult<Exec, 2, Rest...>,
+                    detail::Stores<KeysOutput, detail::ValueOf<Keys>>,
+                    detail::Stores<ValuesOutput, detail::ValueOf<Values>>,
+                    detail::IsOperator<detail::FunctionAt<0, Plus, Rest...>,
+                                       detail::Accumulator<detail::ValueOf<Values>,
+                                                           detail::ValueOf<ValuesOutput>>>,
+                    detail::IsComparator<detail::FunctionAt<1, Equal, Rest...>,
+                                         detail::ValueOf<Keys>>>) {
+    auto const last = detail::trailing<Exec, 2, detail::Returns::value>(rest...);
+    return detail::reduce_runs("korral::core::reduce_by_key", exec, keys, values, keys_out,
+                               values_out, last.template function<0>(Plus{}),
+                               last.template function<1>(Equal{}), last);
+  } else {
+    return Index{0};
+  }
 }
 
 /// run_length_encode(exec, input, values_out, lengths_out[, same]): each run's first item and
@@ -133,10 +148,20 @@ auto reduce_by_key(Exec const& exec, Keys const& keys, Values const& values,
 template <class Exec, class Input, class ValuesOutput, class LengthsOutput, class... Rest>
 auto run_length_encode(Exec const& exec, Input const& input, ValuesOutput const& values_out,
                        LengthsOutput const& lengths_out, Rest&&... rest) {
-  auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
-  return detail::reduce_runs("korral::core::run_length_encode", exec, input, constant(1),
-                             values_out, lengths_out, Plus{}, last.template function<0>(Equal{}),
-                             last);
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                                detail::OutputSequence<Exec, ValuesOutput>,
+                                detail::OutputSequence<Exec, LengthsOutput>,
+                                detail::EndsWithResult<Exec, 1, Rest...>,
+                                detail::Stores<ValuesOutput, detail::ValueOf<Input>>,
+                                detail::IsComparator<detail::FunctionAt<0, Equal, Rest...>,
+                                                     detail::ValueOf<Input>>>) {
+    auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
+    return detail::reduce_runs("korral::core::run_length_encode", exec, input, constant(1),
+                               values_out, lengths_out, Plus{}, last.template function<0>(Equal{}),
+                               last);
+  } else {
+    return Index{0};
+  }
 }
 
 /// segmented_reduce(exec, input, offsets, out, init[, op]): out[s] is the fold of `init` and the
@@ -145,22 +170,37 @@ auto run_length_encode(Exec const& exec, Input const& input, ValuesOutput const&
 template <class Exec, class Input, class Offsets, class Output, class Init, class... Rest>
 void segmented_reduce(Exec const& exec, Input const& input, Offsets const& offsets,
                       Output const& out, Init const& init, Rest&&... rest) {
-  using namespace detail;
-  std::string const name = "korral::core::segmented_reduce";
-  auto const last = trailing<Exec, 1>(rest...);
-  auto const in = leading_input<Exec>(name, input);
-  auto const bounds = leading_input<Exec>(name, offsets);
-  Index const segments = bounds.size() - 1;
-  auto op = last.template function<0>(Plus{});
-  using T =
-      Running<Accumulator<Init, Accumulator<ValueOf<Input>, ValueOf<Output>>>, decltype(op), Exec>;
-  SegmentFold<T, SequenceOf<Input>, SequenceOf<Output>, decltype(op)> const fold{
-      in, output<Exec>(name, out, segments), static_cast<T>(init), op};
-  require_distinct(name, in, fold.out);
-  require_distinct(name, bounds, fold.out);
-  reduce_segments(name + "::fold", exec, segments, in.size(),
-                  ReadAs<SequenceOf<Offsets>, Index>{bounds}, Maybe<T>{}, fold, fold, fold,
-                  last.scratch());
+  if constexpr (detail::accepts<
+                    detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                    detail::InputSequence<Exec, Offsets>, detail::OutputSequence<Exec, Output>,
+                    detail::EndsWithoutResult<Exec, 1, Rest...>,
+                    detail::IsOperator<
+                        detail::FunctionAt<0, Plus, Rest...>,
+                        detail::Accumulator<Init, detail::Accumulator<detail::ValueOf<Input>,
+                                                                      detail::ValueOf<Output>>>>>) {
+    using namespace detail;
+    std::string const name = "korral::core::segmented_reduce";
+    auto const last = trailing<Exec, 1>(rest...);
+    auto const in = leading_input<Exec>(name, input);
+    auto const bounds = leading_input<Exec>(name, offsets);
+    Index const segments = bounds.size() - 1;
+    auto op = last.template function<0>(Plus{});
+    using T = Running<Accumulator<Init, Accumulator<ValueOf<Input>, ValueOf<Output>>>, decltype(op),
+                      Exec>;
+    SegmentFold<T, SequenceOf<Input>, SequenceOf<Output>, decltype(op)> const fold{
+        in, output<Exec>(name, out, segments), static_cast<T>(init), op};
+    require_distinct(name, in, fold.out);
+    require_distinct(name, bounds, fold.out);
+    reduce_segments(name + "::fold", exec, segments, in.size(),
+                    ReadAs<SequenceOf<Offsets>, Index>{bounds}, Maybe<T>{}, fold, fold, fold,
+                    last.scratch());
+  }
 }
+
+KORRAL_IMPL_USAGE(reduce_by_key,
+                  "reduce_by_key(exec, keys, values, keys_out, values_out[, op[, same]])");
+KORRAL_IMPL_USAGE(run_length_encode,
+                  "run_length_encode(exec, input, values_out, lengths_out[, same])");
+KORRAL_IMPL_USAGE(segmented_reduce, "segmented_reduce(exec, input, offsets, out, init[, op])");
 
 }  // namespace korral

@@ -38,14 +38,29 @@ void find_bounds_of(std::string const& name, Exec const& exec, Sorted const& sor
 template <class Exec, class Sorted, class Queries, class Output, class Compare = Less>
 void lower_bound(Exec const& exec, Sorted const& sorted, Queries const& queries, Output const& out,
                  Compare const& less = {}) {
-  detail::find_bounds_of<false>("korral::core::lower_bound", exec, sorted, queries, out, less);
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Sorted>,
+                                detail::InputSequence<Exec, Queries>,
+                                detail::OutputSequence<Exec, Output>,
+                                detail::IsComparator<Compare, detail::ValueOf<Sorted>,
+                                                     detail::ValueOf<Queries> const&>>) {
+    detail::find_bounds_of<false>("korral::core::lower_bound", exec, sorted, queries, out, less);
+  }
 }
 
 /// out[i] is the number of items of `sorted` that aren't greater than queries[i].
 template <class Exec, class Sorted, class Queries, class Output, class Compare = Less>
 void upper_bound(Exec const& exec, Sorted const& sorted, Queries const& queries, Output const& out,
                  Compare const& less = {}) {
-  detail::find_bounds_of<true>("korral::core::upper_bound", exec, sorted, queries, out, less);
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Sorted>,
+                                detail::InputSequence<Exec, Queries>,
+                                detail::OutputSequence<Exec, Output>,
+                                detail::IsComparator<Compare, detail::ValueOf<Queries> const&,
+                                                     detail::ValueOf<Sorted>>>) {
+    detail::find_bounds_of<true>("korral::core::upper_bound", exec, sorted, queries, out, less);
+  }
 }
+
+KORRAL_IMPL_USAGE(lower_bound, "lower_bound(exec, sorted, queries, out[, less])");
+KORRAL_IMPL_USAGE(upper_bound, "upper_bound(exec, sorted, queries, out[, less])");
 
 }  // namespace korral

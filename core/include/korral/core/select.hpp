@@ -145,12 +145,20 @@ template <class Exec, class Input, class Output, class Pred, class... Rest>
   requires(!detail::SequenceLike<Pred>)
 auto copy_if(Exec const& exec, Input const& input, Output const& out, Pred const& pred,
              Rest&&... rest) {
-  return detail::selection(
-      "korral::core::copy_if", exec, input, out,
-      detail::trailing<Exec, 0, detail::Returns::value>(rest...),
-      [&](auto const& label, auto const& in, auto const& to, auto* count, auto& scratch) {
-        detail::select_if(label, exec, in, to, pred, count, scratch);
-      });
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                                detail::OutputSequence<Exec, Output>,
+                                detail::EndsWithResult<Exec, 0, Rest...>,
+                                detail::Stores<Output, detail::ValueOf<Input>>,
+                                detail::TestsElements<Pred, Input>>) {
+    return detail::selection(
+        "korral::core::copy_if", exec, input, out,
+        detail::trailing<Exec, 0, detail::Returns::value>(rest...),
+        [&](auto const& label, auto const& in, auto const& to, auto* count, auto& scratch) {
+          detail::select_if(label, exec, in, to, pred, count, scratch);
+        });
+  } else {
+    return Index{0};
+  }
 }
 
 /// Copies the items whose entry in `stencil` satisfies `pred`.
@@ -158,50 +166,81 @@ template <class Exec, class Input, class Stencil, detail::SequenceLike Output, c
           class... Rest>
 auto copy_if(Exec const& exec, Input const& input, Stencil const& stencil, Output const& out,
              Pred const& pred, Rest&&... rest) {
-  char const* const name = "korral::core::copy_if";
-  return detail::selection(
-      name, exec, input, out, detail::trailing<Exec, 0, detail::Returns::value>(rest...),
-      [&](auto const& label, auto const& in, auto const& to, auto* count, auto& scratch) {
-        auto const flags =
-            transformed(detail::matching_input<Exec>(name, "stencil", stencil, in.size()), pred);
-        detail::require_distinct(name, flags, to);
-        detail::select_flagged(label, exec, in, flags, to, count, scratch);
-      });
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                                detail::InputSequence<Exec, Stencil>,
+                                detail::OutputSequence<Exec, Output>,
+                                detail::EndsWithResult<Exec, 0, Rest...>,
+                                detail::Stores<Output, detail::ValueOf<Input>>,
+                                detail::TestsElements<Pred, Stencil>>) {
+    char const* const name = "korral::core::copy_if";
+    return detail::selection(
+        name, exec, input, out, detail::trailing<Exec, 0, detail::Returns::value>(rest...),
+        [&](auto const& label, auto const& in, auto const& to, auto* count, auto& scratch) {
+          auto const flags =
+              transformed(detail::matching_input<Exec>(name, "stencil", stencil, in.size()), pred);
+          detail::require_distinct(name, flags, to);
+          detail::select_flagged(label, exec, in, flags, to, count, scratch);
+        });
+  } else {
+    return Index{0};
+  }
 }
 
 /// Moves the items that satisfy `pred` to the front of `data`, and the others behind them. The
 /// count is of the first kind.
 template <class Exec, class Data, class Pred, class... Rest>
 auto partition(Exec const& exec, Data const& data, Pred const& pred, Rest&&... rest) {
-  return detail::selection_in_place(
-      "korral::core::partition", exec, data,
-      detail::trailing<Exec, 0, detail::Returns::value>(rest...),
-      [&]<class Count>(auto const& label, auto const& in, auto const& to, Count* count,
-                       detail::Scratch<Exec>& scratch) {
-        auto* const others = scratch.template take<Count>(exec, 1);
-        detail::select_if(label, exec, in, to, pred, count, scratch);
-        detail::select_flagged(
-            label, exec, in, transformed(transformed(in, pred), detail::Not{}),
-            permuted(to, transformed(counting(Index{0}), detail::After<Count>{count})), others,
-            scratch);
-      });
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::OutputSequence<Exec, Data>,
+                                detail::EndsWithResult<Exec, 0, Rest...>,
+                                detail::TestsElements<Pred, Data>>) {
+    return detail::selection_in_place(
+        "korral::core::partition", exec, data,
+        detail::trailing<Exec, 0, detail::Returns::value>(rest...),
+        [&]<class Count>(auto const& label, auto const& in, auto const& to, Count* count,
+                         detail::Scratch<Exec>& scratch) {
+          auto* const others = scratch.template take<Count>(exec, 1);
+          detail::select_if(label, exec, in, to, pred, count, scratch);
+          detail::select_flagged(
+              label, exec, in, transformed(transformed(in, pred), detail::Not{}),
+              permuted(to, transformed(counting(Index{0}), detail::After<Count>{count})), others,
+              scratch);
+        });
+  } else {
+    return Index{0};
+  }
 }
 
 /// unique_copy(exec, input, out[, same]): copies the first item of each run of equal ones.
 template <class Exec, class Input, class Output, class... Rest>
 auto unique_copy(Exec const& exec, Input const& input, Output const& out, Rest&&... rest) {
-  auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
-  return detail::selection("korral::core::unique_copy", exec, input, out, last,
-                           detail::first_of_runs(exec, last.template function<0>(Equal{})));
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                                detail::OutputSequence<Exec, Output>,
+                                detail::EndsWithResult<Exec, 1, Rest...>,
+                                detail::Stores<Output, detail::ValueOf<Input>>,
+                                detail::IsComparator<detail::FunctionAt<0, Equal, Rest...>,
+                                                     detail::ValueOf<Input>>>) {
+    auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
+    return detail::selection("korral::core::unique_copy", exec, input, out, last,
+                             detail::first_of_runs(exec, last.template function<0>(Equal{})));
+  } else {
+    return Index{0};
+  }
 }
 
 /// unique(exec, data[, same]): the same, to the front of `data`.
 template <class Exec, class Data, class... Rest>
 auto unique(Exec const& exec, Data const& data, Rest&&... rest) {
-  auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
-  return detail::selection_in_place(
-      "korral::core::unique", exec, data, last,
-      detail::first_of_runs(exec, last.template function<0>(Equal{})));
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::OutputSequence<Exec, Data>,
+                                detail::EndsWithResult<Exec, 1, Rest...>,
+                                detail::IsComparator<detail::FunctionAt<0, Equal, Rest...>,
+                                                     detail::ValueOf<Data>>>) {
+    auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
+    return detail::selection_in_place(
+        "korral::core::unique", exec, data, last,
+        detail::first_of_runs(exec, last.template function<0>(Equal{})));
+  } else {
+    return Index{0};
+  }
 }
 
 /// unique_by_key_copy(exec, keys, values, keys_out, values_out[, same]): copies the first key and
@@ -210,19 +249,47 @@ template <class Exec, class Keys, class Values, class KeysOutput, class ValuesOu
 auto unique_by_key_copy(Exec const& exec, Keys const& keys, Values const& values,
                         KeysOutput const& keys_out, ValuesOutput const& values_out,
                         Rest&&... rest) {
-  auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
-  return detail::selection("korral::core::unique_by_key_copy", exec, zip(keys, values),
-                           zip(keys_out, values_out), last,
-                           detail::first_of_key_runs(exec, last.template function<0>(Equal{})));
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Keys>,
+                                detail::InputSequence<Exec, Values>,
+                                detail::OutputSequence<Exec, KeysOutput>,
+                                detail::OutputSequence<Exec, ValuesOutput>,
+                                detail::EndsWithResult<Exec, 1, Rest...>,
+                                detail::Stores<KeysOutput, detail::ValueOf<Keys>>,
+                                detail::Stores<ValuesOutput, detail::ValueOf<Values>>,
+                                detail::IsComparator<detail::FunctionAt<0, Equal, Rest...>,
+                                                     detail::ValueOf<Keys>>>) {
+    auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
+    return detail::selection("korral::core::unique_by_key_copy", exec, zip(keys, values),
+                             zip(keys_out, values_out), last,
+                             detail::first_of_key_runs(exec, last.template function<0>(Equal{})));
+  } else {
+    return Index{0};
+  }
 }
 
 /// unique_by_key(exec, keys, values[, same]): the same, to the front of `keys` and `values`.
 template <class Exec, class Keys, class Values, class... Rest>
 auto unique_by_key(Exec const& exec, Keys const& keys, Values const& values, Rest&&... rest) {
-  auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
-  return detail::selection_in_place(
-      "korral::core::unique_by_key", exec, zip(keys, values), last,
-      detail::first_of_key_runs(exec, last.template function<0>(Equal{})));
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::OutputSequence<Exec, Keys>,
+                                detail::OutputSequence<Exec, Values>,
+                                detail::EndsWithResult<Exec, 1, Rest...>,
+                                detail::IsComparator<detail::FunctionAt<0, Equal, Rest...>,
+                                                     detail::ValueOf<Keys>>>) {
+    auto const last = detail::trailing<Exec, 1, detail::Returns::value>(rest...);
+    return detail::selection_in_place(
+        "korral::core::unique_by_key", exec, zip(keys, values), last,
+        detail::first_of_key_runs(exec, last.template function<0>(Equal{})));
+  } else {
+    return Index{0};
+  }
 }
+
+KORRAL_IMPL_USAGE(copy_if, "copy_if(exec, input[, stencil], out, predicate)");
+KORRAL_IMPL_USAGE(partition, "partition(exec, data, predicate)");
+KORRAL_IMPL_USAGE(unique_copy, "unique_copy(exec, input, out[, same])");
+KORRAL_IMPL_USAGE(unique, "unique(exec, data[, same])");
+KORRAL_IMPL_USAGE(unique_by_key_copy,
+                  "unique_by_key_copy(exec, keys, values, keys_out, values_out[, same])");
+KORRAL_IMPL_USAGE(unique_by_key, "unique_by_key(exec, keys, values[, same])");
 
 }  // namespace korral

@@ -2,8 +2,7 @@
 // read, and keep the Views that they are made of alive.
 #pragma once
 
-#include <korral/core/detail/sequences/apply.hpp>
-#include <korral/core/detail/sequences/sequence.hpp>
+#include <korral/core/detail/sequences/sequence_rules.hpp>
 
 namespace korral {
 namespace detail {
@@ -100,8 +99,6 @@ struct Transformed : SequenceTypes<Applied<Base, F>> {
 
 template <class Base, class Map>
 struct Permuted : SequenceTypes<typename Base::reference, typename Base::value_type> {
-  static_assert(std::is_integral_v<typename Map::value_type>, "korral: a map must hold integers");
-
   Base base;
   Map map;
 
@@ -146,49 +143,62 @@ inline constexpr detail::Constant<detail::Ignore> discard{{{}, detail::unbounded
 /// Tuples of the parts' elements. It can be written if they all can. Their lengths must agree.
 template <class... Parts>
 auto zip(Parts const&... parts) {
-  Index const count = std::min({detail::as_sequence(parts).size()...});
-  for (Index const size : {detail::as_sequence(parts).size()...}) {
-    if (size != count && size != detail::unbounded) {
-      detail::fail("korral::zip", "the lengths differ: ", count, " and ", size);
+  if constexpr (detail::accepts<detail::IsSequence<Parts>...>) {
+    Index const count = std::min({detail::as_sequence(parts).size()...});
+    for (Index const size : {detail::as_sequence(parts).size()...}) {
+      if (size != count && size != detail::unbounded) {
+        detail::fail("korral::zip", "the lengths differ: ", count, " and ", size);
+      }
     }
+    return detail::Zip<detail::SequenceOf<Parts>...>{{}, {detail::as_sequence(parts)...}, count};
+  } else {
+    return detail::Rejected{};
   }
-  return detail::Zip<detail::SequenceOf<Parts>...>{{}, {detail::as_sequence(parts)...}, count};
 }
 
 /// f(input[i]). `f` may be called more than once for an element.
 template <class Input, class F>
 auto transformed(Input const& input, F const& f) {
-  if constexpr (detail::check_takes_elements<F, detail::SequenceOf<Input>>()) {
+  if constexpr (detail::accepts<detail::IsSequence<Input>, detail::MapsElements<F, Input>>) {
     return detail::Transformed<detail::SequenceOf<Input>, F>{{}, detail::as_sequence(input), f};
   } else {
-    return detail::as_sequence(input);
+    return detail::Rejected{};
   }
 }
 
 /// source[map[i]]. It can be written if `source` can. The map's entries must lie within `source`.
 template <class Source, class Map>
 auto permuted(Source const& source, Map const& map) {
-  return detail::Permuted<detail::SequenceOf<Source>, detail::SequenceOf<Map>>{
-      {}, detail::as_sequence(source), detail::as_sequence(map)};
+  if constexpr (detail::accepts<detail::IsSequence<Source>, detail::IsSequence<Map>,
+                                detail::HoldsIntegers<Map>>) {
+    return detail::Permuted<detail::SequenceOf<Source>, detail::SequenceOf<Map>>{
+        {}, detail::as_sequence(source), detail::as_sequence(map)};
+  } else {
+    return detail::Rejected{};
+  }
 }
 
 /// The elements [begin, end). A slice of a View is a subview, and of a zip a zip of slices.
 template <class Input>
 auto slice(Input const& input, Index begin, Index end) {
-  auto const sequence = detail::as_sequence(input);
-  if (begin < 0 || end < begin || end > sequence.size()) {
-    detail::fail("korral::slice", "[", begin, ", ", end, ") is not within ", sequence.size(),
-                 " items");
-  }
-  if constexpr (Kokkos::is_view_v<Input>) {
-    return Kokkos::subview(input, Kokkos::pair<Index, Index>(begin, end));
-  } else if constexpr (requires { sequence.view; }) {
-    return slice(sequence.view, begin, end);
-  } else if constexpr (requires { sequence.parts; }) {
-    return sequence.with_parts(
-        [&](auto const&... part) { return zip(korral::slice(part, begin, end)...); });
+  if constexpr (detail::accepts<detail::IsSequence<Input>>) {
+    auto const sequence = detail::as_sequence(input);
+    if (begin < 0 || end < begin || end > sequence.size()) {
+      detail::fail("korral::slice", "[", begin, ", ", end, ") is not within ", sequence.size(),
+                   " items");
+    }
+    if constexpr (Kokkos::is_view_v<Input>) {
+      return Kokkos::subview(input, Kokkos::pair<Index, Index>(begin, end));
+    } else if constexpr (requires { sequence.view; }) {
+      return slice(sequence.view, begin, end);
+    } else if constexpr (requires { sequence.parts; }) {
+      return sequence.with_parts(
+          [&](auto const&... part) { return zip(korral::slice(part, begin, end)...); });
+    } else {
+      return permuted(sequence, counting(begin, end));
+    }
   } else {
-    return permuted(sequence, counting(begin, end));
+    return detail::Rejected{};
   }
 }
 

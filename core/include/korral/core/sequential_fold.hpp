@@ -31,8 +31,9 @@ template <class Exec, std::size_t Rank, class Init, class Step, class... Rest>
 auto sequential_fold(std::string const& label, Exec const& exec, detail::Bound const (&begin)[Rank],
                      detail::Bound const (&end)[Rank], Init const& init, Step const& step,
                      Rest&&... rest) {
-  using Box = detail::IndexBox<Rank>;
-  if constexpr (Box::template accepts<Step, Init const&>()) {
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::EndsWithResult<Exec, 0, Rest...>,
+                                detail::IsLoopBody<Rank, Step, Init const&>>) {
+    using Box = detail::IndexBox<Rank>;
     using State =
         detail::Accumulator<Init, std::remove_cvref_t<decltype(Box::call(step, {}, init))>>;
     Box const box(label, begin, end);
@@ -52,5 +53,7 @@ auto sequential_fold(std::string const& label, Exec const& exec, Index begin, In
                      Init const& init, Step const& step, Rest&&... rest) {
   return korral::sequential_fold<Exec, 1>(label, exec, {begin}, {end}, init, step, rest...);
 }
+
+KORRAL_IMPL_USAGE(sequential_fold, "sequential_fold(label, exec, begin, end, init, step)");
 
 }  // namespace korral

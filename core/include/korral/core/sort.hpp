@@ -37,6 +37,23 @@ template <class... Keys>
 inline constexpr bool has_digits<Tuple<Keys...>> =
     ((std::is_arithmetic_v<Keys> && sizeof(Keys) <= 8) && ...);
 
+template <class T>
+struct IsStored {
+  static constexpr bool value = is_stored<SequenceOf<T>>;
+  static_assert(value,
+                "korral::sort: only writable Views, and zips of them, can be sorted in place");
+};
+
+template <class Key>
+struct HasDigits {
+  static constexpr bool value = has_digits<Key>;
+  static_assert(value, "korral::sort: a BitRange needs keys that are numbers or Tuples of numbers");
+};
+
+template <class Order, class Key>
+using Orders = std::conditional_t<std::is_same_v<Order, BitRange>, HasDigits<Key>,
+                                  IsComparator<Order, Key const&>>;
+
 template <class View>
 auto columns_of(ViewSequence<View> const& sequence) {
   if constexpr (ViewSequence<View>::contiguous) {
@@ -96,8 +113,6 @@ void sort_columns(std::string const& name, Exec const& exec, Index count,
   using Order = decltype(order);
   BitRange range{0, key_bits};
   if constexpr (std::is_same_v<Order, BitRange>) {
-    static_assert(has_digits<Key>,
-                  "korral::sort: a BitRange needs keys that are numbers or Tuples of numbers");
     range = order;
     if (range.begin < 0 || range.end < range.begin || range.end > key_bits) {
       fail(name, "bits [", range.begin, ", ", range.end, ") are not within keys of ", key_bits,
@@ -112,7 +127,7 @@ void sort_columns(std::string const& name, Exec const& exec, Index count,
   if constexpr (has_digits<Key> &&
                 (std::is_same_v<Order, Less> || std::is_same_v<Order, BitRange>)) {
     sort_by_digits<sizeof...(C)>(name, exec, count, rows, range, scratch);
-  } else if constexpr (check_callable<Order, Key const&, Key const&>()) {
+  } else {
     merge_sort(name + "::merge", exec, count, rows, ReadKey<Key, decltype(key_columns)>{}, order);
   }
   if (&rows.current.template cell<0>(0) != &given.template cell<0>(0)) {
@@ -123,20 +138,15 @@ void sort_columns(std::string const& name, Exec const& exec, Index count,
 template <class Exec, class Rest, class Keys, class... Values>
 void sort_sequences(std::string const& name, Exec const& exec, Rest const& rest, Keys const& keys,
                     Values const&... values) {
-  constexpr bool stored = is_stored<Keys> && (is_stored<Values> && ...);
-  static_assert(stored,
-                "korral::sort: only writable Views, and zips of them, can be sorted in place");
-  if constexpr (stored) {
-    (require_size(name, "values", values.size(), keys.size()), ...);
-    std::apply(
-        [&](auto const&... columns) {
-          sort_columns<typename Keys::value_type>(
-              name, exec, keys.size(),
-              std::make_index_sequence<std::tuple_size_v<decltype(columns_of(keys))>>{}, rest,
-              columns...);
-        },
-        std::tuple_cat(columns_of(keys), columns_of(values)...));
-  }
+  (require_size(name, "values", values.size(), keys.size()), ...);
+  std::apply(
+      [&](auto const&... columns) {
+        sort_columns<typename Keys::value_type>(
+            name, exec, keys.size(),
+            std::make_index_sequence<std::tuple_size_v<decltype(columns_of(keys))>>{}, rest,
+            columns...);
+      },
+      std::tuple_cat(columns_of(keys), columns_of(values)...));
 }
 
 }  // namespace detail
@@ -144,15 +154,29 @@ void sort_sequences(std::string const& name, Exec const& exec, Rest const& rest,
 /// sort(exec, keys[, less or BitRange])
 template <class Exec, class Keys, class... Rest>
 void sort(Exec const& exec, Keys const& keys, Rest&&... rest) {
-  detail::sort_sequences("korral::core::sort", exec, detail::trailing<Exec, 1>(rest...),
-                         detail::reachable<Exec>(keys));
+  if constexpr (detail::accepts<
+                    detail::IsInstance<Exec>, detail::InputSequence<Exec, Keys>,
+                    detail::IsStored<Keys>, detail::EndsWithoutResult<Exec, 1, Rest...>,
+                    detail::Orders<detail::FunctionAt<0, Less, Rest...>, detail::ValueOf<Keys>>>) {
+    detail::sort_sequences("korral::core::sort", exec, detail::trailing<Exec, 1>(rest...),
+                           detail::reachable<Exec>(keys));
+  }
 }
 
 /// sort_by_key(exec, keys, values[, less or BitRange]): each value moves with its key.
 template <class Exec, class Keys, class Values, class... Rest>
 void sort_by_key(Exec const& exec, Keys const& keys, Values const& values, Rest&&... rest) {
-  detail::sort_sequences("korral::core::sort_by_key", exec, detail::trailing<Exec, 1>(rest...),
-                         detail::reachable<Exec>(keys), detail::reachable<Exec>(values));
+  if constexpr (detail::accepts<
+                    detail::IsInstance<Exec>, detail::InputSequence<Exec, Keys>,
+                    detail::InputSequence<Exec, Values>, detail::IsStored<Keys>,
+                    detail::IsStored<Values>, detail::EndsWithoutResult<Exec, 1, Rest...>,
+                    detail::Orders<detail::FunctionAt<0, Less, Rest...>, detail::ValueOf<Keys>>>) {
+    detail::sort_sequences("korral::core::sort_by_key", exec, detail::trailing<Exec, 1>(rest...),
+                           detail::reachable<Exec>(keys), detail::reachable<Exec>(values));
+  }
 }
+
+KORRAL_IMPL_USAGE(sort, "sort(exec, keys[, less])");
+KORRAL_IMPL_USAGE(sort_by_key, "sort_by_key(exec, keys, values[, less])");
 
 }  // namespace korral

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <vector>
 
+#include <korral/core/detail/support/rules.hpp>
 #include <korral/core/error.hpp>
 #include <korral/core/workspace.hpp>
 
@@ -59,5 +60,8 @@ std::vector<typename View::non_const_value_type> to_host(Exec const& exec, View 
   exec.fence("korral::core::to_host::copy");
   return values;
 }
+
+KORRAL_IMPL_USAGE(to_device, "to_device(exec, std_vector)");
+KORRAL_IMPL_USAGE(to_host, "to_host(exec, view)");
 
 }  // namespace korral

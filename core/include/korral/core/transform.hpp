@@ -53,11 +53,12 @@ void copy_items(std::string const& label, Exec const& exec, Index count, In cons
 template <class Exec, class Input, class Output>
 void checked_copy(std::string const& name, Exec const& exec, Input const& input,
                   Output const& out) {
-  if constexpr (check_writable<Output>()) {
-    auto const in = leading_input<Exec>(name, input);
-    copy_items(name + "::copy", exec, in.size(), in, output<Exec>(name, out, in.size()));
-  }
+  auto const in = leading_input<Exec>(name, input);
+  copy_items(name + "::copy", exec, in.size(), in, output<Exec>(name, out, in.size()));
 }
+
+template <class Output, class F, class Input>
+struct StoresResult : Stores<Output, Applied<SequenceOf<Input>, F>> {};
 
 template <class In, class F>
 struct VisitItem {
@@ -72,8 +73,9 @@ struct VisitItem {
 /// Calls `f` once with each element, through which it may write.
 template <class Exec, class Input, class F>
 void for_each(Exec const& exec, Input const& input, F const& f) {
-  using In = detail::SequenceOf<Input>;
-  if constexpr (detail::check_takes_elements<F, In>()) {
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                                detail::TakesElements<F, Input>>) {
+    using In = detail::SequenceOf<Input>;
     In const in = detail::leading_input<Exec>("korral::core::for_each", input);
     backend::for_each_index("korral::core::for_each::visit", exec, in.size(),
                             detail::VisitItem<In, F>{in, f});
@@ -83,20 +85,30 @@ void for_each(Exec const& exec, Input const& input, F const& f) {
 /// out[i] = input[i].
 template <class Exec, class Input, class Output>
 void copy(Exec const& exec, Input const& input, Output const& out) {
-  detail::checked_copy("korral::core::copy", exec, input, out);
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                                detail::OutputSequence<Exec, Output>,
+                                detail::Stores<Output, detail::ValueOf<Input>>>) {
+    detail::checked_copy("korral::core::copy", exec, input, out);
+  }
 }
 
 /// out[i] = value.
 template <class Exec, class Output, class T>
 void fill(Exec const& exec, Output const& out, T const& value) {
-  detail::checked_copy("korral::core::fill", exec, constant(value, detail::as_sequence(out).size()),
-                       out);
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::OutputSequence<Exec, Output>,
+                                detail::Stores<Output, T>>) {
+    detail::checked_copy("korral::core::fill", exec,
+                         constant(value, detail::as_sequence(out).size()), out);
+  }
 }
 
 /// out[i] = f(input[i]). For a function of several arrays, zip them.
 template <class Exec, class Input, class Output, class F>
 void transform(Exec const& exec, Input const& input, Output const& out, F const& f) {
-  if constexpr (detail::check_takes_elements<F, detail::SequenceOf<Input>>()) {
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                                detail::OutputSequence<Exec, Output>,
+                                detail::MapsElements<F, Input>,
+                                detail::StoresResult<Output, F, Input>>) {
     detail::checked_copy("korral::core::transform", exec, transformed(input, f), out);
   }
 }
@@ -104,19 +116,37 @@ void transform(Exec const& exec, Input const& input, Output const& out, F const&
 /// out[i] = source[map[i]]. `out` can't be `source`.
 template <class Exec, class Map, class Source, class Output>
 void gather(Exec const& exec, Map const& map, Source const& source, Output const& out) {
-  char const* const name = "korral::core::gather";
-  detail::require_distinct(name, detail::as_sequence(source), detail::as_sequence(out));
-  detail::checked_copy(name, exec, permuted(source, map), out);
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Map>,
+                                detail::InputSequence<Exec, Source>,
+                                detail::OutputSequence<Exec, Output>, detail::HoldsIntegers<Map>,
+                                detail::Stores<Output, detail::ValueOf<Source>>>) {
+    char const* const name = "korral::core::gather";
+    detail::require_distinct(name, detail::as_sequence(source), detail::as_sequence(out));
+    detail::checked_copy(name, exec, permuted(source, map), out);
+  }
 }
 
 /// out[map[i]] = input[i]. No two entries of `map` may be equal, and `out` can't be an input.
 template <class Exec, class Input, class Map, class Output>
 void scatter(Exec const& exec, Input const& input, Map const& map, Output const& out) {
-  char const* const name = "korral::core::scatter";
-  auto const pairs = zip(input, map);
-  detail::require_distinct(name, pairs, detail::as_sequence(out));
-  detail::checked_copy(name, exec, slice(input, 0, detail::leading_input<Exec>(name, pairs).size()),
-                       permuted(out, map));
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
+                                detail::InputSequence<Exec, Map>,
+                                detail::OutputSequence<Exec, Output>, detail::HoldsIntegers<Map>,
+                                detail::Stores<Output, detail::ValueOf<Input>>>) {
+    char const* const name = "korral::core::scatter";
+    auto const pairs = zip(input, map);
+    detail::require_distinct(name, pairs, detail::as_sequence(out));
+    detail::checked_copy(name, exec,
+                         slice(input, 0, detail::leading_input<Exec>(name, pairs).size()),
+                         permuted(out, map));
+  }
 }
+
+KORRAL_IMPL_USAGE(for_each, "for_each(exec, input, f)");
+KORRAL_IMPL_USAGE(copy, "copy(exec, input, out)");
+KORRAL_IMPL_USAGE(fill, "fill(exec, out, value)");
+KORRAL_IMPL_USAGE(transform, "transform(exec, input, out, f)");
+KORRAL_IMPL_USAGE(gather, "gather(exec, map, source, out)");
+KORRAL_IMPL_USAGE(scatter, "scatter(exec, input, map, out)");
 
 }  // namespace korral

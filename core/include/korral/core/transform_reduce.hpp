@@ -2,7 +2,7 @@
 
 #include <korral/core/detail/scans/operators.hpp>
 #include <korral/core/detail/scans/reduce.hpp>
-#include <korral/core/detail/support/callable.hpp>
+#include <korral/core/detail/support/rules.hpp>
 #include <korral/core/functional.hpp>
 
 namespace korral {
@@ -26,7 +26,9 @@ template <class Exec, class Init, class Op, class F>
 auto transform_reduce(std::string const& label, Exec const& exec, Index begin, Index end,
                       Init const& init, Op const& op, F const& f,
                       OptionalWorkspace<Exec> workspace = {}) {
-  if constexpr (detail::check_callable<F, Index>()) {
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::Callable<F, Index>,
+                                detail::HasResult<detail::ReturnedBy<F, Index>>,
+                                detail::Reduces<Op, Init, detail::ReturnedBy<F, Index>>>) {
     using T = detail::Accumulator<Init, detail::ResultOf<F, Index>>;
     T* const result = workspace.template take<T>(exec, 1);
     detail::reduce_indices(label, exec, begin < end ? end - begin : 0, static_cast<T>(init), op,
@@ -41,12 +43,17 @@ auto transform_reduce(std::string const& label, Exec const& exec, Index begin, I
 template <class Exec, class F>
 auto transform_reduce(std::string const& label, Exec const& exec, Index begin, Index end,
                       F const& f, OptionalWorkspace<Exec> workspace = {}) {
-  if constexpr (detail::check_callable<F, Index>()) {
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::Callable<F, Index>,
+                                detail::HasResult<detail::ReturnedBy<F, Index>>>) {
     using Sum = detail::SumOf<detail::ResultOf<F, Index>>;
     return transform_reduce(label, exec, begin, end, Sum{}, Plus{}, f, workspace);
   } else {
     return 0;
   }
 }
+
+KORRAL_IMPL_USAGE(transform_reduce,
+                  "transform_reduce(label, exec, begin, end[, init, op], f), or as "
+                  "transform_reduce(exec, input, init, op, f)");
 
 }  // namespace korral

@@ -6,7 +6,7 @@
 
 #include <korral/core/detail/support/strided.hpp>
 #include <korral/core/transform_reduce.hpp>
-#include <korral/graph/detail/namespace.hpp>
+#include <korral/graph/detail/rules.hpp>
 #include <korral/graph/edges.hpp>
 
 namespace korral::graph::detail {
@@ -22,8 +22,6 @@ struct EdgeColumns {
 template <class Exec, class View>
 EdgeColumns<typename View::non_const_value_type> edge_columns(std::string_view name,
                                                               View const& edges) {
-  static_assert(View::rank == 2, "korral: pass an M x 2 View, or korral::graph::Edges{from, to}");
-  require_reachable<Exec, typename View::memory_space>();
   if (edges.extent(1) != 2 && edges.extent(0) != 0) {
     fail(name, "edges is ", edges.extent(0), " x ", edges.extent(1), ", but must be M x 2");
   }

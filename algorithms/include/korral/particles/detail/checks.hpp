@@ -6,6 +6,7 @@
 
 #include <korral/core/transform_reduce.hpp>
 #include <korral/particles/detail/force_problem.hpp>
+#include <korral/particles/detail/rules.hpp>
 
 namespace korral::particles::detail {
 
@@ -22,12 +23,6 @@ template <class Exec, class Positions, class Masses>
 Sources<typename Positions::non_const_value_type> checked_sources(std::string_view function,
                                                                   Positions const& positions,
                                                                   Masses const& masses) {
-  static_assert(std::is_same_v<typename Positions::non_const_value_type,
-                               typename Masses::non_const_value_type>,
-                "korral::particles: a call's arrays must be all float or all double");
-  static_assert(std::is_floating_point_v<typename Masses::value_type> &&
-                    sizeof(typename Masses::value_type) <= 8,
-                "korral::particles: bodies must be given in float or double");
   auto const where = triples<Exec>(function, "positions", positions).as_const();
   auto const weights = strided<Exec>(masses).as_const();
   require_size(function, "masses", weights.size, where.size());

@@ -61,9 +61,11 @@ class HeldCloud {
 
   template <class Points>
   DecimateJob<T> job_for(Points const& points, Fields const& fields) const {
-    static_assert(std::is_same_v<typename Points::non_const_value_type, T>,
-                  "korral::points::VoxelAccumulator: the points must have the accumulator's type");
-    return decimate_job<Exec>(points, options_, fields);
+    if constexpr (accepts<InputPoints<Exec, Points>, HasAccumulatorType<Points, T>>) {
+      return decimate_job<Exec>(points, options_, fields);
+    } else {
+      return {};
+    }
   }
 
  protected:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <korral/points/detail/job.hpp>
+#include <korral/points/detail/rules.hpp>
 #include <korral/points/results.hpp>
 
 namespace korral::points::detail {

@@ -61,6 +61,19 @@ KORRAL_HOLDS_LAMBDAS void fill_ghosts(Exec const& exec, Communicator const& rank
   all_to_all(exec, ranks, part.routing, sent, values + part.first_ghost(), 1, meanwhile);
 }
 
+template <class View>
+struct HoldsGlobalVertices {
+  static constexpr bool value = std::is_same_v<ElementOf<View>, std::int32_t> ||
+                                std::is_same_v<ElementOf<View>, std::int64_t>;
+  static_assert(value, "korral::mpi: vertices go in a View of std::int32_t or std::int64_t");
+};
+
+template <class View>
+struct HoldsDepths {
+  static constexpr bool value = std::is_same_v<ElementOf<View>, std::int32_t>;
+  static_assert(value, "korral::mpi::bfs: depths must be a View of std::int32_t");
+};
+
 /// Vertices of the whole graph, in a View of either width.
 struct VertexArray {
   Strided<std::int32_t> narrow = {};
@@ -77,8 +90,7 @@ template <class Exec, class View, class Memory>
 VertexArray vertex_array(char const* function, char const* name, View const& view,
                          GraphPart<Memory> const& part) {
   using Id = typename View::value_type;
-  static_assert(std::is_same_v<Id, std::int32_t> || std::is_same_v<Id, std::int64_t>,
-                "korral::mpi: vertices go in a View of std::int32_t or std::int64_t");
+
   require_size(function, name, static_cast<Index>(view.size()), part.owned());
   if (part.starts.back() - 1 > std::numeric_limits<Id>::max())
     fail(function, name, " has 32 bits, but there are ", part.starts.back(), " vertices");
@@ -92,7 +104,6 @@ VertexArray vertex_array(char const* function, char const* name, View const& vie
 template <class Exec, class Memory>
 void require_same_ranks(char const* function, Communicator const& ranks,
                         GraphPart<Memory> const& part) {
-  require_reachable<Exec, Memory>();
   if (part.rank == ranks.rank() && std::ssize(part.starts) == ranks.size() + 1) return;
   fail(function, "this is rank ", ranks.rank(), " of ", ranks.size(), ", but the graph is part ",
        part.rank, " of ", part.starts.size() - 1);

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <korral/core/backend/launch.hpp>
-#include <korral/core/detail/support/callable.hpp>
+#include <korral/core/detail/support/rules.hpp>
 #include <korral/core/error.hpp>
 
 namespace korral::detail {
@@ -41,17 +41,6 @@ struct IndexBox {
       too_many |= __builtin_mul_overflow(count, extent[d], &count);
     }
     if (too_many) fail(label, "the loop has more than 2^63 - 1 indices");
-  }
-
-  template <class Body, class... Leading>
-  static constexpr bool accepts() {
-    if constexpr (Rank == 1) {
-      return check_callable<Body, Leading..., Index>();
-    } else if constexpr (Rank == 2) {
-      return check_callable<Body, Leading..., Index, Index>();
-    } else {
-      return check_callable<Body, Leading..., Index, Index, Index>();
-    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Point point(Index number) const {
@@ -93,5 +82,12 @@ struct IndexBox {
     }
   }
 };
+
+/// The rule for a loop's body, which takes any `Leading` arguments and then an index for each
+/// dimension.
+template <std::size_t Rank, class Body, class... Leading>
+struct IsLoopBody : IsLoopBody<Rank - 1, Body, Leading..., Index> {};
+template <class Body, class... Leading>
+struct IsLoopBody<0, Body, Leading...> : Callable<Body, Leading...> {};
 
 }  // namespace korral::detail

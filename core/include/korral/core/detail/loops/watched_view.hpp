@@ -97,7 +97,7 @@ class WatchedView {
         elements_(view),
         start_(scratch.template take<T>(exec, elements_.count)),
         expected_(scratch.template take<T>(exec, elements_.count)) {
-    require_reachable<Exec, typename View::memory_space>();
+    static_cast<void>(accepts<Reaches<Exec, View>>);
     move(start_, false);
   }
 

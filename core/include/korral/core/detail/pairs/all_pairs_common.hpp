@@ -2,7 +2,7 @@
 #pragma once
 
 #include <korral/core/backend/traits.hpp>
-#include <korral/core/detail/support/callable.hpp>
+#include <korral/core/detail/support/rules.hpp>
 #include <korral/core/index.hpp>
 
 namespace korral::detail {
@@ -21,15 +21,32 @@ struct alignas(16) Packed {
 template <class Pair, class Target, class Source>
 concept Mutual = requires(Pair const pair, Target a, Source b) { pair.mutual(a, b, a, b); };
 
+template <class T>
+struct IsRealArray {
+  static constexpr bool value = is_real_array<T>;
+  static_assert(value,
+                "korral::all_pairs: target, source and pair must each return a Kokkos::Array of "
+                "float or double");
+};
+
+template <class Target, class Source, class Pair, class Store>
+struct IsPairFunction
+    : All<Callable<Pair, Target const&, Source const&>,
+          IsRealArray<ReturnedBy<Pair, Target const&, Source const&>>,
+          Callable<Store, Index, ReturnedBy<Pair, Target const&, Source const&>>> {};
+
+template <class LoadTarget, class LoadSource, class Pair, class Store>
+using IsPairProblem =
+    All<Callable<LoadTarget, Index>, IsRealArray<ReturnedBy<LoadTarget, Index>>,
+        Callable<LoadSource, Index>, IsRealArray<ReturnedBy<LoadSource, Index>>,
+        IsPairFunction<ReturnedBy<LoadTarget, Index>, ReturnedBy<LoadSource, Index>, Pair, Store>>;
+
 template <class LoadTarget, class LoadSource, class Pair>
 struct PairProblem {
   using Target = ResultOf<LoadTarget, Index>;
   using Source = ResultOf<LoadSource, Index>;
   using Sum = ResultOf<Pair, Target const&, Source const&>;
   using Real = typename Target::value_type;
-  static_assert(is_real_array<Target> && is_real_array<Source> && is_real_array<Sum>,
-                "korral::all_pairs: target, source and pair must each return a Kokkos::Array of "
-                "float or double");
 
   static constexpr bool is_mutual = Mutual<Pair, Target, Source>;
 

@@ -27,39 +27,6 @@ constexpr bool takes_element() {
   }
 }
 
-/// Explains at compile time why `F` can't take the elements of `Sequence`. An element that is no
-/// reference into an array is passed as const, so that a write to it can't be silently lost.
-template <class F, class Sequence>
-constexpr bool check_takes_elements() {
-  using Element = typename Sequence::reference const&;
-  using Value = typename Sequence::value_type;
-  constexpr bool works = takes_element<F const&, Element>();
-  if constexpr (works) {
-    return true;
-  } else if constexpr (takes_element<F&, Element>()) {
-    return reject_mutable<F>();
-  } else if constexpr (is_tuple<Value> &&
-                       (std::is_invocable_v<F const&, Value&> ||
-                        std::is_invocable_v<F const&, typename Sequence::reference&>)) {
-    static_assert(
-        works,
-        "korral: a zipped element is a temporary, so take it by value or const reference as "
-        "a Tuple of references, or as separate arguments");
-    return false;
-  } else if constexpr (takes_element<F const&, Value&>()) {
-    static_assert(works,
-                  "korral: the function takes a writable reference to a read-only input, so take "
-                  "that argument by value or const reference");
-    return false;
-  } else {
-    static_assert(
-        works,
-        "korral: the function must take one element of the input, or one argument for each "
-        "zipped array");
-    return false;
-  }
-}
-
 template <class F, class Element, std::size_t... I>
 KOKKOS_FORCEINLINE_FUNCTION decltype(auto) apply_members(F const& f, Element const& element,
                                                          std::index_sequence<I...> /*all*/) {

@@ -20,7 +20,6 @@ concept SequenceLike = LazySequence<T> || Kokkos::is_view_v<T>;
 
 template <class View>
 struct ViewSequence {
-  static_assert(View::rank == 1, "korral: a View must be one-dimensional here; zip its columns");
   using is_korral_sequence = void;
   using reference = typename View::value_type&;
   using value_type = typename View::non_const_value_type;
@@ -44,13 +43,12 @@ inline constexpr bool is_contiguous<ViewSequence<View>> = ViewSequence<View>::co
 
 template <class T>
 auto as_sequence(T const& input) {
-  static_assert(
-      SequenceLike<T>,
-      "korral: pass a View, or a zip, counting, constant, transformed or permuted sequence");
-  if constexpr (Kokkos::is_view_v<T>) {
+  if constexpr (ViewOfRank<T, 1>) {
     return ViewSequence<T>{input};
-  } else {
+  } else if constexpr (LazySequence<T>) {
     return input;
+  } else {
+    return Rejected{};
   }
 }
 
@@ -68,10 +66,9 @@ KOKKOS_FORCEINLINE_FUNCTION typename Sequence::value_type value_at(Sequence cons
 /// A sequence that `exec` can reach.
 template <class Exec, class T>
 SequenceOf<T> reachable(T const& input) {
-  require_reachable<Exec, typename Exec::memory_space>();
   auto sequence = as_sequence(input);
   sequence.for_each_view(
-      []<class View>(View const&) { require_reachable<Exec, typename View::memory_space>(); });
+      []<class View>(View const&) { static_cast<void>(accepts<Reaches<Exec, View>>); });
   return sequence;
 }
 
@@ -94,20 +91,11 @@ SequenceOf<T> matching_input(std::string_view function, std::string_view name, T
   return sequence;
 }
 
-template <class T>
-constexpr bool check_writable() {
-  constexpr bool writable = writes_through<typename SequenceOf<T>::reference>;
-  static_assert(writable,
-                "korral: an output must be writable, so it can't be a View of const or a counting, "
-                "constant or transformed sequence");
-  return writable;
-}
-
 /// An output with room for at least `count` items.
 template <class Exec, class T>
 SequenceOf<T> output(std::string_view function, T const& out, Index count = 0) {
   auto sequence = reachable<Exec>(out);
-  if (check_writable<T>() && sequence.size() < count) {
+  if (sequence.size() < count) {
     fail(function, "the output has room for ", sequence.size(), " items, but needs ", count);
   }
   return sequence;

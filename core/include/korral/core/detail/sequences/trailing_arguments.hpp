@@ -48,14 +48,12 @@ class Trailing {
 
   static constexpr std::size_t workspace_at = find(Argument::workspace, 0);
   static constexpr std::size_t result_at = find(Argument::result, 0);
-  static_assert(find(Argument::misplaced, 0) == absent &&
-                    find(Argument::function, MostFunctions) == absent &&
-                    find(Argument::result, Kind == Returns::value ? 1 : 0) == absent &&
-                    find(Argument::workspace, 1) == absent,
-                "korral: the last arguments may only be this call's function objects, a "
-                "zero-dimensional View if it has a result, and a Workspace");
 
  public:
+  static constexpr bool is_well_formed =
+      find(Argument::misplaced, 0) == absent && find(Argument::function, MostFunctions) == absent &&
+      find(Argument::result, Kind == Returns::value ? 1 : 0) == absent &&
+      find(Argument::workspace, 1) == absent;
   static constexpr bool stays_on_device = result_at != absent;
 
   explicit Trailing(Args&... args) : args_(args...) {}
@@ -84,7 +82,7 @@ class Trailing {
     Scratch<Exec> room = scratch();
     if constexpr (stays_on_device) {
       auto const& view = std::get<result_at>(args_);
-      require_reachable<Exec, typename std::remove_cvref_t<decltype(view)>::memory_space>();
+      static_cast<void>(accepts<Reaches<Exec, std::remove_cvref_t<decltype(view)>>>);
       if (view.data() == nullptr) fail(label, "the View for the result is not allocated");
       run(view.data(), room);
     } else {
@@ -116,5 +114,31 @@ template <class Exec, std::size_t MostFunctions, Returns Kind = Returns::nothing
 Trailing<Exec, MostFunctions, Kind, Args...> trailing(Args&... args) {
   return Trailing<Exec, MostFunctions, Kind, Args...>(args...);
 }
+
+template <class Exec, std::size_t MostFunctions, Returns Kind, class... Args>
+struct EndsWith {
+  static constexpr bool well_formed =
+      Trailing<Exec, MostFunctions, Kind, std::remove_reference_t<Args>...>::is_well_formed;
+  static constexpr bool usable =
+      ((!is_workspace<std::remove_cvref_t<Args>> || std::is_convertible_v<Args&, Scratch<Exec>>) &&
+       ...);
+  static constexpr bool value = well_formed && usable;
+  static_assert(well_formed,
+                "korral: the last arguments may only be this call's function objects, a "
+                "zero-dimensional View if it has a result, and a Workspace");
+  static_assert(usable || !well_formed,
+                "korral: the Workspace can't be const, and must be for this execution space");
+};
+
+template <class Exec, std::size_t MostFunctions, class... Args>
+using EndsWithoutResult = EndsWith<Exec, MostFunctions, Returns::nothing, Args...>;
+template <class Exec, std::size_t MostFunctions, class... Args>
+using EndsWithResult = EndsWith<Exec, MostFunctions, Returns::value, Args...>;
+
+/// The type of the N-th function among the last arguments, or `Default`.
+template <std::size_t N, class Default, class... Args>
+using FunctionAt = decltype(std::declval<Trailing<DefaultExecutionSpace, 0, Returns::nothing,
+                                                  std::remove_reference_t<Args>...>>()
+                                .template function<N>(Default{}));
 
 }  // namespace korral::detail

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include <korral/core/backend/traits.hpp>
+#include <korral/core/detail/support/rules.hpp>
 #include <korral/core/error.hpp>
 #include <korral/core/index.hpp>
 
@@ -21,25 +22,17 @@ struct Strided {
   KOKKOS_FUNCTION Strided<T const> as_const() const { return {data, size, stride}; }
 };
 
-template <class Exec, class MemorySpace>
-constexpr void require_reachable() {
-  static_assert(Kokkos::is_execution_space_v<Exec>,
-                "korral: pass an execution-space instance first, after the label if there is one");
-  static_assert(Kokkos::SpaceAccessibility<Exec, MemorySpace>::accessible,
-                "korral: the execution space can't reach this array's memory; deep_copy it first");
-}
+// Public functions have applied these rules already.
 
 template <class Exec, class View>
 Strided<typename View::value_type> strided(View const& view) {
-  static_assert(View::rank == 1, "korral: this argument must be a one-dimensional View");
-  require_reachable<Exec, typename View::memory_space>();
+  static_assert(accepts<InputArray<Exec, View>>);
   return {view.data(), static_cast<Index>(view.extent(0)), static_cast<Index>(view.stride(0))};
 }
 
 template <class Exec, class View>
 Strided<typename View::non_const_value_type> writable(View const& view) {
-  static_assert(!std::is_const_v<typename View::value_type>,
-                "korral: an output can't be a View of const");
+  static_assert(accepts<OutputArray<Exec, View>>);
   return strided<Exec>(view);
 }
 
