@@ -125,7 +125,7 @@ double tree_flop(Cluster<T> const& cluster, double theta) {
                do {
                  auto const& [values, links] = tree.cells[at];
                  bool const is_far = detail::distance_squared(tree(k * stride), values) >
-                                     values[particles::detail::Moment::reach];
+                                     values[particles::detail::Moment::opening_radius_squared];
                  at = is_far || links.child == 0 ? links.next : links.child;
                  if (is_far || links.child == 0)
                    flop += is_far ? cell_flop : pair_flop * (links.end - links.begin);

@@ -18,7 +18,7 @@ void store(std::filesystem::path const& path, std::string_view bytes) {
   std::ofstream(path, std::ios::binary) << bytes;
 }
 
-void require_sound(particles::HostBodies const& bodies) {
+void require_valid_bodies(particles::HostBodies const& bodies) {
   for (auto const* const values : {&bodies.positions, &bodies.velocities}) {
     require(std::ssize(*values) == 3 * bodies.size(), "each body has three coordinates");
     for (double const value : *values) require(std::isfinite(value), "coordinates are finite");
@@ -76,7 +76,7 @@ void check_cloud(std::filesystem::path const& path, std::string_view bytes) {
 
 void check_bodies(std::filesystem::path const& path, std::string_view bytes) {
   store(path, bytes);
-  require_sound(io::read_bodies(path).bodies);
+  require_valid_bodies(io::read_bodies(path).bodies);
 }
 
 void check_snapshot(std::filesystem::path const& path, std::string_view edits) {
@@ -86,7 +86,7 @@ void check_snapshot(std::filesystem::path const& path, std::string_view edits) {
   sound.history = {1, 2};
   io::write_checkpoint(path, sound);
   edit_snapshot(path, edits);
-  require_sound(io::read_bodies(path).bodies);
+  require_valid_bodies(io::read_bodies(path).bodies);
   require(io::read_checkpoint(path).run.steps >= 0, "no run goes backwards");
 }
 

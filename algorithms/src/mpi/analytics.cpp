@@ -2,8 +2,8 @@
 
 namespace korral::mpi::detail {
 
-KORRAL_IMPL_JOIN_PARTS;
-KORRAL_IMPL_SEARCH_PARTS;
+KORRAL_IMPL_COMPONENTS;
+KORRAL_IMPL_BFS;
 KORRAL_IMPL_SUM_DEGREES_OF_PART;
 
 }  // namespace korral::mpi::detail

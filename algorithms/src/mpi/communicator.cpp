@@ -128,7 +128,7 @@ void Communicator::all_to_all_bytes(std::vector<Index> const& from_starts, void 
   detail::exchange_on_host(*this, list);
 }
 
-void Communicator::impl_least_in_place(std::span<double> values) const {
+void Communicator::impl_all_reduce_min(std::span<double> values) const {
   impl_check();
   count_collective(static_cast<Index>(values.size_bytes()));
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,

@@ -2,9 +2,9 @@
 
 namespace korral::mpi::detail {
 
-template class MergedCloud<DefaultExecutionSpace, float>;
-template class MergedCloud<DefaultExecutionSpace, double>;
-KORRAL_IMPL_LEND_POINTS(float);
-KORRAL_IMPL_LEND_POINTS(double);
+template class DistributedAccumulator<DefaultExecutionSpace, float>;
+template class DistributedAccumulator<DefaultExecutionSpace, double>;
+KORRAL_IMPL_MIGRATE_POINTS(float);
+KORRAL_IMPL_MIGRATE_POINTS(double);
 
 }  // namespace korral::mpi::detail

@@ -6,7 +6,7 @@ namespace korral::points {
 template class Field<DefaultExecutionSpace>;
 template void detail::merge_field(DefaultExecutionSpace const&, CellGroups const&, Index,
                                   FieldArray, Strided<Index const> const&,
-                                  Handover<DefaultExecutionSpace>&, FieldArray,
+                                  TotalsCursor<DefaultExecutionSpace>&, FieldArray,
                                   Scratch<DefaultExecutionSpace>);
 
 }  // namespace korral::points

@@ -22,20 +22,20 @@ struct Forest {
 
   /// Points v at its root, which it returns. No trees may be joined meanwhile.
   KOKKOS_FORCEINLINE_FUNCTION Vertex flatten(Vertex v) const {
-    Vertex at = backend::load_stale(link(v));
+    Vertex at = backend::load_cached(link(v));
     for (int hops = 0;; ++hops) {
       // On a long chain, threads must see each other's short cuts.
-      Vertex const up = hops < 4 ? backend::load_stale(link(at)) : backend::load_fresh(link(at));
+      Vertex const up = hops < 4 ? backend::load_cached(link(at)) : backend::load_relaxed(link(at));
       if (up == at) return at;
-      backend::store_shared(link(v), at = up);
+      backend::store_relaxed(link(v), at = up);
     }
   }
 
   /// Climbs to a root, and halves the path on the way.
   KOKKOS_FORCEINLINE_FUNCTION Vertex climb(Vertex v) const {
-    for (Vertex up = backend::load_stale(link(v)); up != v;) {
-      Vertex const above = backend::load_stale(link(up));
-      if (above != up) backend::store_shared(link(v), above);
+    for (Vertex up = backend::load_cached(link(v)); up != v;) {
+      Vertex const above = backend::load_cached(link(up));
+      if (above != up) backend::store_relaxed(link(v), above);
       v = up;
       up = above;
     }
@@ -62,36 +62,39 @@ struct JoinArcs {
   Vertex const* neighbors;
   WorkList<Vertex, Offset> list;
 
-  void prepare(Vertex /*v*/, Index arc) const { backend::prefetch(neighbors + arc); }
-  void prepare_take(Vertex /*v*/, Index /*arc*/) const {}
+  void prefetch(Vertex /*v*/, Index arc) const { backend::prefetch(neighbors + arc); }
+  void prefetch_visit(Vertex /*v*/, Index /*arc*/) const {}
 
-  KOKKOS_FORCEINLINE_FUNCTION bool wants(Vertex v, Index arc) const {
-    return backend::load_stale(forest.link(v)) != backend::load_stale(forest.link(neighbors[arc]));
+  KOKKOS_FORCEINLINE_FUNCTION bool test(Vertex v, Index arc) const {
+    return backend::load_cached(forest.link(v)) !=
+           backend::load_cached(forest.link(neighbors[arc]));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Route take(Vertex v, Index arc, Vertex& /*none*/) const {
+  KOKKOS_FORCEINLINE_FUNCTION Destination visit(Vertex v, Index arc, Vertex& /*none*/) const {
     forest.join(v, neighbors[arc]);
-    return Route::drop;
+    return Destination::none;
   }
 
   template <class Worker>
   KOKKOS_FUNCTION void operator()(Worker const& worker) const {
-    worker.expand(list, *list.count, *this, Routes<Vertex, Offset>{list});
+    worker.expand(list, *list.count, *this, Queues<Vertex, Offset>{list});
   }
 };
 
 template <class Vertex>
-struct Vote {
+struct RootCount {
   int count;
   Vertex root;
 
-  friend KOKKOS_FUNCTION bool operator<(Vote const& a, Vote const& b) { return a.count < b.count; }
+  friend KOKKOS_FUNCTION bool operator<(RootCount const& a, RootCount const& b) {
+    return a.count < b.count;
+  }
 };
 
 /// Finds the root that most of a sample of the arcs lead to.
 template <class Exec, class Graph, class Vertex>
 KORRAL_HOLDS_LAMBDAS void find_largest(Exec const& exec, Graph const& graph,
-                                       Forest<Vertex> const& forest, Vote<Vertex>* winner,
+                                       Forest<Vertex> const& forest, RootCount<Vertex>* winner,
                                        Scratch<Exec> scratch) {
   std::string const label = "korral::graph::components::sample";
   constexpr int samples = 64;
@@ -103,12 +106,12 @@ KORRAL_HOLDS_LAMBDAS void find_largest(Exec const& exec, Graph const& graph,
         roots[k] = forest.flatten(neighbors[RandomStream(0, k).bits() % arcs]);
       });
   reduce_indices(
-      label, exec, samples, Vote<Vertex>{0, 0}, Max{},
+      label, exec, samples, RootCount<Vertex>{0, 0}, Max{},
       KOKKOS_LAMBDA(Index k) {
-        Vote<Vertex> vote{0, roots[k]};
+        RootCount<Vertex> found{0, roots[k]};
         for (int other = 0; other < samples; ++other)
-          vote.count += roots[other] == vote.root ? 1 : 0;
-        return vote;
+          found.count += roots[other] == found.root ? 1 : 0;
+        return found;
       },
       winner, scratch);
 }
@@ -147,11 +150,11 @@ KORRAL_HOLDS_LAMBDAS Index label_components(Exec const& exec, Graph const& graph
   Index const vertices = graph.num_vertices();
   require_size(name, "labels", labels.size, vertices);
   Forest<Vertex> const forest{labels};
-  auto* const room = scratch.template take<Vertex>(exec, vertices);
-  join_two_neighbors(exec, graph, forest, room);
+  auto* const buffer = scratch.template take<Vertex>(exec, vertices);
+  join_two_neighbors(exec, graph, forest, buffer);
 
   if (graph.num_arcs() > 0) {
-    auto* const largest = scratch.template take<Vote<Vertex>>(exec, 1);
+    auto* const largest = scratch.template take<RootCount<Vertex>>(exec, 1);
     find_largest(exec, graph, forest, largest, scratch);
     // An arc out of the largest component is followed from its other end, if that end can see it.
     bool const can_skip = graph.has_in_edges();
@@ -163,7 +166,7 @@ KORRAL_HOLDS_LAMBDAS Index label_components(Exec const& exec, Graph const& graph
     JoinArcs<Vertex, Offset> rest[2];
     for (int side = 0; side < sides; ++side) {
       auto const arcs = side == 0 ? out_arcs(graph) : in_arcs(graph);
-      Vertex* const entries = side == 0 ? room : scratch.template take<Vertex>(exec, vertices);
+      Vertex* const entries = side == 0 ? buffer : scratch.template take<Vertex>(exec, vertices);
       rest[side] = {forest, arcs.neighbors, {arcs.offsets, entries, counts + side, pieces, side}};
       list_segments(
           name + "::list", exec, vertices,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <korral/core/detail/support/callable.hpp>
-#include <korral/graph/detail/wavefront.hpp>
+#include <korral/graph/detail/frontier_queues.hpp>
 #include <korral/graph/neighbor_reduce.hpp>
 #include <korral/graph/sources.hpp>
 
@@ -28,20 +28,20 @@ struct FollowArc {
   VisitArc<Vertex, Offset, F> call;
   Bitmap next;
 
-  void prepare(Vertex /*v*/, Index arc) const { backend::prefetch(call.neighbors + arc); }
-  void prepare_take(Vertex /*v*/, Index /*arc*/) const {}
-  KOKKOS_FORCEINLINE_FUNCTION bool wants(Vertex /*v*/, Index /*arc*/) const { return true; }
+  void prefetch(Vertex /*v*/, Index arc) const { backend::prefetch(call.neighbors + arc); }
+  void prefetch_visit(Vertex /*v*/, Index /*arc*/) const {}
+  KOKKOS_FORCEINLINE_FUNCTION bool test(Vertex /*v*/, Index /*arc*/) const { return true; }
 
-  KOKKOS_FORCEINLINE_FUNCTION Route take(Vertex v, Index arc, Vertex& found) const {
+  KOKKOS_FORCEINLINE_FUNCTION Destination visit(Vertex v, Index arc, Vertex& found) const {
     found = call.neighbors[arc];
     auto const u = static_cast<Index>(found);
-    return list_if(call(static_cast<Index>(v), arc) && next.may_lack(u) && next.claim(u));
+    return enqueue_if(call(static_cast<Index>(v), arc) && next.seems_absent(u) && next.claim(u));
   }
 };
 
 template <class Vertex, class Offset, class F>
 struct AdvanceStep {
-  Wavefront<Vertex, Offset> front;
+  FrontierQueues<Vertex, Offset> queues;
   F f;
   Index max_steps;
 
@@ -59,10 +59,10 @@ struct AdvanceStep {
       next.past = {now.past.steps + 1, now.past.visited + now.frontier.segments};
       next.side = other;
     }
-    front.forget(worker, now.side, now.frontier.segments);
-    worker.expand(front.list(now.side), now.frontier,
-                  FollowArc<Vertex, Offset, F>{{front.out.neighbors, f}, front.members(other)},
-                  Routes<Vertex, Offset>{front.list(other, &next.frontier)});
+    queues.clear_members(worker, now.side, now.frontier.segments);
+    worker.expand(queues.list(now.side), now.frontier,
+                  FollowArc<Vertex, Offset, F>{{queues.out.neighbors, f}, queues.members(other)},
+                  Queues<Vertex, Offset>{queues.list(other, &next.frontier)});
   }
 };
 
@@ -87,7 +87,7 @@ class Frontier {
   /// The vertices, in no fixed order. The View is valid until the frontier changes.
   Kokkos::View<Vertex const*, typename Exec::memory_space> vertices() const {
     return Kokkos::View<Vertex const*, typename Exec::memory_space>(
-        parts_.front.list(state_.side).entries, size());
+        parts_.queues.list(state_.side).entries, size());
   }
 
   /// Makes it these vertices. Fences `exec`.
@@ -95,7 +95,7 @@ class Frontier {
     detail::check_sources("korral::graph::Frontier::assign", sources, graph_.num_vertices());
     std::string const label = "korral::graph::frontier::assign";
     auto const list = emptied(exec);
-    auto const members = parts_.front.members(0);
+    auto const members = parts_.queues.members(0);
     detail::for_each_source(
         label, exec, sources, KOKKOS_LAMBDA(Index v) {
           if (members.claim(v)) list.push(static_cast<Vertex>(v));
@@ -135,7 +135,7 @@ class Frontier {
       parts_.steps.reset("korral::graph::frontier::reset", exec,
                          {state_.frontier, {}, state_.side});
       state_ = parts_.steps.run(label, exec,
-                                detail::AdvanceStep<Vertex, Offset, F>{parts_.front, f, max_steps},
+                                detail::AdvanceStep<Vertex, Offset, F>{parts_.queues, f, max_steps},
                                 std::clamp<Index>(max_steps, 1, 4));
       return state_.past;
     } else {
@@ -145,7 +145,7 @@ class Frontier {
 
  private:
   struct Parts {
-    detail::Wavefront<Vertex, Offset> front;
+    detail::FrontierQueues<Vertex, Offset> queues;
     detail::StepLoop<Vertex, detail::FrontierState, Exec> steps;
   };
 
@@ -155,9 +155,9 @@ class Frontier {
   }
 
   detail::WorkList<Vertex, Offset> emptied(Exec const& exec) const {
-    parts_.front.clear("korral::graph::frontier::clear", exec);
+    parts_.queues.clear("korral::graph::frontier::clear", exec);
     parts_.steps.reset("korral::graph::frontier::reset", exec, {});
-    return parts_.front.list(0, &parts_.steps.first()->frontier);
+    return parts_.queues.list(0, &parts_.steps.first()->frontier);
   }
 
   Graph graph_;

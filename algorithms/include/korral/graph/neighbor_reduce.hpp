@@ -13,7 +13,7 @@ struct VisitArc {
   F f;
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(Index v, Index arc) const {
-    Vertex const u = backend::load_once(neighbors + arc);
+    Vertex const u = backend::load_streaming(neighbors + arc);
     if constexpr (std::is_invocable_v<F const&, Vertex, Vertex, Offset>) {
       return f(static_cast<Vertex>(v), u, static_cast<Offset>(arc));
     } else {

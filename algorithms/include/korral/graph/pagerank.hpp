@@ -27,7 +27,7 @@ struct OffsetOnce {
   Offset const* offsets;
 
   KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index v) const {
-    return static_cast<Index>(backend::load_once(offsets + v));
+    return static_cast<Index>(backend::load_streaming(offsets + v));
   }
 };
 
@@ -48,10 +48,10 @@ struct UpdateRank {
   KOKKOS_FORCEINLINE_FUNCTION RankTotals operator()(Index v, Rank received) const {
     Rank const rank = base + damping * received;
     // Only the shares that are being pulled should stay in cache.
-    Rank const change = Kokkos::abs(rank - backend::load_once(&ranks[v]));
+    Rank const change = Kokkos::abs(rank - backend::load_streaming(&ranks[v]));
     Index const degree = out(v + 1) - out(v);
-    backend::store_once(&ranks[v], rank);
-    backend::store_once(shares + v, rank / static_cast<Rank>(Kokkos::max(degree, Index{1})));
+    backend::store_streaming(&ranks[v], rank);
+    backend::store_streaming(shares + v, rank / static_cast<Rank>(Kokkos::max(degree, Index{1})));
     return {change, rank * static_cast<Rank>(degree == 0)};
   }
 };
@@ -110,7 +110,9 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
     reduce_segments<PullOptions>(
         name + "::pull", exec, problem.rows, problem.in_arcs, OffsetOnce<Offset>{in.offsets},
         Rank{0}, Plus{},
-        KOKKOS_LAMBDA(Index, Index arc) { return sent[backend::load_once(in.neighbors + arc)]; },
+        KOKKOS_LAMBDA(Index, Index arc) {
+          return sent[backend::load_streaming(in.neighbors + arc)];
+        },
         update, scratch);
     totals = problem.combine(
         shares.spare, problem.rows == 0 ? RankTotals{} : read_back(name + "::pull", exec, total));

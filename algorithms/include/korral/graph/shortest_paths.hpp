@@ -83,10 +83,10 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
   double const delta =
       options.delta > 0 ? options.delta : choose_delta(exec, graph, weights, scratch);
 
-  Wavefront<Vertex, typename Graph::Offset> const front(exec, graph, scratch);
+  FrontierQueues<Vertex, typename Graph::Offset> const queues(exec, graph, scratch);
   auto* const far_piles = scratch.template take<Vertex>(exec, 2 * graph.num_vertices());
   StepLoop<Vertex, Band<Distance>, Exec> const bands(exec, scratch);
-  front.clear(name + "::clear", exec);
+  queues.clear(name + "::clear", exec);
   korral::parallel_for(
       name + "::clear", exec, 0, distances.size,
       KOKKOS_LAMBDA(Index v) { distances[v] = no_path<Distance>(); });
@@ -95,16 +95,16 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
       .limit = std::max(static_cast<Distance>(delta), std::numeric_limits<Distance>::min()),
       .delta = delta};
   bands.reset(name + "::reset", exec, first);
-  auto const near = front.list(0, &bands.first()->near);
+  auto const near = queues.list(0, &bands.first()->near);
   for_each_source(
       name + "::seed", exec, sources, KOKKOS_LAMBDA(Index source) {
-        if (!front.members(0).claim(source)) return;
+        if (!queues.members(0).claim(source)) return;
         distances[source] = 0;
         near.push(static_cast<Vertex>(source));
       });
   bands.run(name + "::step", exec,
             NearFarStep<Vertex, typename Graph::Offset, Weight, Distance>{
-                front, weights, distances, far_piles, delta, items_worth_a_step(exec)},
+                queues, weights, distances, far_piles, delta, min_items_per_step(exec)},
             16);
 }
 

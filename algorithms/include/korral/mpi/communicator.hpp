@@ -152,7 +152,7 @@ class Communicator {
   void impl_swap_counts_unchecked(Index const* sent, Index* received) const;
   /// Returns the count that each rank has for this one.
   std::vector<Index> impl_swap_counts(std::vector<Index> const& counts) const;
-  void impl_least_in_place(std::span<double> values) const;
+  void impl_all_reduce_min(std::span<double> values) const;
   bool impl_stages(bool on_gpu) const;
   char* impl_staging(Index bytes) const;
 

@@ -24,11 +24,11 @@ KORRAL_HOLDS_LAMBDAS void sum_degrees_of_part(Exec const& exec, Communicator con
   if (ranks.size() == 1) return sum_degrees(exec, part.out, sums, scratch);
   require_size(name, "sums", sums.size, part.owned());
   auto const arcs = out_arcs(part.out);
-  auto* const degrees = scratch.template take<Index>(exec, part.known());
+  auto* const degrees = scratch.template take<Index>(exec, part.num_local());
   backend::for_each_index(
       name + "::degrees", exec, part.owned(),
       KOKKOS_LAMBDA(Index v) { degrees[v] = arcs.degree(v); });
-  fill_ghosts(exec, ranks, part, degrees, scratch);
+  exchange_halo(exec, ranks, part, degrees, scratch);
   graph::neighbor_reduce(
       name + "::reduce", exec, part.out, Index{0}, Plus{},
       KOKKOS_LAMBDA(std::int32_t v, std::int32_t u) { return u == v ? 0 : degrees[u]; },
@@ -82,7 +82,7 @@ void update_ghosts(Exec const& exec, Communicator const& ranks,
       detail::require_size(name, "values", array.size, graph.num_local());
       if (array.size > 1 && array.stride != 1)
         detail::fail(name, "values has stride ", array.stride, ", but must be contiguous");
-      detail::fill_ghosts(exec, ranks, graph.impl_part(), array.data, workspace);
+      detail::exchange_halo(exec, ranks, graph.impl_part(), array.data, workspace);
     });
   }
 }
@@ -113,8 +113,9 @@ graph::BfsResult bfs(Exec const& exec, Communicator const& ranks,
                     detail::Reaches<Exec, graph::Csr<std::int32_t, std::int64_t, Memory>>,
                     detail::OutputArray<Exec, Depths>, detail::HoldsDepths<Depths>>) {
     return ranks.together([&] {
-      return detail::search_parts(exec, ranks, graph.impl_part(), sources,
-                                  {detail::writable<Exec>(depths), {}, false}, options, workspace);
+      return detail::search_across_ranks(exec, ranks, graph.impl_part(), sources,
+                                         {detail::writable<Exec>(depths), {}, false}, options,
+                                         workspace);
     });
   } else {
     return {};
@@ -136,9 +137,9 @@ graph::BfsResult bfs(Exec const& exec, Communicator const& ranks,
     return ranks.together([&] {
       auto const named =
           detail::vertex_array<Exec>("korral::mpi::bfs", "parents", parents, graph.impl_part());
-      return detail::search_parts(exec, ranks, graph.impl_part(), sources,
-                                  {detail::writable<Exec>(depths), named, true}, options,
-                                  workspace);
+      return detail::search_across_ranks(exec, ranks, graph.impl_part(), sources,
+                                         {detail::writable<Exec>(depths), named, true}, options,
+                                         workspace);
     });
   } else {
     return {};
@@ -155,7 +156,7 @@ Index components(Exec const& exec, Communicator const& ranks, PartitionedGraph<M
     return ranks.together([&] {
       auto const named = detail::vertex_array<Exec>("korral::mpi::components", "labels", labels,
                                                     graph.impl_part());
-      return detail::join_parts(exec, ranks, graph.impl_part(), named, workspace);
+      return detail::components_across_ranks(exec, ranks, graph.impl_part(), named, workspace);
     });
   } else {
     return 0;
@@ -176,8 +177,8 @@ graph::PageRankResult pagerank(Exec const& exec, Communicator const& ranks,
     auto const& part = graph.impl_part();
     auto const combine = [&](Rank* shares, graph::detail::RankTotals const& own) {
       std::vector all(ranks.size(), own);
-      detail::fill_ghosts(exec, ranks, part, shares, workspace,
-                          [&] { ranks.impl_gather_unchecked(sizeof(own), all.data()); });
+      detail::exchange_halo(exec, ranks, part, shares, workspace,
+                            [&] { ranks.impl_gather_unchecked(sizeof(own), all.data()); });
       return std::accumulate(all.begin() + 1, all.end(), all[0]);
     };
     return ranks.together([&] {
@@ -187,7 +188,7 @@ graph::PageRankResult pagerank(Exec const& exec, Communicator const& ranks,
         detail::fail(name, "the graph is directed, and was built without its transpose");
       graph::detail::PullProblem<std::int32_t, std::int64_t, Rank> const problem{
           part.owned(),
-          part.known(),
+          part.num_local(),
           graph.num_vertices(),
           part.out.offsets().data(),
           graph::detail::out_arcs(part.in),

@@ -10,12 +10,12 @@
 
 namespace korral::mpi::detail {
 
+using particles::detail::AccelerationAndJerk;
 using particles::detail::BodyScore;
 using particles::detail::checked_motion;
 using particles::detail::checked_problem;
-using particles::detail::ExternalPull;
+using particles::detail::ExternalField;
 using particles::detail::ForceProblem;
-using particles::detail::Jerked;
 using particles::detail::Omitted;
 using particles::detail::Phase;
 using particles::detail::solve;
@@ -31,7 +31,7 @@ class SystemOnRanks : public WholeSystem<Exec, T> {
   void find_forces(Exec const& exec, ForceProblem<T> const& problem,
                    Scratch<Exec> scratch) const override;
   void find_jerks(Exec const& exec, Index count, Phase const* bodies,
-                  particles::ForceOptions const& options, Jerked* result,
+                  particles::ForceOptions const& options, AccelerationAndJerk* result,
                   Scratch<Exec> scratch) const override;
 
   BodyScore lowest(BodyScore const& own) const override {
@@ -48,7 +48,7 @@ template <class Exec, class T>
 void SystemOnRanks<Exec, T>::find_forces(Exec const& exec, ForceProblem<T> const& problem,
                                          Scratch<Exec> scratch) const {
   if (ranks_.size() == 1) return solve(exec, problem, scratch);
-  SystemSurvey<T> const system = survey_system(exec, ranks_, problem, scratch);
+  SystemTotals<T> const system = reduce_system(exec, ranks_, problem, scratch);
   if (system.bodies == 0) return;
   if (problem.options.method == particles::Method::tree) {
     sum_by_essential_trees(exec, ranks_, problem, system, scratch);
@@ -59,8 +59,8 @@ void SystemOnRanks<Exec, T>::find_forces(Exec const& exec, ForceProblem<T> const
 
 template <class Exec, class T>
 void SystemOnRanks<Exec, T>::find_jerks(Exec const& exec, Index count, Phase const* bodies,
-                                        particles::ForceOptions const& options, Jerked* result,
-                                        Scratch<Exec> scratch) const {
+                                        particles::ForceOptions const& options,
+                                        AccelerationAndJerk* result, Scratch<Exec> scratch) const {
   sum_jerks_round_ring(exec, ranks_, count, bodies, options, result, scratch);
 }
 
@@ -85,7 +85,7 @@ template <class Exec, class Positions, class Velocities, class Masses>
 particles::StepResult advance_on_ranks(
     Exec const& exec, Communicator const& ranks, Positions const& positions,
     Velocities const& velocities, Masses const& masses, particles::StepOptions options,
-    ExternalPull<Exec, typename Positions::non_const_value_type> const& external,
+    ExternalField<Exec, typename Positions::non_const_value_type> const& external,
     Scratch<Exec> scratch) {
   options.after_step = [&ranks, own = options.after_step](Index step) {
     return ranks.sum(Index{own && !own(step)}) == 0;
@@ -151,10 +151,10 @@ particles::StepResult advance(Exec const& exec, Communicator const& ranks,
                     particles::detail::MovableBodies<Exec, Positions, Velocities, Masses>,
                     particles::detail::IsExternalField<Field, Positions>>) {
     using T = typename Positions::non_const_value_type;
-    return detail::advance_on_ranks(
-        exec, ranks, positions, velocities, masses, options,
-        particles::detail::ExternalPull<Exec, T>(particles::detail::PullOfField<T, Field>{field}),
-        workspace);
+    return detail::advance_on_ranks(exec, ranks, positions, velocities, masses, options,
+                                    particles::detail::ExternalField<Exec, T>(
+                                        particles::detail::EvaluateField<T, Field>{field}),
+                                    workspace);
   } else {
     return {};
   }

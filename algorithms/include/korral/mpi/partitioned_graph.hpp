@@ -23,7 +23,7 @@ class PartitionedGraph {
   Index num_owned() const { return part_.owned(); }
   Index first_ghost() const { return part_.first_ghost(); }
   /// The length of an array with a value for each local number.
-  Index num_local() const { return part_.known(); }
+  Index num_local() const { return part_.num_local(); }
   /// The vertex of each local number from first_ghost() on. They ascend, and some repeat.
   Kokkos::View<Index const*, MemorySpace> ghosts() const { return part_.ghosts; }
   /// For `graph::neighbor_reduce`, or loops of the caller's own.

@@ -4,7 +4,7 @@
 // Each call fences `exec`.
 #pragma once
 
-#include <korral/mpi/detail/points/merged_cloud.hpp>
+#include <korral/mpi/detail/points/accumulator_state.hpp>
 #include <korral/mpi/detail/points/migrate_points.hpp>
 #include <korral/points/decimate.hpp>
 
@@ -57,17 +57,17 @@ class VoxelAccumulator {
   }
 
  private:
-  detail::MergedCloud<Exec, T> cloud_;
+  detail::DistributedAccumulator<Exec, T> cloud_;
 };
 
 }  // namespace korral::mpi
 
 namespace korral::mpi::detail {
 
+using points::detail::allocate_outputs;
 using points::detail::decimate_job;
 using points::detail::decimate_name;
 using points::detail::run_decimation;
-using points::detail::use_new_room;
 
 template <class Exec, class Points, class Finish>
 auto decimate_by_totals(Exec const& exec, Communicator const& ranks, Points const& points,
@@ -96,17 +96,18 @@ Result decimate_on_ranks(Exec const& exec, Communicator const& ranks, Points con
                          Rows Result::* rows, Finish const& finish, Scratch<Exec> scratch) {
   return ranks.together([&] {
     auto job = decimate_job<Exec>(points, options, extras.fields);
-    std::optional<Loan> loan;
+    std::optional<PointMigration> migration;
     if (ranks.size() > 1) {
       require_same_fields("korral::mpi::decimate", ranks, extras.fields);
-      loan = lend_points(exec, ranks, job, scratch);
-      if (!loan) return decimate_by_totals(exec, ranks, points, options, extras, finish);
+      migration = migrate_points(exec, ranks, job, scratch);
+      if (!migration) return decimate_by_totals(exec, ranks, points, options, extras, finish);
     }
     Result result;
-    use_new_room(job, exec, extras, result.*rows, result);
+    allocate_outputs(job, exec, extras, result.*rows, result);
     points::DecimateCounts const counts = run_decimation(exec, job, scratch);
     static_cast<points::LeftOut&>(result) = counts;
-    if (loan) settle_loan(exec, ranks, *loan, counts.cells, extras.indices, result, scratch);
+    if (migration)
+      return_results(exec, ranks, *migration, counts.cells, extras.indices, result, scratch);
     exec.fence("korral::mpi::decimate");
     return result;
   });

@@ -35,22 +35,22 @@ StepResult repeat_steps(Stepper stepper, StepOptions const& options) {
 
 template <class Exec, class T>
 StepResult take_steps(Exec const& exec, Motion<T> const& bodies, StepOptions const& options,
-                      ExternalPull<Exec, T> const& external, WholeSystem<Exec, T> const& system,
+                      ExternalField<Exec, T> const& external, WholeSystem<Exec, T> const& system,
                       Scratch<Exec> scratch) {
   check_step_options<T>(options);
-  require_sound(advance_name, "body", exec, bodies.sources(), bodies.velocities.as_const(),
-                scratch);
+  require_valid_bodies(advance_name, "body", exec, bodies.sources(), bodies.velocities.as_const(),
+                       scratch);
   Run<Exec, T> const run{exec, bodies, options, external, system, scratch};
   if (options.integrator == Integrator::hermite4)
     return repeat_steps(Hermite<Exec, T>(run), options);
   return repeat_steps(KickDrift<Exec, T>(run), options);
 }
 
-#define KORRAL_IMPL_TAKE_STEPS(T)                                                                  \
-  template StepResult take_steps(                                                                  \
-      DefaultExecutionSpace const&, Motion<T> const&, StepOptions const&,                          \
-      ExternalPull<DefaultExecutionSpace, T> const&, WholeSystem<DefaultExecutionSpace, T> const&, \
-      Scratch<DefaultExecutionSpace>)
+#define KORRAL_IMPL_TAKE_STEPS(T)                                         \
+  template StepResult take_steps(                                         \
+      DefaultExecutionSpace const&, Motion<T> const&, StepOptions const&, \
+      ExternalField<DefaultExecutionSpace, T> const&,                     \
+      WholeSystem<DefaultExecutionSpace, T> const&, Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_TAKE_STEPS(float);
 extern KORRAL_IMPL_TAKE_STEPS(double);
@@ -97,7 +97,7 @@ StepResult advance(Exec const& exec, Positions const& positions, Velocities cons
     using T = typename Positions::non_const_value_type;
     return detail::take_steps(
         exec, detail::checked_motion<Exec>(positions, velocities, masses), options,
-        detail::ExternalPull<Exec, T>(detail::PullOfField<T, Field>{field}), {}, workspace);
+        detail::ExternalField<Exec, T>(detail::EvaluateField<T, Field>{field}), {}, workspace);
   } else {
     return {};
   }

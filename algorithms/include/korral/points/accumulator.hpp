@@ -1,7 +1,7 @@
 // Decimation of a cloud that comes in chunks, because it is too large to hold.
 #pragma once
 
-#include <korral/points/detail/held_cloud.hpp>
+#include <korral/points/detail/accumulator_state.hpp>
 
 namespace korral::points {
 
@@ -13,42 +13,42 @@ class VoxelAccumulator {
  public:
   using Fields = std::vector<Field<Exec>>;
 
-  VoxelAccumulator(Exec const& exec, DecimateOptions const& options) : held_(exec, options) {}
+  VoxelAccumulator(Exec const& exec, DecimateOptions const& options) : state_(exec, options) {}
 
   /// Every chunk has the same fields. It is copied, so its Views are free at once. If it is
   /// refused, the earlier chunks stay.
   template <class Points>
   void add(Points const& points, Fields const& fields = {}) {
-    held_.add(held_.job_for(points, fields), fields);
+    state_.add(state_.job_for(points, fields), fields);
   }
 
   /// `Keep::nearest` needs each chunk again, in the same order, after the last `add`.
   template <class Points>
   void revisit(Points const& points, Fields const& fields = {}) {
-    held_.revisit(held_.job_for(points, fields), fields);
+    state_.revisit(state_.job_for(points, fields), fields);
   }
 
   /// Writes each point's row in the result, or `no_row`. No `add` may follow.
   template <class Points, class Indices>
   void find_indices(Points const& points, Indices const& indices) {
-    held_.find_indices(held_.job_for(points, {}).points, detail::writable<Exec>(indices));
+    state_.find_indices(state_.job_for(points, {}).points, detail::writable<Exec>(indices));
   }
 
   /// The result so far, with fields and counts. More chunks may follow.
   Decimated<T, Exec> decimated() {
     Decimated<T, Exec> result;
-    held_.finish(result, &result.points, nullptr);
+    state_.finish(result, &result.points, nullptr);
     return result;
   }
 
   OccupiedCells<Exec> occupied_cells() {
     OccupiedCells<Exec> result;
-    held_.finish(result, nullptr, &result.cells);
+    state_.finish(result, nullptr, &result.cells);
     return result;
   }
 
  private:
-  detail::HeldCloud<Exec, T> held_;
+  detail::AccumulatorState<Exec, T> state_;
 };
 
 }  // namespace korral::points

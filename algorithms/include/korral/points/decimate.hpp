@@ -7,7 +7,7 @@
 #pragma once
 
 #include <korral/points/detail/decimation.hpp>
-#include <korral/points/detail/rooms.hpp>
+#include <korral/points/detail/outputs.hpp>
 
 namespace korral::points::detail {
 
@@ -16,7 +16,7 @@ void decimate_to_new(Exec const& exec, Points const& points, DecimateOptions con
                      Extras<Exec> const& extras, Rows& rows, ExtraResults<Exec>& results,
                      Scratch<Exec> scratch) {
   auto job = decimate_job<Exec>(points, options, extras.fields);
-  use_new_room(job, exec, extras, rows, results);
+  allocate_outputs(job, exec, extras, rows, results);
   static_cast<LeftOut&>(results) = run_decimation(exec, job, scratch);
 }
 
@@ -25,7 +25,7 @@ DecimateCounts decimate_to_given(Exec const& exec, Points const& points, Rows co
                                  DecimateOptions const& options, ExtrasInto<Exec> const& extras,
                                  Scratch<Exec> scratch) {
   auto job = decimate_job<Exec>(points, options);
-  use_given_room(job, rows, extras);
+  use_given_outputs(job, rows, extras);
   return run_decimation(exec, job, scratch);
 }
 

@@ -38,7 +38,8 @@ void all_pairs(std::string const& label, Exec const& exec, Index targets, Index 
     detail::PairProblem<LoadTarget, LoadSource, Pair> const problem{
         targets, sources, target, source, pair, options.skip_diagonal};
     if constexpr (backend::Traits<Exec>::has_warp_shuffles && decltype(problem)::is_mutual) {
-      if (options.skip_diagonal && targets == sources && targets >= detail::fewest_for_rotation) {
+      if (options.skip_diagonal && targets == sources &&
+          targets >= detail::mutual_pairs_gpu_threshold) {
         return detail::mutual_pairs_gpu(label, exec, problem, store, workspace);
       }
     }

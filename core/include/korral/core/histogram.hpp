@@ -107,9 +107,9 @@ void histogram(Exec const& exec, Samples const& samples, Counts const& counts,
     std::string const name = "korral::core::histogram";
     auto const in = detail::leading_input<Exec>(name, samples);
     auto const out = detail::output<Exec>(name, detail::leading_input<Exec>(name, counts));
-    auto* const room = workspace.template take<Index>(exec, out.size());
+    auto* const buffer = workspace.template take<Index>(exec, out.size());
     auto const totals = detail::as_sequence(Kokkos::View<Index*, typename Exec::memory_space>(
-        room, static_cast<std::size_t>(out.size())));
+        buffer, static_cast<std::size_t>(out.size())));
     detail::copy_items(name + "::clear", exec, out.size(), constant(Index{0}), totals);
 
     using Kernel = detail::CountBins<Exec, detail::SequenceOf<Samples>>;
@@ -118,10 +118,11 @@ void histogram(Exec const& exec, Samples const& samples, Counts const& counts,
       Index const shares =
           std::max(fewest_shares, std::min(in.size() / 4096, backend::resident_teams(exec)));
       backend::for_each_team<typename Kernel::Shared>(name + "::count", exec, shares,
-                                                      Kernel{in, out.size(), shares, room});
+                                                      Kernel{in, out.size(), shares, buffer});
     } else {
       Index const shares = std::max(fewest_shares, backend::worker_count(exec, in.size()));
-      backend::for_each_chunk(name + "::count", exec, shares, Kernel{in, out.size(), shares, room});
+      backend::for_each_chunk(name + "::count", exec, shares,
+                              Kernel{in, out.size(), shares, buffer});
     }
     detail::copy_items(name + "::store", exec, out.size(), totals, out);
   }

@@ -23,13 +23,13 @@ struct EmitRuns {
   Count* count;
 
   template <class T>
-  bool wants(Index i, CountedFold<T> const& before, CountedFold<T> const& through) const {
+  bool wants(Index i, CountedValue<T> const& before, CountedValue<T> const& through) const {
     return (through.runs - before.runs) + Index{i == keys.size() - 1} != 0;
   }
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, CountedFold<T> const& before,
-                                              CountedFold<T> const& through) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, CountedValue<T> const& before,
+                                              CountedValue<T> const& through) const {
     if (through.runs != before.runs) {
       open(before.runs, i);
       if (i > 0) close(before.runs - 1, before.value);
@@ -38,16 +38,16 @@ struct EmitRuns {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void open(Index run, Index i) const {
-    write_if_room(keys_out, run, value_at(keys, i));
+    write_if_in_range(keys_out, run, value_at(keys, i));
   }
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void close(Index run, T const& total) const {
-    write_if_room(values_out, run, total);
+    write_if_in_range(values_out, run, total);
   }
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void finish(CountedFold<T> const& all) const {
+  KOKKOS_FORCEINLINE_FUNCTION void finish(CountedValue<T> const& all) const {
     close(all.runs - 1, all.value);
     *count = static_cast<Count>(all.runs);
   }
@@ -66,7 +66,7 @@ auto reduce_runs(std::string const& name, Exec const& exec, Keys const& key_sequ
   require_distinct(name, zip(keys, values), keys_out);
   require_distinct(name, zip(keys, values), values_out);
   using T = Accumulator<ValueOf<Values>, ValueOf<ValuesOutput>>;
-  using Sum = Running<T, Op, Exec>;
+  using Sum = RunningType<T, Op, Exec>;
   using Begins = BeginsRun<decltype(keys), Same>;
   return rest.deliver_count(
       name, exec, std::min(keys_out.size(), values_out.size()),
@@ -185,8 +185,8 @@ void segmented_reduce(Exec const& exec, Input const& input, Offsets const& offse
     auto const bounds = leading_input<Exec>(name, offsets);
     Index const segments = bounds.size() - 1;
     auto op = last.template function<0>(Plus{});
-    using T = Running<Accumulator<Init, Accumulator<ValueOf<Input>, ValueOf<Output>>>, decltype(op),
-                      Exec>;
+    using T = RunningType<Accumulator<Init, Accumulator<ValueOf<Input>, ValueOf<Output>>>,
+                          decltype(op), Exec>;
     SegmentFold<T, SequenceOf<Input>, SequenceOf<Output>, decltype(op)> const fold{
         in, output<Exec>(name, out, segments), static_cast<T>(init), op};
     require_distinct(name, in, fold.out);

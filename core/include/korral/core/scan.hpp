@@ -1,7 +1,7 @@
-// Running folds. `op`, by default Plus, need only be associative. Numbers are accumulated in the
-// widest of the input's, the output's and the initial value's types. The output may be the values.
-// Results repeat bit for bit on one device and thread count. Each may end with a Workspace. None
-// fences.
+// RunningType folds. `op`, by default Plus, need only be associative. Numbers are accumulated in
+// the widest of the input's, the output's and the initial value's types. The output may be the
+// values. Results repeat bit for bit on one device and thread count. Each may end with a Workspace.
+// None fences.
 #pragma once
 
 #include <korral/core/detail/scans/scan.hpp>
@@ -48,8 +48,8 @@ struct EmitWithinRuns {
   Emit emit;
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, OpenFold<T> const& before,
-                                              OpenFold<T> const& through) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, SegmentedValue<T> const& before,
+                                              SegmentedValue<T> const& through) const {
     emit(i, before.value, through.value);
   }
 };
@@ -75,7 +75,7 @@ void scan_sequence(std::string const& name, Exec const& exec, Input const& input
   auto scratch = rest.scratch();
   std::string const label = name + "::scan";
   if (vendor_scan<T>(label, exec, in, out, op, scratch, static_cast<T>(init)...)) return;
-  using Sum = Running<T, decltype(op), Exec>;
+  using Sum = RunningType<T, decltype(op), Exec>;
   scan_indices<Sum>(label, exec, in.size(), ReadAs<SequenceOf<Input>, Sum>{in}, op,
                     emitter<Sum>(out, op, IsFirst{}, init...), scratch);
 }
@@ -89,15 +89,15 @@ void scan_runs(std::string const& name, Exec const& exec, Keys const& key_sequen
   require_distinct(name, keys, out);
   auto op = rest.template function<0>(Plus{});
   auto same = rest.template function<1>(Equal{});
-  using Sum = Running<T, decltype(op), Exec>;
+  using Sum = RunningType<T, decltype(op), Exec>;
   using Begins = BeginsRun<decltype(keys), decltype(same)>;
   Begins const begins{keys, same};
   auto emit = emitter<Sum>(out, op, begins, init...);
-  scan_indices<OpenFold<Sum>>(
+  scan_indices<SegmentedValue<Sum>>(
       name + "::scan", exec, keys.size(),
-      ReadRun<OpenFold<Sum>, ReadAs<SequenceOf<Values>, Sum>, Begins>{
+      ReadRun<SegmentedValue<Sum>, ReadAs<SequenceOf<Values>, Sum>, Begins>{
           {matching_input<Exec>(name, "values", values, keys.size())}, begins},
-      ContinueFold<decltype(op)>{op}, EmitWithinRuns<decltype(emit)>{emit}, rest.scratch());
+      SegmentedOp<decltype(op)>{op}, EmitWithinRuns<decltype(emit)>{emit}, rest.scratch());
 }
 
 }  // namespace detail

@@ -20,7 +20,7 @@ struct PlaceItem {
   Out out;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index rank) const {
-    write_if_room(out, rank, value_at(in, i));
+    write_if_in_range(out, rank, value_at(in, i));
   }
 };
 

@@ -71,11 +71,11 @@ auto columns_of(Zip<Parts...> const& zipped) {
 
 template <class Column, class Exec>
 Column spare_column(Exec const& exec, Index count, Scratch<Exec>& scratch) {
-  auto* const room = scratch.template take<CellOf<Column>>(exec, count);
+  auto* const buffer = scratch.template take<CellOf<Column>>(exec, count);
   if constexpr (std::is_pointer_v<Column>) {
-    return room;
+    return buffer;
   } else {
-    return {room, count, 1};
+    return {buffer, count, 1};
   }
 }
 

@@ -107,7 +107,7 @@ class BfsSearch {
     if (counts.undecided.segments > 0) {
       run_workers<Vertex>(
           "korral::graph::bfs::bottom_up_hubs", exec_, counts.undecided.items,
-          FindLateParent<Vertex, Offset, Depth>{find, counts.undecided, visited_, &counts_->found});
+          FindHubParent<Vertex, Offset, Depth>{find, counts.undecided, visited_, &counts_->found});
       auto* const undecided = &counts_->undecided;
       korral::parallel_for(
           "korral::graph::bfs::empty_queue", exec_, 0, 1,

@@ -59,13 +59,13 @@ struct ClaimChild {
   BfsTree<Vertex, Depth> tree;
   Index depth;
 
-  void prepare(Vertex /*v*/, Index arc) const { backend::prefetch(out.neighbors + arc); }
+  void prefetch(Vertex /*v*/, Index arc) const { backend::prefetch(out.neighbors + arc); }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool wants(Vertex /*v*/, Index arc) const {
-    return visited.may_lack(static_cast<Index>(out.neighbors[arc]));
+  KOKKOS_FORCEINLINE_FUNCTION bool test(Vertex /*v*/, Index arc) const {
+    return visited.seems_absent(static_cast<Index>(out.neighbors[arc]));
   }
 
-  void prepare_take(Vertex /*v*/, Index arc) const {
+  void prefetch_visit(Vertex /*v*/, Index arc) const {
     auto const child = static_cast<Index>(out.neighbors[arc]);
     if (is_ghost(child)) return;
     backend::prefetch(&tree.depths[child]);
@@ -73,15 +73,15 @@ struct ClaimChild {
     if (tree.parents.size != 0) backend::prefetch(&tree.parents[child]);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Route take(Vertex v, Index arc, Vertex& child) const {
+  KOKKOS_FORCEINLINE_FUNCTION Destination visit(Vertex v, Index arc, Vertex& child) const {
     child = out.neighbors[arc];
-    if (!visited.claim(static_cast<Index>(child))) return Route::drop;
+    if (!visited.claim(static_cast<Index>(child))) return Destination::none;
     if (is_ghost(static_cast<Index>(child))) {
       if (tree.parents.size != 0) tree.parents[static_cast<Index>(child)] = v;
-      return Route::aside;
+      return Destination::deferred;
     }
     tree.record(static_cast<Index>(child), depth, v);
-    return Route::list;
+    return Destination::frontier;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_ghost(Index v) const {
@@ -100,13 +100,13 @@ struct TopDownStep {
   Index vertices;
   Index arcs;
   Index max_depth;
-  bool can_turn;
+  bool can_go_bottom_up;
   Vertex* ghost_queue;  ///< For the ghosts that are reached, if there are any.
 
   /// It stops at the end, and where a bottom-up step would pay.
   KOKKOS_FUNCTION bool stops_at(BfsLevel const& level) const {
     return level.frontier.segments == 0 || level.past.depth >= max_depth ||
-           (can_turn && level.frontier.segments > level.past.last_frontier &&
+           (can_go_bottom_up && level.frontier.segments > level.past.last_frontier &&
             is_large_frontier(level.frontier.segments, level.frontier.items, vertices,
                               arcs - level.past.followed_arcs));
   }
@@ -125,7 +125,7 @@ struct TopDownStep {
     if (worker.is_leader()) next.past = past;
     worker.expand(list(now.past, nullptr), now.frontier,
                   ClaimChild<Vertex, Offset, Depth, HasGhosts>{out, visited, tree, past.depth},
-                  Routes<Vertex, Offset>{list(past, &next.frontier),
+                  Queues<Vertex, Offset>{list(past, &next.frontier),
                                          HasGhosts ? Appender<Vertex>{ghost_queue, &next.ghosts}
                                                    : Appender<Vertex>{}});
   }
@@ -150,53 +150,53 @@ struct FindParent {
   bool symmetric;
   WorkList<Vertex, Offset> undecided;
 
-  void prepare(Index v) const { backend::prefetch(in.neighbors + in.begin(v)); }
+  void prefetch(Index v) const { backend::prefetch(in.neighbors + in.begin(v)); }
 
-  KOKKOS_FORCEINLINE_FUNCTION Verdict operator()(Index v) const {
+  KOKKOS_FORCEINLINE_FUNCTION BottomUpResult operator()(Index v) const {
     Index const begin = in.begin(v);
     Index const end = in.end(v);
     // No arc leads to or from an isolated vertex, so calling it visited spares the next pass.
-    if (begin == end) return symmetric ? Verdict::add_uncounted : Verdict::leave;
+    if (begin == end) return symmetric ? BottomUpResult::isolated : BottomUpResult::unreached;
     Index const stop = Kokkos::min(end, begin + bfs_probe_limit);
     for (Index arc = begin; arc < stop; ++arc) {
       Vertex const u = in.neighbors[arc];
       if (visited.contains(static_cast<Index>(u))) {
         tree.record(v, depth, u);
-        return Verdict::add;
+        return BottomUpResult::reached;
       }
     }
     if (stop < end) undecided.push(static_cast<Vertex>(v));
-    return Verdict::leave;
+    return BottomUpResult::unreached;
   }
 };
 
 /// Follows the other in-arcs of the undecided vertices.
 template <class Vertex, class Offset, class Depth>
-struct FindLateParent {
+struct FindHubParent {
   FindParent<Vertex, Offset, Depth> first_try;
   WorkCount count;
   Bitmap visited_after;
   Index* found;
 
-  void prepare(Vertex /*v*/, Index /*arc*/) const {}
-  void prepare_take(Vertex /*v*/, Index /*arc*/) const {}
+  void prefetch(Vertex /*v*/, Index /*arc*/) const {}
+  void prefetch_visit(Vertex /*v*/, Index /*arc*/) const {}
 
-  KOKKOS_FORCEINLINE_FUNCTION bool wants(Vertex v, Index arc) const {
-    return visited_after.may_lack(static_cast<Index>(v)) &&
+  KOKKOS_FORCEINLINE_FUNCTION bool test(Vertex v, Index arc) const {
+    return visited_after.seems_absent(static_cast<Index>(v)) &&
            first_try.visited.contains(static_cast<Index>(first_try.in.neighbors[arc]));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Route take(Vertex v, Index arc, Vertex& /*none*/) const {
+  KOKKOS_FORCEINLINE_FUNCTION Destination visit(Vertex v, Index arc, Vertex& /*none*/) const {
     if (visited_after.claim(static_cast<Index>(v))) {
       first_try.tree.record(static_cast<Index>(v), first_try.depth, first_try.in.neighbors[arc]);
       Kokkos::atomic_inc(found);
     }
-    return Route::drop;
+    return Destination::none;
   }
 
   template <class Worker>
   KOKKOS_FUNCTION void operator()(Worker const& worker) const {
-    worker.expand(first_try.undecided, count, *this, Routes<Vertex, Offset>{first_try.undecided});
+    worker.expand(first_try.undecided, count, *this, Queues<Vertex, Offset>{first_try.undecided});
   }
 };
 

@@ -39,7 +39,7 @@ struct PlaceArc {
   Vertex* neighbors;
   Weight* weights;
 
-  void prepare(Index place) const {
+  void prefetch(Index place) const {
     backend::prefetch(neighbors + place);
     if constexpr (has_values<Weight>) backend::prefetch(weights + place);
   }

@@ -37,13 +37,14 @@ EdgeColumns<typename View::non_const_value_type> edge_columns(std::string_view n
 }
 
 template <class Vertex>
-struct EdgeSurvey {
+struct EdgeStatistics {
   Index first_bad;
   Index self_loops;
   Vertex lowest;
   Vertex highest;
 
-  friend KOKKOS_FUNCTION EdgeSurvey operator+(EdgeSurvey const& a, EdgeSurvey const& b) {
+  friend KOKKOS_FUNCTION EdgeStatistics operator+(EdgeStatistics const& a,
+                                                  EdgeStatistics const& b) {
     return {Min{}(a.first_bad, b.first_bad), a.self_loops + b.self_loops, Min{}(a.lowest, b.lowest),
             Max{}(a.highest, b.highest)};
   }
@@ -55,25 +56,26 @@ KORRAL_HOLDS_LAMBDAS Index check_edges(Exec const& exec, Index vertices,
                                        EdgeColumns<Vertex> const& edges, Scratch<Exec> scratch) {
   std::string const label = "korral::graph::from_edges::check";
   Index const count = edges.from.size;
-  auto const survey = korral::transform_reduce(
-      label, exec, 0, count, EdgeSurvey<Vertex>{count, 0, std::numeric_limits<Vertex>::max(), 0},
-      Plus{},
+  auto const statistics = korral::transform_reduce(
+      label, exec, 0, count,
+      EdgeStatistics<Vertex>{count, 0, std::numeric_limits<Vertex>::max(), 0}, Plus{},
       KOKKOS_LAMBDA(Index e) {
         Vertex const low = Min{}(edges.from[e], edges.to[e]);
         Vertex const high = Max{}(edges.from[e], edges.to[e]);
         // As unsigned numbers, negative ids are too large.
         bool const bad = Max{}(static_cast<std::uint64_t>(low), static_cast<std::uint64_t>(high)) >=
                          static_cast<std::uint64_t>(vertices);
-        return EdgeSurvey<Vertex>{bad ? e : count, low == high ? 1 : 0, low, high};
+        return EdgeStatistics<Vertex>{bad ? e : count, low == high ? 1 : 0, low, high};
       },
       scratch);
-  if (survey.first_bad == count) return survey.self_loops;
+  if (statistics.first_bad == count) return statistics.self_loops;
 
-  Vertex const from = read_back(label, exec, &edges.from[survey.first_bad]);
-  Vertex const to = read_back(label, exec, &edges.to[survey.first_bad]);
+  Vertex const from = read_back(label, exec, &edges.from[statistics.first_bad]);
+  Vertex const to = read_back(label, exec, &edges.to[statistics.first_bad]);
   bool const from_is_bad = std::cmp_less(from, 0) || std::cmp_greater_equal(from, vertices);
-  bool const looks_one_based = survey.lowest >= 1 && std::cmp_equal(survey.highest, vertices);
-  fail(from_edges_name, "edge ", survey.first_bad, " (", from, ", ", to, ") names vertex ",
+  bool const looks_one_based =
+      statistics.lowest >= 1 && std::cmp_equal(statistics.highest, vertices);
+  fail(from_edges_name, "edge ", statistics.first_bad, " (", from, ", ", to, ") names vertex ",
        from_is_bad ? from : to, ", outside [0, ", vertices, ")",
        looks_one_based ? "; the ids look 1-based, so subtract 1 from each" : "");
 }

@@ -5,7 +5,7 @@
 // shortest paths", 2014.
 #pragma once
 
-#include <korral/graph/detail/wavefront.hpp>
+#include <korral/graph/detail/frontier_queues.hpp>
 
 namespace korral::graph::detail {
 
@@ -45,37 +45,37 @@ struct RelaxArc {
   Distance* far_bound;  ///< This thread's own.
 
   KOKKOS_FORCEINLINE_FUNCTION Distance through(Vertex v, Index arc) const {
-    return backend::load_stale(&distances[static_cast<Index>(v)]) +
+    return backend::load_cached(&distances[static_cast<Index>(v)]) +
            static_cast<Distance>(weights[arc]);
   }
 
-  void prepare(Vertex v, Index arc) const {
+  void prefetch(Vertex v, Index arc) const {
     backend::prefetch(&distances[static_cast<Index>(v)]);
     for (Index const ahead : {0, 16}) {
       backend::prefetch(neighbors + arc + ahead);
       backend::prefetch(weights.data + (arc + ahead) * weights.stride);
     }
   }
-  void prepare_wants(Index arc) const {
+  void prefetch_test(Index arc) const {
     backend::prefetch(&weights[arc]);
     backend::prefetch(&distances[static_cast<Index>(neighbors[arc])]);
   }
-  void prepare_take(Vertex /*v*/, Index /*arc*/) const {}
+  void prefetch_visit(Vertex /*v*/, Index /*arc*/) const {}
 
-  KOKKOS_FORCEINLINE_FUNCTION bool wants(Vertex v, Index arc) const {
-    return through(v, arc) < backend::load_stale(&distances[static_cast<Index>(neighbors[arc])]);
+  KOKKOS_FORCEINLINE_FUNCTION bool test(Vertex v, Index arc) const {
+    return through(v, arc) < backend::load_cached(&distances[static_cast<Index>(neighbors[arc])]);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Route take(Vertex v, Index arc, Vertex& found) const {
+  KOKKOS_FORCEINLINE_FUNCTION Destination visit(Vertex v, Index arc, Vertex& found) const {
     found = neighbors[arc];
     auto const u = static_cast<Index>(found);
     Distance const distance = through(v, arc);
     Distance const before = backend::fetch_min_nonnegative(&distances[u], distance);
-    if (!(distance < before)) return Route::drop;
-    if (distance < limit) return list_if(near.claim(u));
+    if (!(distance < before)) return Destination::none;
+    if (distance < limit) return enqueue_if(near.claim(u));
     *far_bound = Min{}(*far_bound, distance);
     // The limit only rises, so a far vertex that had a distance is in the pile already.
-    return before == no_path<Distance>() ? Route::aside : Route::drop;
+    return before == no_path<Distance>() ? Destination::deferred : Destination::none;
   }
 };
 
@@ -84,12 +84,12 @@ struct NearFarStep {
   using State = Band<Distance>;
   using Plan = typename State::Plan;
 
-  Wavefront<Vertex, Offset> front;
+  FrontierQueues<Vertex, Offset> queues;
   Strided<Weight const> weights;
   Strided<Distance> distances;
   Vertex* far_piles;
   double least_delta;
-  Index arcs_worth_a_step;
+  Index min_arcs_per_step;
 
   KOKKOS_FUNCTION bool stops_at(State const& band) const {
     return band.near.segments == 0 && band.far() == 0;
@@ -110,12 +110,12 @@ struct NearFarStep {
     }
     if (far_bound == no_path<Distance>()) return;
     auto const bits = Kokkos::bit_cast<std::uint64_t>(static_cast<double>(far_bound));
-    if (bits < backend::load_fresh(&next.far_bound)) Kokkos::atomic_min(&next.far_bound, bits);
+    if (bits < backend::load_relaxed(&next.far_bound)) Kokkos::atomic_min(&next.far_bound, bits);
   }
 
-  KOKKOS_FUNCTION Routes<Vertex, Offset> routes(Plan const& plan, State& next) const {
-    return {front.list(plan.near_side, &next.near),
-            {far_piles + plan.far_side * front.vertices + plan.far_kept, &next.far_added}};
+  KOKKOS_FUNCTION Queues<Vertex, Offset> outputs(Plan const& plan, State& next) const {
+    return {queues.list(plan.near_side, &next.near),
+            {far_piles + plan.far_side * queues.vertices + plan.far_kept, &next.far_added}};
   }
 
   template <class Worker>
@@ -130,12 +130,12 @@ struct NearFarStep {
       next.plan = plan;
       Kokkos::atomic_min(&next.far_bound, now.far_bound);
     }
-    front.forget(worker, now.plan.near_side, now.near.segments);
+    queues.clear_members(worker, now.plan.near_side, now.near.segments);
     worker.expand(
-        front.list(now.plan.near_side), now.near,
-        RelaxArc<Vertex, Weight, Distance>{front.out.neighbors, weights, distances,
-                                           front.members(plan.near_side), plan.limit, &far_bound},
-        routes(plan, next));
+        queues.list(now.plan.near_side), now.near,
+        RelaxArc<Vertex, Weight, Distance>{queues.out.neighbors, weights, distances,
+                                           queues.members(plan.near_side), plan.limit, &far_bound},
+        outputs(plan, next));
   }
 
   template <class Worker>
@@ -150,10 +150,10 @@ struct NearFarStep {
                        Kokkos::nextafter(nearest, no_path<Distance>()));
     if (worker.is_leader()) next.plan = plan;
     // A large pile is found faster among all the distances, and then comes out in order.
-    bool const is_large = now.far() > front.vertices / 16;
+    bool const is_large = now.far() > queues.vertices / 16;
     worker.filter(
-        is_large ? front.vertices : now.far(),
-        [is_large, pile = far_piles + now.plan.far_side * front.vertices, known = distances,
+        is_large ? queues.vertices : now.far(),
+        [is_large, pile = far_piles + now.plan.far_side * queues.vertices, known = distances,
          settled = now.plan.limit, limit = plan.limit, &far_bound](Index i, Vertex& found) {
           found = is_large ? static_cast<Vertex>(i) : pile[i];
           Distance const distance = known[static_cast<Index>(found)];
@@ -161,16 +161,16 @@ struct NearFarStep {
           far_bound = Min{}(far_bound, is_far ? distance : no_path<Distance>());
           auto const waits = static_cast<int>(distance >= settled) &
                              static_cast<int>(distance < no_path<Distance>());
-          return static_cast<Route>(
+          return static_cast<Destination>(
               waits << static_cast<int>(is_far));  // A branch would be mispredicted.
         },
-        routes(plan, next));
+        outputs(plan, next));
   }
 
   KOKKOS_FUNCTION double next_delta(State const& now) const {
     Plan const& last = now.plan;
     if (last.steps == 0) return last.delta;
-    Index const idle = last.steps * arcs_worth_a_step;
+    Index const idle = last.steps * min_arcs_per_step;
     // A pile that grows fast is the start of an explosion, which a wide band would swallow whole.
     if (now.far() > 2 * last.last_split || last.arcs > 2 * (2 * now.far() + idle)) {
       return Max{}(last.delta / 2, least_delta);

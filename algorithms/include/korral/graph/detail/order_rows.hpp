@@ -20,27 +20,27 @@ struct RowArrays {
   Index arcs() const { return static_cast<Index>(neighbors.size()); }
 };
 
-/// Moves the arcs that aren't voided to the front, a slab at a time.
+/// Moves the arcs that aren't duplicate_mark to the front, a slab at a time.
 template <class Exec, class Vertex, class Weight>
-KORRAL_HOLDS_LAMBDAS void close_gaps(Exec const& exec, Index arcs, Vertex* neighbors,
-                                     Weight* weights, Scratch<Exec> scratch) {
-  std::string const label = "korral::graph::from_edges::close_gaps";
-  Index const slab = std::max(arcs / 32, std::min<Index>(arcs, 1 << 17));
-  auto* const held = scratch.template take<Vertex>(exec, slab);
-  auto* const held_weights = scratch.template take<Weight>(exec, has_values<Weight> ? slab : 0);
-  for (Index first = 0, kept = 0; first < arcs; first += slab) {
+KORRAL_HOLDS_LAMBDAS void compact_arcs(Exec const& exec, Index arcs, Vertex* neighbors,
+                                       Weight* weights, Scratch<Exec> scratch) {
+  std::string const label = "korral::graph::from_edges::compact_arcs";
+  Index const batch = std::max(arcs / 32, std::min<Index>(arcs, 1 << 17));
+  auto* const staged = scratch.template take<Vertex>(exec, batch);
+  auto* const staged_weights = scratch.template take<Weight>(exec, has_values<Weight> ? batch : 0);
+  for (Index first = 0, kept = 0; first < arcs; first += batch) {
     Index const count = select_indices(
-        label, exec, std::min(slab, arcs - first),
-        KOKKOS_LAMBDA(Index k) { return neighbors[first + k] != voided<Vertex>; },
+        label, exec, std::min(batch, arcs - first),
+        KOKKOS_LAMBDA(Index k) { return neighbors[first + k] != duplicate_mark<Vertex>; },
         KOKKOS_LAMBDA(Index k, Index rank) {
-          held[rank] = neighbors[first + k];
-          copy_value(held_weights, rank, weights, first + k);
+          staged[rank] = neighbors[first + k];
+          copy_value(staged_weights, rank, weights, first + k);
         },
         scratch);
     korral::parallel_for(
         label, exec, 0, count, KOKKOS_LAMBDA(Index k) {
-          neighbors[kept + k] = held[k];
-          copy_value(weights, kept + k, held_weights, k);
+          neighbors[kept + k] = staged[k];
+          copy_value(weights, kept + k, staged_weights, k);
         });
     kept += count;
   }
@@ -60,14 +60,14 @@ KORRAL_HOLDS_LAMBDAS View shortened(Exec const& exec, View const& view, Index si
 }
 
 template <class Exec, class Vertex, class Offset, class Weight, class Memory>
-KORRAL_HOLDS_LAMBDAS void drop_voided(Exec const& exec,
-                                      RowArrays<Vertex, Offset, Weight, Memory>& rows,
-                                      Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS void drop_duplicates(Exec const& exec,
+                                          RowArrays<Vertex, Offset, Weight, Memory>& rows,
+                                          Scratch<Exec> scratch) {
   std::string const label = "korral::graph::from_edges::drop_repeats";
   Vertex const* const neighbors = rows.neighbors.data();
   Index const kept = korral::transform_reduce(
       label, exec, 0, rows.arcs(),
-      KOKKOS_LAMBDA(Index arc) { return neighbors[arc] != voided<Vertex>; }, scratch);
+      KOKKOS_LAMBDA(Index arc) { return neighbors[arc] != duplicate_mark<Vertex>; }, scratch);
   if (kept == rows.arcs()) return;
 
   Offset* const offsets = rows.offsets.data();
@@ -75,12 +75,14 @@ KORRAL_HOLDS_LAMBDAS void drop_voided(Exec const& exec,
   reduce_segments(
       label, exec, rows.vertices(), rows.arcs(), ReadArray<Offset>{offsets}, std::uint32_t{0},
       Plus{},
-      KOKKOS_LAMBDA(Index, Index arc) { return neighbors[arc] != voided<Vertex> ? 1U : 0U; },
+      KOKKOS_LAMBDA(Index, Index arc) {
+        return neighbors[arc] != duplicate_mark<Vertex> ? 1U : 0U;
+      },
       WriteArray<std::uint32_t>{degrees}, scratch);
   scan_indices<Offset>(
       label, exec, rows.vertices(), ReadArray<std::uint32_t>{degrees}, Plus{},
       KOKKOS_LAMBDA(Index v, Offset, Offset through) { offsets[v + 1] = through; }, scratch);
-  close_gaps(exec, rows.arcs(), rows.neighbors.data(), rows.weights.data(), scratch);
+  compact_arcs(exec, rows.arcs(), rows.neighbors.data(), rows.weights.data(), scratch);
   rows.neighbors = shortened(exec, rows.neighbors, kept);
   if constexpr (has_values<Weight>) rows.weights = shortened(exec, rows.weights, kept);
 }
@@ -95,7 +97,7 @@ void order_rows(Exec const& exec, RowArrays<Vertex, Offset, Weight, Memory>& row
       SegmentedItems<Offset, Vertex, Weight>{rows.vertices(), rows.arcs(), rows.offsets.data(),
                                              bits, rows.neighbors.data(), rows.weights.data()},
       !keep_repeats, scratch);
-  if (!keep_repeats) drop_voided(exec, rows, scratch);
+  if (!keep_repeats) drop_duplicates(exec, rows, scratch);
 }
 
 #define KORRAL_IMPL_ORDER_ROWS                                                                     \

@@ -32,9 +32,10 @@ Sources<typename Positions::non_const_value_type> checked_sources(std::string_vi
 /// Throws for the first body with a position or velocity that isn't finite, or a mass that isn't or
 /// is negative. Velocities and masses may be empty. Fences `exec`.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS void require_sound(std::string_view function, char const* noun,
-                                        Exec const& exec, Sources<T> const& bodies,
-                                        Triples<T const> const& velocities, Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS void require_valid_bodies(std::string_view function, char const* noun,
+                                               Exec const& exec, Sources<T> const& bodies,
+                                               Triples<T const> const& velocities,
+                                               Scratch<Exec> scratch) {
   std::string const label = "korral::particles::bodies::check";
   constexpr std::array faults{"a position that is not finite", "a velocity that is not finite",
                               "a mass that is not finite", "a negative mass"};

@@ -14,7 +14,7 @@ struct StoreDirectSum {
   template <std::size_t N>
   KOKKOS_FUNCTION void operator()(Index i, Kokkos::Array<T, N> const& terms) const {
     if (widened(terms).is_finite()) return problem.store(i, units->unscaled(widened(terms)));
-    CarefulSum sum{static_cast<Vector3<double>>(problem.targets[i]), problem.options.softening};
+    GuardedSum sum{static_cast<Vector3<double>>(problem.targets[i]), problem.options.softening};
     for (Index j = 0; j < problem.sources.masses.size; ++j) {
       if (problem.at_sources && j == i) continue;
       sum.add(static_cast<Vector3<double>>(problem.sources.positions[j]),

@@ -26,11 +26,11 @@ struct Fields {
 
 /// An acceleration, and the potential's magnitude, without G.
 struct FieldSum {
-  Vector3<double> pull;
-  double depth = 0;
+  Vector3<double> acceleration;
+  double potential = 0;
 
   KOKKOS_FUNCTION bool is_finite() const {
-    return Kokkos::isfinite(pull.x + pull.y + pull.z + depth);
+    return Kokkos::isfinite(acceleration.x + acceleration.y + acceleration.z + potential);
   }
 };
 
@@ -43,9 +43,9 @@ struct ForceProblem {
   ForceOptions options;
 
   KOKKOS_FUNCTION void store(Index i, FieldSum const& sum) const {
-    fields.accelerations.set(i, static_cast<Vector3<T>>(sum.pull * options.G));
+    fields.accelerations.set(i, static_cast<Vector3<T>>(sum.acceleration * options.G));
     if (fields.potentials.size != 0)
-      fields.potentials[i] = static_cast<T>(0 - options.G * sum.depth);
+      fields.potentials[i] = static_cast<T>(0 - options.G * sum.potential);
   }
 };
 
@@ -82,9 +82,9 @@ struct Units {
     // Half the power at a time, since the whole may overflow where the result doesn't.
     int const power = 2 * length_shift - mass_shift;
     int const half = power / 2;
-    return {sum.pull * Kokkos::exp2(static_cast<double>(half)) *
+    return {sum.acceleration * Kokkos::exp2(static_cast<double>(half)) *
                 Kokkos::exp2(static_cast<double>(power - half)),
-            sum.depth * length / mass};
+            sum.potential * length / mass};
   }
 
   KOKKOS_FUNCTION static int shift(T largest, int exponent) {

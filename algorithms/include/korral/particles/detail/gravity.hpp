@@ -83,7 +83,7 @@ KOKKOS_FUNCTION FieldSum widened(Kokkos::Array<T, N> const& terms) {
   return {{terms[0], terms[1], terms[2]}, N == 4 ? double{terms[N - 1]} : 0};
 }
 
-struct CarefulSum {
+struct GuardedSum {
   Vector3<double> target;
   double softening;
   FieldSum field = {};
@@ -96,8 +96,8 @@ struct CarefulSum {
     double const soft = softening / size;
     double const inverse = Kokkos::rsqrt(dot(unit, unit) + soft * soft);
     double const potential = mass * inverse / size;
-    field.depth += potential;
-    field.pull = field.pull + unit * (potential * inverse * inverse) / size;
+    field.potential += potential;
+    field.acceleration = field.acceleration + unit * (potential * inverse * inverse) / size;
   }
 };
 

@@ -37,12 +37,12 @@ struct GravityTree {
 
   /// Sums in the caller's units, in which a very close pair doesn't overflow. `own` is the target's
   /// place among the bodies, or -1.
-  KOKKOS_FUNCTION FieldSum sum_with_care(Kokkos::Array<T, 4> const& target, Index own,
-                                         Units<T> const& units, double softening) const {
+  KOKKOS_FUNCTION FieldSum guarded_walk(Kokkos::Array<T, 4> const& target, Index own,
+                                        Units<T> const& units, double softening) const {
     auto const place = [&](auto const& scaled) {
       return Vector3<double>{scaled[0], scaled[1], scaled[2]} / units.length;
     };
-    CarefulSum sum{place(target), softening};
+    GuardedSum sum{place(target), softening};
     double const soft = softening * units.length;
     std::uint32_t at = 0;
     do {
@@ -50,13 +50,14 @@ struct GravityTree {
       at = links.next;
       // A lone target lacks the margin that its group's other members give it, so it keeps further
       // off.
-      if (distance_squared(target, values) > 2 * values[Moment::reach] &&
-          values[Moment::reach] != 0) {
+      if (distance_squared(target, values) > 2 * values[Moment::opening_radius_squared] &&
+          values[Moment::opening_radius_squared] != 0) {
         Kokkos::Array<double, Moment::count> wide;
         for (int k = 0; k < Moment::count; ++k) wide[k] = values[k];
         FieldSum const far = units.unscaled(widened(QuadrupoleGravity<true>{}(
             Kokkos::Array<double, 4>{target[0], target[1], target[2], soft * soft}, wide)));
-        sum.field = {sum.field.pull + far.pull, sum.field.depth + far.depth};
+        sum.field = {sum.field.acceleration + far.acceleration,
+                     sum.field.potential + far.potential};
       } else if (links.child != 0) {
         at = links.child;
       } else if (links.end - links.begin > leaf_size) {
@@ -75,12 +76,12 @@ struct GravityTree {
 
 /// Works out each cell's moments, from the deepest level up.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS void weigh_cells(Exec const& exec, std::vector<Index> const& levels,
-                                      CellLinks const* links, Packed<T, 4> const* bodies,
-                                      double theta, GravityCell<T>* cells, Box<T>* boxes) {
+KORRAL_HOLDS_LAMBDAS void compute_moments(Exec const& exec, std::vector<Index> const& levels,
+                                          CellLinks const* links, Packed<T, 4> const* bodies,
+                                          double theta, GravityCell<T>* cells, Box<T>* boxes) {
   for (auto level = std::ssize(levels) - 2; level >= 0; --level) {
     korral::parallel_for(
-        "korral::particles::tree::weigh", exec, levels[level], levels[level + 1],
+        "korral::particles::tree::moments", exec, levels[level], levels[level + 1],
         KOKKOS_LAMBDA(Index c) {
           CellLinks const own = links[c];
           MomentSum<T> sum;
@@ -118,8 +119,8 @@ KORRAL_HOLDS_LAMBDAS GravityTree<T> build_tree(Exec const& exec, Sources<T> cons
           bodies[k] = {{at.x, at.y, at.z, sources.masses[order[k]] * units->mass}};
         });
     auto* const cells = scratch.template take<GravityCell<T>>(exec, capacity);
-    weigh_cells(exec, levels, links, bodies, theta, cells,
-                scratch.template take<Box<T>>(exec, capacity));
+    compute_moments(exec, levels, links, bodies, theta, cells,
+                    scratch.template take<Box<T>>(exec, capacity));
     return {order, bodies, cells, levels.back()};
   }
 }

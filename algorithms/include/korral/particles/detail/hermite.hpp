@@ -12,12 +12,12 @@ namespace korral::particles::detail {
 
 /// The score is how many times as long a body could have had the substep, or negative if the body
 /// isn't finite.
-using Leeway = BodyScore;
+using StepRatio = BodyScore;
 
 inline constexpr double hermite_growth = 2;
 
-KOKKOS_INLINE_FUNCTION double aarseth_ratio(Jerked const& start, Jerked const& end, double h,
-                                            double eta) {
+KOKKOS_INLINE_FUNCTION double aarseth_ratio(AccelerationAndJerk const& start,
+                                            AccelerationAndJerk const& end, double h, double eta) {
   auto const size = [](Vector3<double> const& v) { return Kokkos::sqrt(dot(v, v)); };
   // The derivatives of the acceleration at the end, each times as many factors of h.
   Vector3<double> const third = (start.a - end.a) * 12 + (start.jerk + end.jerk) * (6 * h);
@@ -35,7 +35,8 @@ class Hermite {
   explicit Hermite(Run<Exec, T> const& run)
       : run_(run),
         phases_(take_double_buffer<Phase>(run.exec, run.bodies.size(), run.scratch)),
-        pulls_(take_double_buffer<Jerked>(run.exec, run.bodies.size(), run.scratch)) {}
+        accelerations_(
+            take_double_buffer<AccelerationAndJerk>(run.exec, run.bodies.size(), run.scratch)) {}
 
   Index evaluations() const { return evaluations_; }
 
@@ -44,26 +45,27 @@ class Hermite {
     double const dt = run_.options.dt;
     double const time = run_.options.time_at(step);
     load();
-    evaluate(phases_.current, pulls_.current, time, dt);
+    evaluate(phases_.current, accelerations_.current, time, dt);
     // These are shares of the step.
     for (double done = 0, share = 1; done < 1;) {
       bool const is_last = share >= 1 - done;
       if (is_last) share = 1 - done;
-      Leeway const leeway = run_.system.lowest(try_substep(time + (done + share) * dt, share * dt));
-      if (leeway.score < 0) throw BodyError(leeway.body, step + 1, turned_non_finite);
-      bool const accepted = run_.options.eta == 0 || leeway.score >= 1 / hermite_growth;
+      StepRatio const ratio =
+          run_.system.lowest(try_substep(time + (done + share) * dt, share * dt));
+      if (ratio.score < 0) throw BodyError(ratio.body, step + 1, non_finite_cause);
+      bool const accepted = run_.options.eta == 0 || ratio.score >= 1 / hermite_growth;
       if (accepted) {
         done = is_last ? 1 : done + share;
         phases_.flip();
-        pulls_.flip();
+        accelerations_.flip();
       }
-      share *= std::max(leeway.score, 1e-3);
+      share *= std::max(ratio.score, 1e-3);
       if (done < 1 && share < std::numeric_limits<double>::epsilon()) {
-        throw BodyError(leeway.body, step + 1, "needed ever shorter steps, as in a collision,");
+        throw BodyError(ratio.body, step + 1, "needed ever shorter steps, as in a collision,");
       }
       // An external field's jerk was a difference over the step that proved too long.
       if (!accepted && run_.external)
-        evaluate(phases_.current, pulls_.current, time + done * dt, share * dt);
+        evaluate(phases_.current, accelerations_.current, time + done * dt, share * dt);
     }
     store();
   }
@@ -91,34 +93,34 @@ class Hermite {
   }
 
   /// Leaves its result in the spare arrays.
-  KORRAL_HOLDS_LAMBDAS Leeway try_substep(double end_time, double h) {
+  KORRAL_HOLDS_LAMBDAS StepRatio try_substep(double end_time, double h) {
     auto const phases = phases_;
-    auto const pulls = pulls_;
+    auto const accelerations = accelerations_;
     double const eta = run_.options.eta;
     korral::parallel_for(
         "korral::particles::advance::predict", run_.exec, 0, run_.bodies.size(),
         KOKKOS_LAMBDA(Index i) {
           Phase const& now = phases.current[i];
-          Jerked const& start = pulls.current[i];
+          AccelerationAndJerk const& start = accelerations.current[i];
           phases.spare[i] = {now.x + (now.v + (start.a + start.jerk * (h / 3)) * (h / 2)) * h,
                              now.v + (start.a + start.jerk * (h / 2)) * h, now.mass};
         });
-    evaluate(phases.spare, pulls.spare, end_time, h);
+    evaluate(phases.spare, accelerations.spare, end_time, h);
     return korral::transform_reduce(
         "korral::particles::advance::correct", run_.exec, 0, run_.bodies.size(),
-        Leeway{hermite_growth, 0}, Min{},
+        StepRatio{hermite_growth, 0}, Min{},
         KOKKOS_LAMBDA(Index i) {
           Phase const& now = phases.current[i];
           Phase& next = phases.spare[i];
-          Jerked const& start = pulls.current[i];
-          Jerked const& end = pulls.spare[i];
+          AccelerationAndJerk const& start = accelerations.current[i];
+          AccelerationAndJerk const& end = accelerations.spare[i];
           // The body that went wrong first is the one whose prediction did.
-          if (!is_finite(next.x) || !is_finite(next.v)) return Leeway{-2, i};
+          if (!is_finite(next.x) || !is_finite(next.v)) return StepRatio{-2, i};
           next.v = now.v + (start.a + end.a + (start.jerk - end.jerk) * (h / 6)) * (h / 2);
           next.x = now.x + (now.v + next.v + (start.a - end.a) * (h / 6)) * (h / 2);
           bool const is_sound = is_finite(static_cast<Vector3<T>>(next.x)) &&
                                 is_finite(static_cast<Vector3<T>>(next.v));
-          return Leeway{
+          return StepRatio{
               is_sound ? Kokkos::fmin(aarseth_ratio(start, end, h, eta), double{hermite_growth})
                        : -1,
               i};
@@ -127,7 +129,7 @@ class Hermite {
   }
 
  private:
-  void evaluate(Phase const* at, Jerked* result, double time, double h) {
+  void evaluate(Phase const* at, AccelerationAndJerk* result, double time, double h) {
     run_.system.find_jerks(run_.exec, run_.bodies.size(), at, run_.options.forces, result,
                            run_.scratch);
     if (run_.external)
@@ -138,7 +140,7 @@ class Hermite {
 
   Run<Exec, T> run_;
   DoubleBuffer<Phase> phases_;
-  DoubleBuffer<Jerked> pulls_;
+  DoubleBuffer<AccelerationAndJerk> accelerations_;
   Index evaluations_ = 0;
 };
 

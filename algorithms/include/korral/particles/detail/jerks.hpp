@@ -12,7 +12,7 @@ struct Phase {
   double mass;
 };
 
-struct Jerked {
+struct AccelerationAndJerk {
   Vector3<double> a;
   Vector3<double> jerk;
   double noise;  ///< About the rounding error of `a`.
@@ -39,7 +39,7 @@ struct JerkProblem {
   Phase const* target;
   Index sources;
   Phase const* source;
-  Jerked* result;
+  AccelerationAndJerk* result;
   bool adds;  ///< To what `result` holds.
 };
 
@@ -62,7 +62,7 @@ KORRAL_HOLDS_LAMBDAS void sum_jerks(Exec const& exec, JerkProblem const& problem
       },
       GravityAndJerk{},
       KOKKOS_LAMBDA(Index i, Seven const& sum) {
-        Jerked const before = problem.adds ? problem.result[i] : Jerked{};
+        AccelerationAndJerk const before = problem.adds ? problem.result[i] : AccelerationAndJerk{};
         problem.result[i] = {before.a + Vector3<double>{sum[0], sum[1], sum[2]},
                              before.jerk + Vector3<double>{sum[3], sum[4], sum[5]},
                              before.noise + epsilon * Kokkos::abs(sum[6])};
@@ -76,13 +76,14 @@ extern template void sum_jerks(DefaultExecutionSpace const&, JerkProblem const&,
 /// The field's jerk is a five-point difference along each body's line of flight, over part of `dt`.
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void add_external_jerks(Exec const& exec, Index count, Phase const* bodies,
-                                             ExternalPull<Exec, T> const& external, double time,
-                                             double dt, Jerked* result, Scratch<Exec> scratch) {
+                                             ExternalField<Exec, T> const& external, double time,
+                                             double dt, AccelerationAndJerk* result,
+                                             Scratch<Exec> scratch) {
   constexpr double epsilon = std::numeric_limits<T>::epsilon();
   constexpr std::array weights{1.0 / 12, -8.0 / 12, 0.0, 8.0 / 12, -1.0 / 12};
   std::string const label = "korral::particles::advance::external_jerks";
   auto const points = take_triples<T>(exec, count, scratch);
-  auto const pulls = take_triples<T>(exec, count, scratch);
+  auto const accelerations = take_triples<T>(exec, count, scratch);
   double const spacing = dt / 8;
   for (int k = -2; k <= 2; ++k) {
     double const weight = weights.at(k + 2) / spacing;
@@ -90,10 +91,10 @@ KORRAL_HOLDS_LAMBDAS void add_external_jerks(Exec const& exec, Index count, Phas
         label, exec, 0, count, KOKKOS_LAMBDA(Index i) {
           points.set(i, static_cast<Vector3<T>>(bodies[i].x + bodies[i].v * (k * spacing)));
         });
-    external(exec, points.as_const(), time + k * spacing, pulls);
+    external(exec, points.as_const(), time + k * spacing, accelerations);
     korral::parallel_for(
         label, exec, 0, count, KOKKOS_LAMBDA(Index i) {
-          auto const pull = static_cast<Vector3<double>>(pulls[i]);
+          auto const pull = static_cast<Vector3<double>>(accelerations[i]);
           result[i].jerk = result[i].jerk + pull * weight;
           if (k != 0) return;
           result[i].a = result[i].a + pull;

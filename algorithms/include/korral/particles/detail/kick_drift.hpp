@@ -9,7 +9,7 @@ namespace korral::particles::detail {
 
 /// Keeps the first body whose state wasn't finite, of the earliest pass in which any wasn't. One
 /// pass later it would have spoiled all the others.
-struct FaultRecord {
+struct NonFiniteRecord {
   static constexpr Index none = std::numeric_limits<Index>::max();
   static constexpr int body_bits = 48;
 
@@ -28,8 +28,8 @@ class KickDrift {
  public:
   explicit KickDrift(Run<Exec, T> const& run)
       : run_(run),
-        pulls_(take_triples<T>(run.exec, run.bodies.size(), run.scratch)),
-        external_pulls_(
+        accelerations_(take_triples<T>(run.exec, run.bodies.size(), run.scratch)),
+        external_accelerations_(
             take_triples<T>(run.exec, run.external ? run.bodies.size() : 0, run.scratch)),
         faults_{run.scratch.template take<Index>(run.exec, 1), 0} {}
 
@@ -62,7 +62,7 @@ class KickDrift {
     Index* const first = faults_.first;
     korral::parallel_for(
         "korral::particles::advance::reset", run_.exec, 0, 1,
-        KOKKOS_LAMBDA(Index) { *first = FaultRecord::none; });
+        KOKKOS_LAMBDA(Index) { *first = NonFiniteRecord::none; });
   }
 
   KORRAL_HOLDS_LAMBDAS void evaluate(double time) {
@@ -71,29 +71,30 @@ class KickDrift {
     auto const sources = run_.bodies.sources();
     run_.system.find_forces(
         run_.exec,
-        ForceProblem<T>{sources, sources.positions, true, {pulls_, {}}, run_.options.forces},
+        ForceProblem<T>{
+            sources, sources.positions, true, {accelerations_, {}}, run_.options.forces},
         run_.scratch);
     ++evaluations_;
     if (!run_.external) return;
-    auto const pulls = pulls_;
-    auto const more = external_pulls_;
+    auto const accelerations = accelerations_;
+    auto const more = external_accelerations_;
     run_.external(run_.exec, sources.positions, time, more);
     korral::parallel_for(
         "korral::particles::advance::add_external", run_.exec, 0, run_.bodies.size(),
-        KOKKOS_LAMBDA(Index i) { pulls.set(i, pulls[i] + more[i]); });
+        KOKKOS_LAMBDA(Index i) { accelerations.set(i, accelerations[i] + more[i]); });
   }
 
   /// Moves by v dt + a dt²/2, and adds a × `kick` to the velocity.
   KORRAL_HOLDS_LAMBDAS void kick_and_drift(T dt, T kick) {
     auto const bodies = run_.bodies;
-    auto const pulls = pulls_;
-    FaultRecord const faults{faults_.first, faults_.pass++};
+    auto const accelerations = accelerations_;
+    NonFiniteRecord const faults{faults_.first, faults_.pass++};
     korral::parallel_for(
         "korral::particles::advance::drift", run_.exec, 0, bodies.size(), KOKKOS_LAMBDA(Index i) {
           Vector3<T> const v = bodies.velocities[i];
           bodies.positions.set(
-              i, faults.checked(i, bodies.positions[i] + (v + pulls[i] * (dt / 2)) * dt));
-          bodies.velocities.set(i, faults.checked(i, v + pulls[i] * kick));
+              i, faults.checked(i, bodies.positions[i] + (v + accelerations[i] * (dt / 2)) * dt));
+          bodies.velocities.set(i, faults.checked(i, v + accelerations[i] * kick));
         });
   }
 
@@ -102,12 +103,12 @@ class KickDrift {
     kick_and_drift(dt, dt / 2);
     evaluate(end_time);
     auto const velocities = run_.bodies.velocities;
-    auto const pulls = pulls_;
-    FaultRecord const faults{faults_.first, faults_.pass++};
+    auto const accelerations = accelerations_;
+    NonFiniteRecord const faults{faults_.first, faults_.pass++};
     korral::parallel_for(
         "korral::particles::advance::kick", run_.exec, 0, run_.bodies.size(),
         KOKKOS_LAMBDA(Index i) {
-          velocities.set(i, faults.checked(i, velocities[i] + pulls[i] * (dt / 2)));
+          velocities.set(i, faults.checked(i, velocities[i] + accelerations[i] * (dt / 2)));
         });
   }
 
@@ -115,17 +116,17 @@ class KickDrift {
   void throw_any_fault() const {
     Index const first = read_back("korral::particles::advance::check", run_.exec, faults_.first);
     auto const pass_of = [](Index fault) {
-      return static_cast<double>(fault >> FaultRecord::body_bits);
+      return static_cast<double>(fault >> NonFiniteRecord::body_bits);
     };
     auto const [pass, body] = run_.system.lowest(
-        {pass_of(first), first & static_cast<Index>(low_bits(FaultRecord::body_bits))});
-    if (pass < pass_of(FaultRecord::none)) throw BodyError(body, step_ + 1, turned_non_finite);
+        {pass_of(first), first & static_cast<Index>(low_bits(NonFiniteRecord::body_bits))});
+    if (pass < pass_of(NonFiniteRecord::none)) throw BodyError(body, step_ + 1, non_finite_cause);
   }
 
   Run<Exec, T> run_;
-  Triples<T> pulls_;
-  Triples<T> external_pulls_;
-  FaultRecord faults_;
+  Triples<T> accelerations_;
+  Triples<T> external_accelerations_;
+  NonFiniteRecord faults_;
   Index step_ = 0;
   Index evaluations_ = 0;
 };

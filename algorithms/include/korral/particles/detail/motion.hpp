@@ -19,11 +19,11 @@ struct Motion {
 /// Writes a user's field at some positions and a time. It is empty if there is none. Being a
 /// std::function lets the integrators come compiled.
 template <class Exec, class T>
-using ExternalPull =
+using ExternalField =
     std::function<void(Exec const&, Triples<T const> const&, double, Triples<T> const&)>;
 
 template <class T, class Field>
-struct PullOfField {
+struct EvaluateField {
   Field field;
 
   template <class Exec>
@@ -47,10 +47,10 @@ struct PullOfField {
 
 template <class T, class Exec>
 Triples<T> take_triples(Exec const& exec, Index count, Scratch<Exec>& scratch) {
-  T* const room = scratch.template take<T>(exec, 3 * count);
-  return {{room, count}, {room + count, count}, {room + 2 * count, count}};
+  T* const buffer = scratch.template take<T>(exec, 3 * count);
+  return {{buffer, count}, {buffer + count, count}, {buffer + 2 * count, count}};
 }
 
-inline constexpr char const* turned_non_finite = "stopped being finite";
+inline constexpr char const* non_finite_cause = "stopped being finite";
 
 }  // namespace korral::particles::detail

@@ -13,7 +13,7 @@ using spatial::detail::Box;
 /// The places in a cell's values. With S the second moments over the mass, xx to zz hold 3 S, and
 /// trace holds 3/2 of its trace.
 struct Moment {
-  enum : std::uint8_t { reach = 3, xx, xy, xz, yy, yz, zz, trace, mass, count };
+  enum : std::uint8_t { opening_radius_squared = 3, xx, xy, xz, yy, yz, zz, trace, mass, count };
 };
 
 template <class T>

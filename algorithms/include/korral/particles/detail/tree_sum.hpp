@@ -44,8 +44,8 @@ KORRAL_HOLDS_LAMBDAS void walk_gravity_tree(Exec const& exec, GravityTree<T> con
         FieldSum const sum = widened(sums[k]);
         problem.store(target.order[k],
                       sum.is_finite() ? units->unscaled(sum)
-                                      : tree.sum_with_care(target(k), problem.at_sources ? k : -1,
-                                                           *units, problem.options.softening));
+                                      : tree.guarded_walk(target(k), problem.at_sources ? k : -1,
+                                                          *units, problem.options.softening));
       });
 }
 
@@ -59,7 +59,7 @@ void sum_over_tree(Exec const& exec, GravityTree<T> const& tree, TargetInOrder<T
   }
 }
 
-inline void require_room_in_tree(char const* function, Index bodies) {
+inline void require_tree_size(char const* function, Index bodies) {
   if (bodies > std::numeric_limits<std::int32_t>::max())
     fail(function, "a tree takes fewer than 2^31 bodies, but there are ", bodies);
 }
@@ -67,10 +67,10 @@ inline void require_room_in_tree(char const* function, Index bodies) {
 template <class Exec, class T>
 void sum_by_tree(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec> scratch) {
   char const* const name = "korral::particles::accelerations";
-  require_room_in_tree(name, std::max(problem.sources.masses.size, problem.targets.size()));
-  require_sound(name, "body", exec, problem.sources, {}, scratch);
+  require_tree_size(name, std::max(problem.sources.masses.size, problem.targets.size()));
+  require_valid_bodies(name, "body", exec, problem.sources, {}, scratch);
   if (!problem.at_sources)
-    require_sound(name, "target", exec, Sources<T>{problem.targets, {}}, {}, scratch);
+    require_valid_bodies(name, "target", exec, Sources<T>{problem.targets, {}}, {}, scratch);
   auto const* const units = choose_units(exec, problem, scratch);
   Box<T> const* const own_frame = nullptr;
   GravityTree<T> const tree =

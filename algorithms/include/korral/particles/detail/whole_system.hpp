@@ -31,7 +31,7 @@ class WholeSystem {
   }
 
   virtual void find_jerks(Exec const& exec, Index count, Phase const* bodies,
-                          ForceOptions const& options, Jerked* result,
+                          ForceOptions const& options, AccelerationAndJerk* result,
                           Scratch<Exec> scratch) const {
     sum_jerks(exec, {count, bodies, count, bodies, result, false}, options, scratch);
   }
@@ -46,7 +46,7 @@ struct Run {
   Exec const& exec;
   Motion<T> bodies;
   StepOptions const& options;
-  ExternalPull<Exec, T> const& external;
+  ExternalField<Exec, T> const& external;
   WholeSystem<Exec, T> const& system;
   Scratch<Exec>& scratch;
 };

@@ -24,7 +24,7 @@ struct Positions {
 /// An accumulator's cloud starts with `cells` points that each stand for earlier points of a cell,
 /// and so come first in it. A cell has several where ranks have merged theirs. A plain call has
 /// none.
-struct HeldPoints {
+struct PartialCells {
   Index cells = 0;
   Index const* counts = nullptr;
   bool complete = false;  ///< A cell's first point has its totals, and the others add nothing.
@@ -37,7 +37,7 @@ struct CellGroups {
   Positions order = {};    ///< The kept points by cell, then by index.
   Positions starts = {};   ///< Where each cell begins in `order`.
   bool is_crowded = true;  ///< A cell may have too many points for one thread.
-  HeldPoints held = {};
+  PartialCells partial = {};
   Index const* sizes = nullptr;  ///< Null unless points are held.
   Index const* rows = nullptr;   ///< Each cell's row or `no_row`; null if each has one.
 
@@ -68,16 +68,16 @@ struct StartOfCell {
 
 /// An accumulator's sums for its held points, and room for those of the new rows. Both may be null.
 template <class Sum>
-struct HeldSums {
+struct PartialSums {
   Sum const* before = nullptr;
   Sum* after = nullptr;
 };
 
 /// Sums term(c, k) over the members k of each cell c, and calls finish(c, sum).
 template <class Sum, class Exec, class Term, class Finish>
-KORRAL_HOLDS_LAMBDAS void fold_cells(std::string const& label, Exec const& exec,
-                                     CellGroups const& groups, Term const& term,
-                                     Finish const& finish, Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS void reduce_cells(std::string const& label, Exec const& exec,
+                                       CellGroups const& groups, Term const& term,
+                                       Finish const& finish, Scratch<Exec> scratch) {
   // For a small cloud, sharing the points out evenly takes longer than the sums.
   if (groups.is_crowded || groups.kept > 1 << 20) {
     return reduce_segments(label, exec, groups.count, groups.kept, StartOfCell{groups}, Sum{},
@@ -93,18 +93,18 @@ KORRAL_HOLDS_LAMBDAS void fold_cells(std::string const& label, Exec const& exec,
 }
 
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS void count_held_points(Exec const& exec, CellGroups& groups,
-                                            HeldPoints const& held, Scratch<Exec>& scratch) {
-  groups.held = held;
-  if (held.cells == 0 && !held.complete) return;
+KORRAL_HOLDS_LAMBDAS void count_partial_cells(Exec const& exec, CellGroups& groups,
+                                              PartialCells const& partial, Scratch<Exec>& scratch) {
+  groups.partial = partial;
+  if (partial.cells == 0 && !partial.complete) return;
   auto* const sizes = scratch.template take<Index>(exec, groups.count);
   CellGroups const all = groups;
-  fold_cells<Index>(
+  reduce_cells<Index>(
       "korral::points::decimate::counts", exec, all,
       KOKKOS_LAMBDA(Index c, Index k)->Index {
-        bool const is_held = all.order[k] < held.cells;
-        if (held.complete && (!is_held || k != all.start(c))) return 0;
-        return is_held ? held.counts[all.order[k]] : 1;
+        bool const is_partial = all.order[k] < partial.cells;
+        if (partial.complete && (!is_partial || k != all.start(c))) return 0;
+        return is_partial ? partial.counts[all.order[k]] : 1;
       },
       WriteArray<Index>{sizes}, scratch);
   groups.sizes = sizes;
@@ -116,19 +116,20 @@ enum class Terms : bool { values, offsets };
 /// The same with the held sums, for each cell that has a row.
 template <class Sum, class Exec, class Term, class Finish>
 KORRAL_HOLDS_LAMBDAS void sum_cells(std::string const& label, Exec const& exec,
-                                    CellGroups const& groups, HeldSums<Sum> const& sums,
+                                    CellGroups const& groups, PartialSums<Sum> const& sums,
                                     Terms terms, Term const& term, Finish const& finish,
                                     Scratch<Exec> scratch) {
-  fold_cells<Sum>(
+  reduce_cells<Sum>(
       label, exec, groups,
       KOKKOS_LAMBDA(Index c, Index k)->Sum {
         if (groups.sizes == nullptr) return term(c, k);
         Index const i = groups.order[k];
         bool const is_first = k == groups.start(c);
-        if (groups.held.complete && !(is_first && i < groups.held.cells)) return {};
-        if (i >= groups.held.cells) return term(c, k);
+        if (groups.partial.complete && !(is_first && i < groups.partial.cells)) return {};
+        if (i >= groups.partial.cells) return term(c, k);
         if (is_first || terms == Terms::values) return sums.before[i];
-        return sums.before[i] + term(c, k) * static_cast<decltype(Sum::x)>(groups.held.counts[i]);
+        return sums.before[i] +
+               term(c, k) * static_cast<decltype(Sum::x)>(groups.partial.counts[i]);
       },
       KOKKOS_LAMBDA(Index c, Sum const& sum) {
         if (groups.row(c) < 0) return;
@@ -142,7 +143,7 @@ KORRAL_HOLDS_LAMBDAS void sum_cells(std::string const& label, Exec const& exec,
 template <class Exec>
 KORRAL_HOLDS_LAMBDAS Index drop_sparse_cells(Exec const& exec, CellGroups& groups, Index least,
                                              Scratch<Exec>& scratch) {
-  bool const keeps_all = least <= 1 && !groups.held.complete;
+  bool const keeps_all = least <= 1 && !groups.partial.complete;
   auto* const rows = scratch.template take<Index>(exec, keeps_all ? 0 : groups.count + 1);
   if (keeps_all || groups.count == 0) return groups.count;
   CellGroups const all = groups;

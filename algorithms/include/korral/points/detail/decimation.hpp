@@ -27,12 +27,12 @@ template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& cloud,
                                      CellGroups const& groups, Index rows,
                                      DecimateJob<T> const& job, Outputs<T> const& out,
-                                     Handover<Exec>& totals, Scratch<Exec> scratch) {
+                                     TotalsCursor<Exec>& totals, Scratch<Exec> scratch) {
   Keep const keep = job.options.keep;
   bool const holds = totals.after != nullptr;
   bool const picks = holds || keep == Keep::first || keep == Keep::nearest;
   // An accumulator learns its centroids in a first pass, and what is nearest them in a second.
-  bool const picks_nearest = keep == Keep::nearest && (!holds || groups.held.complete);
+  bool const picks_nearest = keep == Keep::nearest && (!holds || groups.partial.complete);
   bool const copies = picks && !job.fields.empty();
   PickPoint<T> const pick{cloud.points, out.points,
                           copies ? scratch.template take<Index>(exec, rows) : nullptr};
@@ -52,7 +52,7 @@ KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& clou
         });
   }
   if (keep == Keep::nearest) {
-    HeldSums<FixedPoint> const sums{
+    PartialSums<FixedPoint> const sums{
         totals.before.fixed_sums.data(),
         holds ? totals.renew(exec, totals.after->fixed_sums, rows) : nullptr};
     pick_nearest(exec, groups, cloud.points, OffsetInCell<T>(cloud.grid, job.options.voxel), sums,
@@ -69,17 +69,17 @@ KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& clou
 /// The general method. Fences `exec`.
 template <class Exec, class T>
 DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> const& cloud,
-                                DecimateJob<T> const& job, Handover<Exec> totals,
+                                DecimateJob<T> const& job, TotalsCursor<Exec> totals,
                                 Scratch<Exec> scratch) {
   CellGroups groups = group_by_cell(exec, cloud, scratch);
-  count_held_points(exec, groups,
-                    {static_cast<Index>(totals.before.counts.extent(0)),
-                     totals.before.counts.data(), totals.before.complete},
-                    scratch);
+  count_partial_cells(exec, groups,
+                      {static_cast<Index>(totals.before.counts.extent(0)),
+                       totals.before.counts.data(), totals.before.complete},
+                      scratch);
   Index const rows = drop_sparse_cells(exec, groups, job.options.min_count, scratch);
   DecimateCounts result{cloud.left_out(), rows};
   result.sparse_cells = groups.count - rows;
-  Outputs<T> const out = job.room(rows);
+  Outputs<T> const out = job.outputs(rows);
 
   bool const merges = job.options.keep == Keep::centroid || job.options.keep == Keep::center;
   Strided<Index> indices = out.indices;
@@ -112,16 +112,16 @@ DecimateCounts run_decimation(Exec const& exec, DecimateJob<T> const& job, Scrat
       }
     }
   }
-  return decimate_by_sort(exec, cloud, job, {HeldTotals<Exec>{}, nullptr}, scratch);
+  return decimate_by_sort(exec, cloud, job, {PartialTotals<Exec>{}, nullptr}, scratch);
 }
 
 #define KORRAL_IMPL_DECIMATION(T)                                                             \
   template DecimateCounts run_decimation(DefaultExecutionSpace const&, DecimateJob<T> const&, \
                                          Scratch<DefaultExecutionSpace>)
-#define KORRAL_IMPL_DECIMATE_BY_SORT(T)                                                            \
-  template DecimateCounts decimate_by_sort(DefaultExecutionSpace const&, KeyedCloud<T> const&,     \
-                                           DecimateJob<T> const&, Handover<DefaultExecutionSpace>, \
-                                           Scratch<DefaultExecutionSpace>)
+#define KORRAL_IMPL_DECIMATE_BY_SORT(T)                                          \
+  template DecimateCounts decimate_by_sort(                                      \
+      DefaultExecutionSpace const&, KeyedCloud<T> const&, DecimateJob<T> const&, \
+      TotalsCursor<DefaultExecutionSpace>, Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_DECIMATION(float);
 extern KORRAL_IMPL_DECIMATION(double);

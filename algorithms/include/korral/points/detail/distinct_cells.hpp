@@ -21,7 +21,7 @@ struct CellBitmap {
 
   KOKKOS_FORCEINLINE_FUNCTION void add(Index key) const {
     Bitmap::Word* const word = words + (key >> 5 & (planes - 1)) * runs + (key >> 8);
-    if ((backend::load_stale(word) & Bitmap::bit(key)) == 0)
+    if ((backend::load_cached(word) & Bitmap::bit(key)) == 0)
       Kokkos::atomic_or(word, Bitmap::bit(key));
   }
 
@@ -55,13 +55,13 @@ KORRAL_HOLDS_LAMBDAS Index cells_by_bitmap(Exec const& exec, KeyedCloud<T> const
       });
   backend::for_each_index(
       name + "::mark", exec, cloud.points.size(), KOKKOS_LAMBDA(Index i) {
-        std::uint64_t const key = cloud.key({backend::load_once(&cloud.points.x[i]),
-                                             backend::load_once(&cloud.points.y[i]),
-                                             backend::load_once(&cloud.points.z[i])});
+        std::uint64_t const key = cloud.key({backend::load_streaming(&cloud.points.x[i]),
+                                             backend::load_streaming(&cloud.points.y[i]),
+                                             backend::load_streaming(&cloud.points.z[i])});
         if (key != cloud.packing.end) bitmap.add(static_cast<Index>(key));
       });
   Index const rows = korral::transform_reduce(name + "::count", exec, 0, runs, bitmap, scratch);
-  CellWriter<T> const write(cloud.grid, job.room(rows));
+  CellWriter<T> const write(cloud.grid, job.outputs(rows));
   CellPacking const packing = cloud.packing;
   scan_indices<Index>(
       name + "::cells", exec, runs, bitmap, Plus{},
@@ -87,7 +87,7 @@ KORRAL_HOLDS_LAMBDAS Index cells_by_sort(Exec const& exec, KeyedCloud<T> const& 
       name + "::distinct", exec, cloud.bounds.kept,
       KOKKOS_LAMBDA(Index k) { return k == 0 || keys.current[k] != keys.current[k - 1]; },
       KOKKOS_LAMBDA(Index k, Index row) { keys.spare[row] = keys.current[k]; }, scratch);
-  CellWriter<T> const write(cloud.grid, job.room(rows));
+  CellWriter<T> const write(cloud.grid, job.outputs(rows));
   CellPacking const packing = cloud.packing;
   backend::for_each_index(
       name + "::cells", exec, rows,

@@ -9,24 +9,24 @@
 
 namespace korral::points::detail {
 
-struct CellCensus {
+struct CellCount {
   Index cells = 0;
   bool is_crowded = true;
 };
 
 /// These two leave the points' order in `order.current` and the cells' starts in `order.spare`.
 template <class Key, class Exec, class T, class Position>
-KORRAL_HOLDS_LAMBDAS CellCensus group_by_key(Exec const& exec, KeyedCloud<T> const& cloud,
-                                             DoubleBuffer<Position>& order, Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS CellCount group_by_key(Exec const& exec, KeyedCloud<T> const& cloud,
+                                            DoubleBuffer<Position>& order, Scratch<Exec> scratch) {
   std::string const name = decimate_name;
   Index const count = cloud.points.size();
   auto keys = take_double_buffer<Key>(exec, count, scratch);
-  auto* const census = scratch.template take<CellCensus>(exec, 1);
+  auto* const counted = scratch.template take<CellCount>(exec, 1);
   backend::for_each_index(
       name + "::keys", exec, count, KOKKOS_LAMBDA(Index i) {
         keys.current[i] = static_cast<Key>(cloud.key(cloud.points[i]));
         order.current[i] = static_cast<Position>(i);
-        if (i == 0) census->is_crowded = false;
+        if (i == 0) counted->is_crowded = false;
       });
   radix_sort(name + "::sort", exec, count, {0, cloud.key_bits()}, scratch, keys, order);
   Index const kept = cloud.bounds.kept;
@@ -37,10 +37,10 @@ KORRAL_HOLDS_LAMBDAS CellCensus group_by_key(Exec const& exec, KeyedCloud<T> con
         constexpr Index crowd = 256;
         order.spare[c] = static_cast<Position>(k);
         if (k + crowd < kept && keys.current[k + crowd] == keys.current[k])
-          backend::store_shared(&census->is_crowded, true);
+          backend::store_relaxed(&counted->is_crowded, true);
       },
-      &census->cells, scratch);
-  return read_back(name + "::cells", exec, census);
+      &counted->cells, scratch);
+  return read_back(name + "::cells", exec, counted);
 }
 
 /// For cells that don't fit one key: stable sorts by z, then y, then x.
@@ -80,16 +80,16 @@ KORRAL_HOLDS_LAMBDAS Index group_axis_by_axis(Exec const& exec, KeyedCloud<T> co
 template <class Position, class Exec, class T>
 CellGroups group_with(Exec const& exec, KeyedCloud<T> const& cloud, Scratch<Exec>& scratch) {
   auto order = take_double_buffer<Position>(exec, cloud.points.size(), scratch);
-  CellCensus census;
+  CellCount counted;
   if (!cloud.has_keys()) {
-    census.cells = group_axis_by_axis(exec, cloud, order, scratch);
+    counted.cells = group_axis_by_axis(exec, cloud, order, scratch);
   } else if (sizeof(Position) == 8 || cloud.key_bits() > 32) {
-    census = group_by_key<std::uint64_t>(exec, cloud, order, scratch);
+    counted = group_by_key<std::uint64_t>(exec, cloud, order, scratch);
   } else if constexpr (sizeof(Position) == 4) {
-    census = group_by_key<std::uint32_t>(exec, cloud, order, scratch);
+    counted = group_by_key<std::uint32_t>(exec, cloud, order, scratch);
   }
-  return {cloud.bounds.kept, census.cells, Positions(order.current), Positions(order.spare),
-          census.is_crowded};
+  return {cloud.bounds.kept, counted.cells, Positions(order.current), Positions(order.spare),
+          counted.is_crowded};
 }
 
 /// Fences `exec`.

@@ -27,7 +27,7 @@ struct DecimateJob {
   bool wants_cells = false;
   bool wants_members = false;  ///< Counts or indices.
   /// Gives the room for a number of rows, once that number is known.
-  std::function<Outputs<T>(Index)> room = {};
+  std::function<Outputs<T>(Index)> outputs = {};
 };
 
 /// Writes a cell's integers, or its centre.

@@ -12,31 +12,32 @@
 
 namespace korral::points::detail {
 
-struct Votes {
+struct LabelCount {
   Index row;
   RawNumber label;
   Index count;
 };
 
 /// The held runs come first, and then a vote for each point.
-struct Ballot {
+struct LabelList {
   FieldArray field;
   Index column;
   Index rows;
   Strided<Index const> point_rows;
-  Index held_points;
-  Votes const* held;
-  Index held_runs;
+  Index partial_cells;
+  LabelCount const* earlier;
+  Index earlier_runs;
 
-  KOKKOS_FUNCTION Index size() const { return held_runs + point_rows.size; }
+  KOKKOS_FUNCTION Index size() const { return earlier_runs + point_rows.size; }
 
   /// A vote that doesn't count is for the row past the last.
-  KOKKOS_FORCEINLINE_FUNCTION Votes operator[](Index v) const {
-    Index const i = v - held_runs;
-    Votes votes = i < 0 ? held[v] : Votes{i, field.load(i, column), i < held_points ? 0 : 1};
-    votes.row = point_rows[votes.row];
-    if (votes.row < 0 || votes.count == 0) votes.row = rows;
-    return votes;
+  KOKKOS_FORCEINLINE_FUNCTION LabelCount operator[](Index v) const {
+    Index const i = v - earlier_runs;
+    LabelCount entry =
+        i < 0 ? earlier[v] : LabelCount{i, field.load(i, column), i < partial_cells ? 0 : 1};
+    entry.row = point_rows[entry.row];
+    if (entry.row < 0 || entry.count == 0) entry.row = rows;
+    return entry;
   }
 };
 
@@ -49,26 +50,26 @@ struct BitOr {
 /// Leaves the votes' numbers in `order.current`, by row and label, and the starts of their runs in
 /// `order.spare`. Returns the number of runs. The last is that of the votes that don't count.
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS Index sort_votes(std::string const& label, Exec const& exec,
-                                      Ballot const& ballot, DoubleBuffer<std::uint64_t>& order,
-                                      Scratch<Exec> scratch) {
-  Index const count = ballot.size();
+KORRAL_HOLDS_LAMBDAS Index sort_labels(std::string const& label, Exec const& exec,
+                                       LabelList const& labels, DoubleBuffer<std::uint64_t>& order,
+                                       Scratch<Exec> scratch) {
+  Index const count = labels.size();
   // Labels seldom use many of their type's bits.
   int const label_bits = bits_for(korral::transform_reduce(
       label + "::bits", exec, 0, count, std::uint64_t{0}, BitOr{},
       KOKKOS_LAMBDA(Index v) {
-        return ballot.field.ordered(ballot[v].label) ^ ballot.field.ordered(ballot[0].label);
+        return labels.field.ordered(labels[v].label) ^ labels.field.ordered(labels[0].label);
       },
       scratch));
-  int const row_bits = bits_for(ballot.rows);
+  int const row_bits = bits_for(labels.rows);
   bool const one_key = label_bits + row_bits <= 64;
   auto keys = take_double_buffer<std::uint64_t>(exec, count, scratch);
   backend::for_each_index(
       label + "::keys", exec, count, KOKKOS_LAMBDA(Index v) {
-        Votes const votes = ballot[v];
+        LabelCount const entry = labels[v];
         std::uint64_t const key =
-            votes.row == ballot.rows ? 0 : ballot.field.ordered(votes.label) & low_bits(label_bits);
-        keys.current[v] = one_key ? static_cast<std::uint64_t>(votes.row) << label_bits | key : key;
+            entry.row == labels.rows ? 0 : labels.field.ordered(entry.label) & low_bits(label_bits);
+        keys.current[v] = one_key ? static_cast<std::uint64_t>(entry.row) << label_bits | key : key;
         order.current[v] = v;
       });
   radix_sort(label + "::sort", exec, count, {0, label_bits + (one_key ? row_bits : 0)}, scratch,
@@ -76,7 +77,7 @@ KORRAL_HOLDS_LAMBDAS Index sort_votes(std::string const& label, Exec const& exec
   if (!one_key) {
     backend::for_each_index(
         label + "::keys", exec, count, KOKKOS_LAMBDA(Index k) {
-          keys.current[k] = ballot[static_cast<Index>(order.current[k])].row;
+          keys.current[k] = labels[static_cast<Index>(order.current[k])].row;
         });
     radix_sort(label + "::sort", exec, count, {0, row_bits}, scratch, keys, order);
   }
@@ -84,11 +85,11 @@ KORRAL_HOLDS_LAMBDAS Index sort_votes(std::string const& label, Exec const& exec
       label + "::runs", exec, count + 1,
       KOKKOS_LAMBDA(Index k) {
         auto const label_at = [&](Index place) {
-          return ballot.field.ordered(ballot[static_cast<Index>(order.current[place])].label);
+          return labels.field.ordered(labels[static_cast<Index>(order.current[place])].label);
         };
         auto const counts = [&](Index place) {
           return place < count && keys.current[place] >> (one_key ? label_bits : 0) <
-                                      static_cast<std::uint64_t>(ballot.rows);
+                                      static_cast<std::uint64_t>(labels.rows);
         };
         if (k == 0) return true;
         if (!counts(k)) return counts(k - 1);
@@ -100,33 +101,33 @@ KORRAL_HOLDS_LAMBDAS Index sort_votes(std::string const& label, Exec const& exec
 
 /// With `hold`, writes the runs to hold(their number). Without it, writes each row's winner.
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS void count_votes(Exec const& exec, Ballot const& ballot,
-                                      std::function<Votes*(Index)> const& hold,
-                                      FieldArray const& out, Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS void count_labels(Exec const& exec, LabelList const& labels,
+                                       std::function<LabelCount*(Index)> const& keep,
+                                       FieldArray const& out, Scratch<Exec> scratch) {
   std::string const label = "korral::points::decimate::majority";
-  auto order = take_double_buffer<std::uint64_t>(exec, ballot.size() + 1, scratch);
-  Index const count = sort_votes(label, exec, ballot, order, scratch) - 1;
-  Votes* const runs = hold ? hold(count) : scratch.template take<Votes>(exec, count);
+  auto order = take_double_buffer<std::uint64_t>(exec, labels.size() + 1, scratch);
+  Index const count = sort_labels(label, exec, labels, order, scratch) - 1;
+  LabelCount* const runs = keep ? keep(count) : scratch.template take<LabelCount>(exec, count);
   backend::for_each_index(
       label + "::count", exec, count, KOKKOS_LAMBDA(Index run) {
         // Held votes come first in a run, and each of the others counts once.
         auto k = static_cast<Index>(order.spare[run]);
         auto const end = static_cast<Index>(order.spare[run + 1]);
-        Votes votes = ballot[static_cast<Index>(order.current[k])];
-        for (++k; k < end && static_cast<Index>(order.current[k]) < ballot.held_runs; ++k)
-          votes.count += ballot.held[order.current[k]].count;
-        votes.count += end - k;
-        runs[run] = votes;
+        LabelCount entry = labels[static_cast<Index>(order.current[k])];
+        for (++k; k < end && static_cast<Index>(order.current[k]) < labels.earlier_runs; ++k)
+          entry.count += labels.earlier[order.current[k]].count;
+        entry.count += end - k;
+        runs[run] = entry;
       });
-  if (hold) return;
+  if (keep) return;
   backend::for_each_index(
       label + "::rows", exec, count + 1, KOKKOS_LAMBDA(Index run) {
-        Index const row = run < count ? runs[run].row : ballot.rows;
+        Index const row = run < count ? runs[run].row : labels.rows;
         if (run == 0 || row != runs[run - 1].row) order.spare[row] = run;
       });
-  Index const column = ballot.column;
+  Index const column = labels.column;
   reduce_segments(
-      label, exec, ballot.rows, count, ReadArray<std::uint64_t>{order.spare}, Candidate{}, Min{},
+      label, exec, labels.rows, count, ReadArray<std::uint64_t>{order.spare}, Candidate{}, Min{},
       KOKKOS_LAMBDA(Index /*row*/, Index run) {
         return Candidate{~static_cast<std::uint64_t>(runs[run].count), run};
       },

@@ -9,7 +9,7 @@
 
 namespace korral::points::detail {
 
-using RealSums = HeldSums<Vector3<double>>;
+using RealSums = PartialSums<Vector3<double>>;
 
 /// Only sums, if there is room for new held sums; the functions below likewise.
 template <class Exec, class T>

@@ -11,25 +11,25 @@ namespace korral::points::detail {
 /// What an accumulator knows of its cells' earlier points. The lists have an entry for each sum and
 /// each column of labels, in the order in which they are taken.
 template <class Exec>
-struct HeldTotals {
+struct PartialTotals {
   template <class T>
   using Array = Kokkos::View<T*, typename Exec::memory_space>;
 
   Array<Index> counts;
   std::vector<Array<Vector3<double>>> sums;
   Array<Vector3<std::int64_t>> fixed_sums;
-  std::vector<Array<Votes>> votes;
+  std::vector<Array<LabelCount>> label_counts;
   bool complete = false;
 };
 
 /// Hands out the held totals in turn. If there is an `after`, the totals are to go there, and the
 /// rows are to be the cells' own points.
 template <class Exec>
-struct Handover {
-  HeldTotals<Exec> const& before;
-  HeldTotals<Exec>* after;
+struct TotalsCursor {
+  PartialTotals<Exec> const& before;
+  PartialTotals<Exec>* after;
   std::size_t sums_taken = 0;
-  std::size_t votes_taken = 0;
+  std::size_t labels_taken = 0;
 
   template <class View>
   static typename View::value_type* renew(Exec const& exec, View& view, Index size) {
@@ -58,7 +58,7 @@ KORRAL_HOLDS_LAMBDAS void copy_field(Exec const& exec, Index rows, FieldArray co
 /// `point_rows` is needed only for labels.
 template <class Exec>
 void merge_field(Exec const& exec, CellGroups const& groups, Index rows, FieldArray in,
-                 Strided<Index const> const& point_rows, Handover<Exec>& totals, FieldArray out,
+                 Strided<Index const> const& point_rows, TotalsCursor<Exec>& totals, FieldArray out,
                  Scratch<Exec> scratch) {
   if (in.merge == Merge::color) {
     in = in.channels();
@@ -71,24 +71,24 @@ void merge_field(Exec const& exec, CellGroups const& groups, Index rows, FieldAr
     return;
   }
   for (Index column = 0; column < in.width; ++column) {
-    Ballot ballot{in, column, rows, point_rows, groups.held.cells, nullptr, 0};
-    if (!totals.before.votes.empty()) {
-      auto const& held = totals.before.votes[totals.votes_taken++];
-      ballot.held = held.data();
-      ballot.held_runs = static_cast<Index>(held.extent(0));
+    LabelList labels{in, column, rows, point_rows, groups.partial.cells, nullptr, 0};
+    if (!totals.before.label_counts.empty()) {
+      auto const& earlier = totals.before.label_counts[totals.labels_taken++];
+      labels.earlier = earlier.data();
+      labels.earlier_runs = static_cast<Index>(earlier.extent(0));
     }
-    std::function<Votes*(Index)> hold;
+    std::function<LabelCount*(Index)> keep;
     if (totals.after != nullptr) {
-      hold = [&](Index runs) {
-        return totals.renew(exec, totals.after->votes.emplace_back(), runs);
+      keep = [&](Index runs) {
+        return totals.renew(exec, totals.after->label_counts.emplace_back(), runs);
       };
     }
-    count_votes(exec, ballot, hold, out, scratch);
+    count_labels(exec, labels, keep, out, scratch);
   }
 }
 
 extern template void merge_field(DefaultExecutionSpace const&, CellGroups const&, Index, FieldArray,
-                                 Strided<Index const> const&, Handover<DefaultExecutionSpace>&,
+                                 Strided<Index const> const&, TotalsCursor<DefaultExecutionSpace>&,
                                  FieldArray, Scratch<DefaultExecutionSpace>);
 
 }  // namespace korral::points::detail

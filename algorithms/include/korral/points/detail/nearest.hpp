@@ -38,7 +38,7 @@ template <class Exec, class T, class Pick>
 KORRAL_HOLDS_LAMBDAS void pick_nearest(Exec const& exec, CellGroups const& groups,
                                        Triples<T const> const& points,
                                        OffsetInCell<T> const& offset,
-                                       HeldSums<FixedPoint> const& sums, bool picks,
+                                       PartialSums<FixedPoint> const& sums, bool picks,
                                        Pick const& pick, Scratch<Exec> scratch) {
   auto* const doubled_means = scratch.template take<Vector3<std::int32_t>>(exec, groups.count);
   sum_cells(

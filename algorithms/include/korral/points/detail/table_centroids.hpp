@@ -48,7 +48,7 @@ std::optional<Index> write_table_centroids(Exec const& exec, KeyedCloud<float> c
       cloud.points.size(), static_cast<Index>(cloud.packing.end), cloud,
       static_cast<Vector3<float>>(Vector3<double>{1 / unit.x, 1 / unit.y, 1 / unit.z}), unit};
   return sum_by_key("korral::points::decimate::centroids", exec, problem,
-                    std::function([&](Index rows) { return job.room(rows).points; }), scratch);
+                    std::function([&](Index rows) { return job.outputs(rows).points; }), scratch);
 }
 
 }  // namespace korral::points::detail

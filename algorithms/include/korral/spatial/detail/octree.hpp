@@ -31,8 +31,8 @@ template <class Exec, class Position, class T>
 KORRAL_HOLDS_LAMBDAS CurveOrder sort_along_curve(std::string const& label, Exec const& exec,
                                                  Index count, Position const& position,
                                                  Box<T> const* box, Scratch<Exec>& scratch) {
-  CurveOrder const room{take_double_buffer<std::uint64_t>(exec, count, scratch),
-                        take_double_buffer<std::uint32_t>(exec, count, scratch)};
+  CurveOrder const buffer{take_double_buffer<std::uint64_t>(exec, count, scratch),
+                          take_double_buffer<std::uint32_t>(exec, count, scratch)};
   if (box == nullptr) {
     auto* const bounds = scratch.template take<Box<T>>(exec, 1);
     reduce_indices(
@@ -42,9 +42,9 @@ KORRAL_HOLDS_LAMBDAS CurveOrder sort_along_curve(std::string const& label, Exec 
   }
   write_hilbert_keys(
       label + "::keys", exec, count, key_levels,
-      KOKKOS_LAMBDA(Index i) { return box->cell_of(position(i), key_levels); }, room.keys.current,
-      room.order.current);
-  CurveOrder sorted = room;
+      KOKKOS_LAMBDA(Index i) { return box->cell_of(position(i), key_levels); }, buffer.keys.current,
+      buffer.order.current);
+  CurveOrder sorted = buffer;
   radix_sort(label + "::sort", exec, count, {0, 3 * key_levels}, scratch, sorted.keys,
              sorted.order);
   return sorted;
@@ -74,11 +74,11 @@ KOKKOS_INLINE_FUNCTION Split split_cell(CellLinks const& cell, std::uint64_t con
 /// The cells of one level, and a running total over them.
 struct LevelCount {
   Index children = 0;
-  Index stuck = 0;  ///< Crowded cells whose keys are all equal.
-  Index stuck_bodies = 0;
+  Index unsplit = 0;  ///< Crowded cells whose keys are all equal.
+  Index unsplit_bodies = 0;
 
   friend KOKKOS_FUNCTION LevelCount operator+(LevelCount const& a, LevelCount const& b) {
-    return {a.children + b.children, a.stuck + b.stuck, a.stuck_bodies + b.stuck_bodies};
+    return {a.children + b.children, a.unsplit + b.unsplit, a.unsplit_bodies + b.unsplit_bodies};
   }
 };
 
@@ -95,26 +95,26 @@ struct CountLevel {
 
 /// Sorts the bodies of a level's stuck cells again, by keys that span each cell's own box.
 template <class Exec, class Position>
-KORRAL_HOLDS_LAMBDAS void renew_keys(Exec const& exec, CountLevel const& cells, Index count,
-                                     LevelCount const& total, Position const& position,
-                                     CurveOrder const& curve, Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS void rekey_cells(Exec const& exec, CountLevel const& cells, Index count,
+                                      LevelCount const& total, Position const& position,
+                                      CurveOrder const& curve, Scratch<Exec> scratch) {
   using T = decltype(position(0).x);
-  std::string const name = "korral::particles::tree::renew_keys";
-  auto* const offsets = scratch.template take<Index>(exec, total.stuck + 1);
-  auto* const shifts = scratch.template take<Index>(exec, total.stuck);
+  std::string const name = "korral::spatial::octree::rekey_cells";
+  auto* const offsets = scratch.template take<Index>(exec, total.unsplit + 1);
+  auto* const shifts = scratch.template take<Index>(exec, total.unsplit);
   scan_indices<LevelCount>(
       name, exec, count, cells, Plus{},
       KOKKOS_LAMBDA(Index k, LevelCount const& before, LevelCount const& through) {
         if (k == 0) offsets[0] = 0;
-        if (through.stuck == before.stuck) return;
-        offsets[through.stuck] = through.stuck_bodies;
-        shifts[before.stuck] = cells.level[k].begin - before.stuck_bodies;
+        if (through.unsplit == before.unsplit) return;
+        offsets[through.unsplit] = through.unsplit_bodies;
+        shifts[before.unsplit] = cells.level[k].begin - before.unsplit_bodies;
       },
       scratch);
   std::uint32_t* const order = curve.order.current;
-  auto* const boxes = scratch.template take<Box<T>>(exec, total.stuck);
+  auto* const boxes = scratch.template take<Box<T>>(exec, total.unsplit);
   reduce_segments(
-      name, exec, total.stuck, total.stuck_bodies, ReadArray<Index>{offsets}, Box<T>{}, Plus{},
+      name, exec, total.unsplit, total.unsplit_bodies, ReadArray<Index>{offsets}, Box<T>{}, Plus{},
       KOKKOS_LAMBDA(Index s, Index i) {
         Vector3<T> const point = position(order[i + shifts[s]]);
         return Box<T>{point, point};
@@ -122,22 +122,22 @@ KORRAL_HOLDS_LAMBDAS void renew_keys(Exec const& exec, CountLevel const& cells, 
       WriteArray<Box<T>>{boxes}, scratch);
 
   // The cell's number goes above the key, so that one sort serves them all.
-  int const cell_bits = bits_for(total.stuck);
+  int const cell_bits = bits_for(total.unsplit);
   int const levels = (64 - cell_bits) / 3;
-  auto keys = take_double_buffer<std::uint64_t>(exec, total.stuck_bodies, scratch);
-  auto bodies = take_double_buffer<std::uint32_t>(exec, total.stuck_bodies, scratch);
+  auto keys = take_double_buffer<std::uint64_t>(exec, total.unsplit_bodies, scratch);
+  auto bodies = take_double_buffer<std::uint32_t>(exec, total.unsplit_bodies, scratch);
   korral::parallel_for(
-      name, exec, 0, total.stuck_bodies, KOKKOS_LAMBDA(Index i) {
+      name, exec, 0, total.unsplit_bodies, KOKKOS_LAMBDA(Index i) {
         Index const s =
-            partition_point(Index{0}, total.stuck, [&](Index k) { return offsets[k + 1] <= i; });
+            partition_point(Index{0}, total.unsplit, [&](Index k) { return offsets[k + 1] <= i; });
         bodies.current[i] = order[i + shifts[s]];
         keys.current[i] =
             static_cast<std::uint64_t>(s) << 3 * levels |
             hilbert_key(boxes[s].cell_of(position(bodies.current[i]), levels), levels);
       });
-  radix_sort(name, exec, total.stuck_bodies, {0, 3 * levels + cell_bits}, scratch, keys, bodies);
+  radix_sort(name, exec, total.unsplit_bodies, {0, 3 * levels + cell_bits}, scratch, keys, bodies);
   korral::parallel_for(
-      name, exec, 0, total.stuck_bodies, KOKKOS_LAMBDA(Index i) {
+      name, exec, 0, total.unsplit_bodies, KOKKOS_LAMBDA(Index i) {
         Index const place = i + shifts[keys.current[i] >> 3 * levels];
         curve.keys.current[place] = keys.current[i];
         order[place] = bodies.current[i];
@@ -151,7 +151,7 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> link_cells(Exec const& exec, Index bodie
                                                    Position const& position,
                                                    CurveOrder const& curve, CellLinks* links,
                                                    Index capacity, Scratch<Exec> scratch) {
-  std::string const name = "korral::particles::tree::link";
+  std::string const name = "korral::spatial::octree::link";
   korral::parallel_for(
       name, exec, 0, 1,
       KOKKOS_LAMBDA(Index) { links[0] = {0, 0, 0, static_cast<std::uint32_t>(bodies)}; });
@@ -177,9 +177,9 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> link_cells(Exec const& exec, Index bodie
         scratch);
     LevelCount const total = read_back(name, exec, counted);
     // A cell that is stuck even then holds one position, and stays a leaf.
-    renewed = total.stuck > 0 && !renewed;
+    renewed = total.unsplit > 0 && !renewed;
     if (renewed) {
-      renew_keys(exec, cells, end - first, total, position, curve, scratch);
+      rekey_cells(exec, cells, end - first, total, position, curve, scratch);
     } else if (total.children == 0) {
       return levels;
     } else if (end + total.children > capacity) {

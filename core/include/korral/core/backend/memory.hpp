@@ -13,7 +13,7 @@ namespace korral::backend {
 
 /// Reads a number that won't be read again, so that it doesn't evict what will.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T load_once(T const* address) {
+KOKKOS_FORCEINLINE_FUNCTION T load_streaming(T const* address) {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
   return __ldcs(address);
 #else
@@ -23,7 +23,7 @@ KOKKOS_FORCEINLINE_FUNCTION T load_once(T const* address) {
 
 /// Writes a number that won't be read soon, likewise.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void store_once(T* address, T value) {
+KOKKOS_FORCEINLINE_FUNCTION void store_streaming(T* address, T value) {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
   __stcs(address, value);
 #else
@@ -33,7 +33,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_once(T* address, T value) {
 
 /// Reads a number that other threads may be changing, as it was at some recent time.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T load_fresh(T const* address) {
+KOKKOS_FORCEINLINE_FUNCTION T load_relaxed(T const* address) {
   // Kokkos 4's atomic_load is a compare-and-swap.
   KOKKOS_IF_ON_DEVICE((return *static_cast<T const volatile*>(address);))
   KOKKOS_IF_ON_HOST((T value; __atomic_load(address, &value, __ATOMIC_RELAXED); return value;))
@@ -41,17 +41,17 @@ KOKKOS_FORCEINLINE_FUNCTION T load_fresh(T const* address) {
 
 /// The same, but as it was at any time in this kernel, so that a GPU's nearest cache may answer.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T load_stale(T const* address) {
+KOKKOS_FORCEINLINE_FUNCTION T load_cached(T const* address) {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
   return __ldca(address);
 #else
-  return load_fresh(address);
+  return load_relaxed(address);
 #endif
 }
 
 /// Writes a number that other threads may be reading or writing.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void store_shared(T* address, T value) {
+KOKKOS_FORCEINLINE_FUNCTION void store_relaxed(T* address, T value) {
   KOKKOS_IF_ON_DEVICE((*static_cast<T volatile*>(address) = value;))
   KOKKOS_IF_ON_HOST((__atomic_store(address, &value, __ATOMIC_RELAXED);))
 }
@@ -64,7 +64,7 @@ KOKKOS_FORCEINLINE_FUNCTION T fetch_min_nonnegative(T* address, T value) {
       (using Bits = std::conditional_t < sizeof(T) == 4, unsigned, unsigned long long > ;
        return Kokkos::bit_cast<T>(Kokkos::atomic_fetch_min(reinterpret_cast<Bits*>(address),
                                                            Kokkos::bit_cast<Bits>(value)));))
-  KOKKOS_IF_ON_HOST((T held = load_fresh(address);
+  KOKKOS_IF_ON_HOST((T held = load_relaxed(address);
                      while (value < held && !__atomic_compare_exchange(
                                                 address, &held, &value, true, __ATOMIC_RELAXED,
                                                 __ATOMIC_RELAXED)) {} return held;))

@@ -1,4 +1,5 @@
-// Teams of a fixed size that share a struct in fast memory: what every GPU schedule is written in.
+// Teams of a fixed size that share a struct in shared memory: what every GPU schedule is written
+// in.
 #pragma once
 
 #include <cstring>
@@ -63,14 +64,14 @@ class Team {
   }
 
   /// Whether any thread votes true. Every thread must call it.
-  KOKKOS_FUNCTION bool any(bool vote) const {
-    int votes = vote ? 1 : 0;
+  KOKKOS_FUNCTION bool any(bool condition) const {
+    int count = condition ? 1 : 0;
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
-    votes = __syncthreads_or(votes);
+    count = __syncthreads_or(count);
 #else
-    member_.team_reduce(Kokkos::Sum<int>(votes));
+    member_.team_reduce(Kokkos::Sum<int>(count));
 #endif
-    return votes != 0;
+    return count != 0;
   }
 
   /// Returns the fold, in rank order, of the values of all lower ranks; rank 0 gets its own value.
@@ -125,7 +126,7 @@ struct TeamKernel {
   KOKKOS_FUNCTION void operator()(typename Team<Exec>::Member const& member) const {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
     static_assert(sizeof(Shared) <= Traits<Exec>::static_shared_bytes,
-                  "korral: a tile of these values doesn't fit a GPU team's fast memory; use a "
+                  "korral: a tile of these values doesn't fit a GPU team's shared memory; use a "
                   "smaller type, or indices");
     // Kokkos' scratch hands out generic pointers, which cost more than shared-memory ones.
     __shared__ alignas(Shared) unsigned char bytes[sizeof(Shared)];
@@ -137,7 +138,7 @@ struct TeamKernel {
 };
 
 /// Calls body(team, shared) on every thread of `count` teams. `shared` starts uninitialised.
-/// An `Occupancy` below 100% runs fewer teams at once, and leaves their fast memory to the cache.
+/// An `Occupancy` below 100% runs fewer teams at once, and leaves their shared memory to the cache.
 template <class Shared, int Occupancy = 100, class Exec, class Body>
 void for_each_team(std::string const& label, Exec const& exec, Index count, Body const& body) {
   if (count <= 0) return;

@@ -9,8 +9,8 @@ namespace korral::mpi::detail {
 
 /// Returns f(0), ..., f(count - 1) on the host. Fences `exec`.
 template <class T, class Exec, class F>
-KORRAL_HOLDS_LAMBDAS std::vector<T> evaluate_few(Exec const& exec, Index count, F const& f,
-                                                 Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS std::vector<T> evaluate_to_host(Exec const& exec, Index count, F const& f,
+                                                     Scratch<Exec> scratch) {
   auto* const values = scratch.template take<T>(exec, count);
   backend::for_each_index(
       "korral::mpi::evaluate", exec, count, KOKKOS_LAMBDA(Index k) { values[k] = f(k); });
@@ -23,7 +23,7 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> count_below(Exec const& exec, Key const*
                                                     std::vector<Index> const& bounds,
                                                     Scratch<Exec> scratch) {
   Index const* const bound = upload(exec, bounds, scratch);
-  return evaluate_few<Index>(
+  return evaluate_to_host<Index>(
       exec, std::ssize(bounds),
       KOKKOS_LAMBDA(Index b) {
         return partition_point(Index{0}, count,
@@ -85,7 +85,7 @@ KORRAL_HOLDS_LAMBDAS Index* send_row_numbers(Exec const& exec, Communicator cons
       KOKKOS_LAMBDA(Index k) { return rows[k] < 0 ? rows[k] : first + rows[k]; }, scratch);
 }
 
-struct Dispatch {
+struct SendPlan {
   std::uint32_t const* order;  ///< The items by rank, and then by index.
   Routing routing;
 };
@@ -93,9 +93,9 @@ struct Dispatch {
 /// The local half of a plan, which leaves `routing.in` empty. It takes fewer than 2^32 items. One
 /// whose rank_of(i) is the number of ranks goes nowhere.
 template <class Exec, class RankOf>
-KORRAL_HOLDS_LAMBDAS Dispatch sort_by_rank(Exec const& exec, Communicator const& ranks, Index count,
+KORRAL_HOLDS_LAMBDAS SendPlan sort_by_rank(Exec const& exec, Communicator const& ranks, Index count,
                                            RankOf const& rank_of, Scratch<Exec>& scratch) {
-  std::string const label = "korral::mpi::exchange::dispatch";
+  std::string const label = "korral::mpi::exchange::sort";
   auto order = take_double_buffer<std::uint32_t>(exec, count, scratch);
   Scratch<Exec> inner(scratch);
   auto keys = take_double_buffer<std::uint32_t>(exec, count, inner);
@@ -113,8 +113,8 @@ KORRAL_HOLDS_LAMBDAS Dispatch sort_by_rank(Exec const& exec, Communicator const&
 
 /// The whole plan. It is collective.
 template <class Exec, class RankOf>
-Dispatch dispatch(Exec const& exec, Communicator const& ranks, Index count, RankOf const& rank_of,
-                  Scratch<Exec>& scratch) {
+SendPlan plan_sends(Exec const& exec, Communicator const& ranks, Index count, RankOf const& rank_of,
+                    Scratch<Exec>& scratch) {
   auto [order, local] = sort_by_rank(exec, ranks, count, rank_of, scratch);
   return {order, {ranks, std::move(local.out)}};
 }

@@ -100,7 +100,7 @@ class BfsExchange {
     LocalNumbers const local = part_.numbers();
     OwnerOf const owner_of = owner_of_;
     Local const* const ghosts = step.ghost_queue;
-    Dispatch const plan = sort_by_rank(
+    SendPlan const plan = sort_by_rank(
         exec_, ranks_, count, KOKKOS_LAMBDA(Index k) { return owner_of(local.vertex(ghosts[k])); },
         scratch);
     child_routing_.out = plan.routing.out;
@@ -125,7 +125,7 @@ class BfsExchange {
           Local const v = received.vertices[k];
           // A rank that failed while staging this message has sent arbitrary numbers.
           if (v < 0 || v >= step.tree.depths.size) return;
-          if (!step.visited.may_lack(v) || !step.visited.claim(v)) return;
+          if (!step.visited.seems_absent(v) || !step.visited.claim(v)) return;
           step.tree.record(v, past.depth, sent_parent);
           if (parents.size() != 0) parents.set(v, received.parents[k]);
           list.push(v);
@@ -133,13 +133,13 @@ class BfsExchange {
   }
 
   KORRAL_HOLDS_LAMBDAS void pack_visited(Bitmap visited) const {
-    Local const* const wanted = part_.wanted.data();
+    Local const* const halo_sends = part_.halo_sends.data();
     Bitmap::Word* const words = sent_words_;
     backend::for_each_index(
         "korral::mpi::bfs::pack_visited", exec_, word_routing_.sent(), KOKKOS_LAMBDA(Index w) {
           Bitmap::Word word = 0;
           for (int b = 0; b < Bitmap::word_bits; ++b)
-            word |= Bitmap::Word{visited.contains(wanted[w * Bitmap::word_bits + b])} << b;
+            word |= Bitmap::Word{visited.contains(halo_sends[w * Bitmap::word_bits + b])} << b;
           words[w] = word;
         });
   }
@@ -182,10 +182,11 @@ class BfsExchange {
 };
 
 template <class Exec>
-graph::BfsResult search_parts(Exec const& exec, Communicator const& ranks,
-                              GraphPart<typename Exec::memory_space> const& part,
-                              graph::Sources const& sources, PartSearchResults const& results,
-                              graph::BfsOptions const& options, Scratch<Exec> scratch) {
+graph::BfsResult search_across_ranks(Exec const& exec, Communicator const& ranks,
+                                     GraphPart<typename Exec::memory_space> const& part,
+                                     graph::Sources const& sources,
+                                     PartSearchResults const& results,
+                                     graph::BfsOptions const& options, Scratch<Exec> scratch) {
   using Tree = BfsTree<std::int32_t, std::int32_t>;
   char const* const name = "korral::mpi::bfs";
   require_same_ranks<Exec>(name, ranks, part);
@@ -205,10 +206,10 @@ graph::BfsResult search_parts(Exec const& exec, Communicator const& ranks,
       .arcs = part.arcs,
       .first_vertex = part.starts[part.rank],
       .rows = part.owned(),
-      .rows_and_ghosts = part.known(),
+      .rows_and_ghosts = part.num_local(),
       .arcs_in_rows = std::max(part.out.num_arcs(), part.in.num_arcs())};
   // The search's parents are local numbers, and ghosts have them too.
-  Index const parents = results.wants_parents ? part.known() : 0;
+  Index const parents = results.wants_parents ? part.num_local() : 0;
   Tree const tree{results.depths, {scratch.template take<std::int32_t>(exec, parents), parents}};
   BfsExchange<Exec> exchange(exec, ranks, part, results, scratch);
   auto const result =
@@ -218,12 +219,12 @@ graph::BfsResult search_parts(Exec const& exec, Communicator const& ranks,
   return result;
 }
 
-#define KORRAL_IMPL_SEARCH_PARTS                                                                \
-  template graph::BfsResult search_parts(DefaultExecutionSpace const&, Communicator const&,     \
-                                         GraphPart<DefaultExecutionSpace::memory_space> const&, \
-                                         graph::Sources const&, PartSearchResults const&,       \
-                                         graph::BfsOptions const&, Scratch<DefaultExecutionSpace>)
+#define KORRAL_IMPL_BFS                                                             \
+  template graph::BfsResult search_across_ranks(                                    \
+      DefaultExecutionSpace const&, Communicator const&,                            \
+      GraphPart<DefaultExecutionSpace::memory_space> const&, graph::Sources const&, \
+      PartSearchResults const&, graph::BfsOptions const&, Scratch<DefaultExecutionSpace>)
 
-extern KORRAL_IMPL_SEARCH_PARTS;
+extern KORRAL_IMPL_BFS;
 
 }  // namespace korral::mpi::detail

@@ -24,23 +24,23 @@ Index fill_part(Exec const& exec, Communicator const& ranks,
   std::vector<typename PartBuilder<Exec>::Rows> rows;
   for (auto const& arcs : sides) {
     auto const& own = rows.emplace_back(builder.empty_rows());
-    UseArcs<Exec> const survey = [&](SentArc const* batch, Index size, Scratch<Exec> room) {
+    UseArcs<Exec> const count_arcs = [&](SentArc const* batch, Index size, Scratch<Exec> buffer) {
       builder.count(own, batch, size);
-      builder.add_ghosts(batch, size, room);
+      builder.add_ghosts(batch, size, buffer);
     };
-    deliver_arcs(exec, ranks, arcs, owner_of, survey, scratch);
+    deliver_arcs(exec, ranks, arcs, owner_of, count_arcs, scratch);
   }
-  builder.announce_ghosts(scratch);
+  builder.set_up_halo(scratch);
   auto const index = builder.index_ghosts(scratch);
   Index repeats = 0;
   for (std::size_t side = 0; side < sides.size(); ++side) {
     auto& own = rows[side];
-    Index const arcs = builder.make_room(own, scratch);
+    Index const arcs = builder.allocate_arcs(own, scratch);
     UseArcs<Exec> const place = [&](SentArc const* batch, Index size, Scratch<Exec>) {
       builder.place(own, index, batch, size);
     };
     deliver_arcs(exec, ranks, sides[side], owner_of, place, scratch);
-    order_rows(exec, own, part.known(), keep_repeats, scratch);
+    order_rows(exec, own, part.num_local(), keep_repeats, scratch);
     if (side == 0) repeats = arcs - own.arcs();
     (side == 0 ? part.out : part.in) = {own.offsets, own.neighbors, {.sorted = true}};
   }

@@ -19,7 +19,7 @@ struct LocalComponents {
   KOKKOS_FORCEINLINE_FUNCTION Index label(Index v) const { return least[roots[v]]; }
   KOKKOS_FORCEINLINE_FUNCTION void lower(Index v, Index label) const {
     Index* const own = least + roots[v];
-    if (label < backend::load_stale(own)) Kokkos::atomic_min(own, label);
+    if (label < backend::load_cached(own)) Kokkos::atomic_min(own, label);
   }
 };
 
@@ -30,31 +30,32 @@ KORRAL_HOLDS_LAMBDAS void find_local_roots(Exec const& exec,
   using Rows = decltype(part.out);
   Index const owned = part.owned();
   std::int64_t const* const own_offsets = part.out.offsets().data();
-  auto* const offsets = scratch.template take<std::int64_t>(exec, part.known() + 1);
+  auto* const offsets = scratch.template take<std::int64_t>(exec, part.num_local() + 1);
   backend::for_each_index(
-      "korral::mpi::components::rows", exec, part.known() + 1,
+      "korral::mpi::components::rows", exec, part.num_local() + 1,
       KOKKOS_LAMBDA(Index v) { offsets[v] = own_offsets[Kokkos::min(v, owned)]; });
-  label_components(exec,
-                   Rows(typename Rows::Offsets(offsets, part.known() + 1), part.out.neighbors()),
-                   Strided<std::int32_t>{roots, part.known()}, scratch);
+  label_components(
+      exec, Rows(typename Rows::Offsets(offsets, part.num_local() + 1), part.out.neighbors()),
+      Strided<std::int32_t>{roots, part.num_local()}, scratch);
 }
 
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS void meet_ghosts(Exec const& exec, Communicator const& ranks,
-                                      GraphPart<typename Exec::memory_space> const& part,
-                                      LocalComponents const& own, Scratch<Exec> scratch) {
-  std::int32_t const* const wanted = part.wanted.data();
+KORRAL_HOLDS_LAMBDAS void exchange_halo_labels(Exec const& exec, Communicator const& ranks,
+                                               GraphPart<typename Exec::memory_space> const& part,
+                                               LocalComponents const& own, Scratch<Exec> scratch) {
+  std::int32_t const* const halo_sends = part.halo_sends.data();
   Index const first_ghost = part.first_ghost();
   for (bool const to_owners : {true, false}) {
     Scratch<Exec> inner(scratch);
     Routing const routing = to_owners ? part.routing.reversed() : part.routing;
     Index const* const labels = send_items<Index>(
         exec, ranks, routing,
-        KOKKOS_LAMBDA(Index k) { return own.label(to_owners ? first_ghost + k : wanted[k]); },
+        KOKKOS_LAMBDA(Index k) { return own.label(to_owners ? first_ghost + k : halo_sends[k]); },
         inner);
     backend::for_each_index(
-        "korral::mpi::components::meet", exec, routing.received(),
-        KOKKOS_LAMBDA(Index k) { own.lower(to_owners ? wanted[k] : first_ghost + k, labels[k]); });
+        "korral::mpi::components::halo", exec, routing.received(), KOKKOS_LAMBDA(Index k) {
+          own.lower(to_owners ? halo_sends[k] : first_ghost + k, labels[k]);
+        });
   }
 }
 
@@ -65,7 +66,7 @@ KORRAL_HOLDS_LAMBDAS void hook_and_jump(Exec const& exec, Communicator const& ra
                                         Index const* old, Scratch<Exec> scratch) {
   std::string const label = "korral::mpi::components::hook";
   using Hook = Kokkos::Array<Index, 2>;
-  Dispatch const plan = dispatch(
+  SendPlan const plan = plan_sends(
       exec, ranks, known,
       KOKKOS_LAMBDA(Index v) {
         return own.roots[v] == v && own.least[v] != local.vertex(v) ? owner_of(old[v])
@@ -88,14 +89,14 @@ KORRAL_HOLDS_LAMBDAS void hook_and_jump(Exec const& exec, Communicator const& ra
 }
 
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS Index join_parts(Exec const& exec, Communicator const& ranks,
-                                      GraphPart<typename Exec::memory_space> const& part,
-                                      VertexArray const& labels, Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS Index components_across_ranks(
+    Exec const& exec, Communicator const& ranks, GraphPart<typename Exec::memory_space> const& part,
+    VertexArray const& labels, Scratch<Exec> scratch) {
   std::string const name = "korral::mpi::components";
   require_same_ranks<Exec>(name.c_str(), ranks, part);
   if (ranks.size() == 1 && labels.wide.size == 0)
     return label_components(exec, part.out, labels.narrow, scratch);
-  Index const known = part.known();
+  Index const known = part.num_local();
   LocalNumbers const local = part.numbers();
   auto* const roots = scratch.template take<std::int32_t>(exec, known);
   find_local_roots(exec, part, roots, scratch);
@@ -108,7 +109,7 @@ KORRAL_HOLDS_LAMBDAS Index join_parts(Exec const& exec, Communicator const& rank
       name + "::start", exec, known, KOKKOS_LAMBDA(Index v) { own.lower(v, local.vertex(v)); });
   for (Index changes = 1; changes > 0;) {
     copy_values(exec, old, own.least, known);
-    meet_ghosts(exec, ranks, part, own, scratch);
+    exchange_halo_labels(exec, ranks, part, own, scratch);
     hook_and_jump(exec, ranks, local, known, owner_of, own, old, scratch);
     changes = ranks.sum(korral::transform_reduce(
         name + "::changes", exec, 0, known,
@@ -123,11 +124,11 @@ KORRAL_HOLDS_LAMBDAS Index join_parts(Exec const& exec, Communicator const& rank
       scratch));
 }
 
-#define KORRAL_IMPL_JOIN_PARTS                                                     \
-  template Index join_parts(DefaultExecutionSpace const&, Communicator const&,     \
-                            GraphPart<DefaultExecutionSpace::memory_space> const&, \
-                            VertexArray const&, Scratch<DefaultExecutionSpace>)
+#define KORRAL_IMPL_COMPONENTS                                                                  \
+  template Index components_across_ranks(DefaultExecutionSpace const&, Communicator const&,     \
+                                         GraphPart<DefaultExecutionSpace::memory_space> const&, \
+                                         VertexArray const&, Scratch<DefaultExecutionSpace>)
 
-extern KORRAL_IMPL_JOIN_PARTS;
+extern KORRAL_IMPL_COMPONENTS;
 
 }  // namespace korral::mpi::detail

@@ -27,7 +27,7 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> balance_vertices(Exec const& exec,
   constexpr Index vertex_weight = 4;
   Index const ends = 2 * edges.from.size;
   Sampling const sampling(ranks, ranks.sum(ends) + vertex_weight * vertices);
-  auto samples = evaluate_few<Index>(
+  auto samples = evaluate_to_host<Index>(
       exec, sampling.count(ends),
       KOKKOS_LAMBDA(Index s) {
         Index const k = sampling[s];
@@ -54,7 +54,7 @@ KORRAL_HOLDS_LAMBDAS void deliver_arcs(Exec const& exec, Communicator const& ran
       std::reduce(sizes.begin(), sizes.end()) / (Index{32} * ranks.size()), 1 << 15, 1 << 24);
   for (Index first = 0; first < std::ranges::max(sizes); first += batch) {
     Scratch<Exec> round(scratch);
-    Dispatch const plan = dispatch(
+    SendPlan const plan = plan_sends(
         exec, ranks, std::clamp<Index>(arcs.size() - first, 0, batch),
         KOKKOS_LAMBDA(Index k) {
           Index const from = arcs(first + k);

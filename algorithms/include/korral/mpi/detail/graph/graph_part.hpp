@@ -22,7 +22,7 @@ struct LocalNumbers {
 
 /// Ghosts start, and each owner's are filled up, to a multiple of this. A bitmap of them can then
 /// be sent in words.
-inline constexpr Index ghost_granule = 32;
+inline constexpr Index ghost_alignment = 32;
 
 template <class Memory>
 struct GraphPart {
@@ -36,28 +36,29 @@ struct GraphPart {
   Rows out;
   Rows in;
   Kokkos::View<Index*, Memory> ghosts;
-  Kokkos::View<std::int32_t*, Memory> wanted;  ///< The owned vertices that others have as ghosts.
-  Routing routing{{0, 0}, {0, 0}};             ///< From `wanted` to `ghosts`.
+  Kokkos::View<std::int32_t*, Memory>
+      halo_sends;                   ///< The owned vertices that others have as ghosts.
+  Routing routing{{0, 0}, {0, 0}};  ///< From `wanted` to `ghosts`.
 
   Index owned() const { return starts[rank + 1] - starts[rank]; }
   Index first_ghost() const {
-    return starts.size() == 2 ? owned() : ceil_div(owned(), ghost_granule) * ghost_granule;
+    return starts.size() == 2 ? owned() : ceil_div(owned(), ghost_alignment) * ghost_alignment;
   }
-  Index known() const { return first_ghost() + static_cast<Index>(ghosts.size()); }
+  Index num_local() const { return first_ghost() + static_cast<Index>(ghosts.size()); }
   LocalNumbers numbers() const { return {starts[rank], owned(), first_ghost(), ghosts.data()}; }
 };
 
 /// The halo exchange: gives each ghost its owner's value. `meanwhile` is as for all_to_all.
 template <class Exec, class Memory, class T>
-KORRAL_HOLDS_LAMBDAS void fill_ghosts(Exec const& exec, Communicator const& ranks,
-                                      GraphPart<Memory> const& part, T* values,
-                                      Scratch<Exec> scratch,
-                                      std::function<void()> const& meanwhile = {}) {
-  std::int32_t const* const wanted = part.wanted.data();
+KORRAL_HOLDS_LAMBDAS void exchange_halo(Exec const& exec, Communicator const& ranks,
+                                        GraphPart<Memory> const& part, T* values,
+                                        Scratch<Exec> scratch,
+                                        std::function<void()> const& meanwhile = {}) {
+  std::int32_t const* const halo_sends = part.halo_sends.data();
   auto* const sent = scratch.template take<T>(exec, part.routing.sent());
   backend::for_each_index(
       "korral::mpi::ghosts::pack", exec, part.routing.sent(),
-      KOKKOS_LAMBDA(Index k) { sent[k] = values[wanted[k]]; });
+      KOKKOS_LAMBDA(Index k) { sent[k] = values[halo_sends[k]]; });
   all_to_all(exec, ranks, part.routing, sent, values + part.first_ghost(), 1, meanwhile);
 }
 

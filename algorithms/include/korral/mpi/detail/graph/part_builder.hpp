@@ -61,14 +61,14 @@ class PartBuilder {
   }
 
   /// Fills up each owner's ghosts with its last, and tells the owners.
-  KORRAL_HOLDS_LAMBDAS void announce_ghosts(Scratch<Exec> scratch) {
+  KORRAL_HOLDS_LAMBDAS void set_up_halo(Scratch<Exec> scratch) {
     auto const distinct = part_.ghosts;
     auto const tight = count_below(exec_, distinct.data(), static_cast<Index>(distinct.size()),
                                    part_.starts, scratch);
     std::vector<Index> padded{0};
     for (int r = 0; r < ranks_.size(); ++r)
       padded.push_back(padded[r] +
-                       ceil_div(tight[r + 1] - tight[r], ghost_granule) * ghost_granule);
+                       ceil_div(tight[r + 1] - tight[r], ghost_alignment) * ghost_alignment);
     if (part_.first_ghost() + padded.back() > std::numeric_limits<std::int32_t>::max()) {
       fail("korral::mpi::from_edges", "a rank would have ", part_.owned(), " vertices and ",
            padded.back(), " ghosts, but takes fewer than 2^31 in all; use more ranks");
@@ -84,18 +84,19 @@ class PartBuilder {
     part_.ghosts = ghosts;
     part_.routing = Routing(ranks_, padded).reversed();
     Index const* const starts = upload(exec_, part_.starts, scratch);
-    std::int32_t const* const wanted = send_items<std::int32_t>(
+    std::int32_t const* const halo_sends = send_items<std::int32_t>(
         exec_, ranks_, part_.routing.reversed(),
         KOKKOS_LAMBDA(Index g) {
           return static_cast<std::int32_t>(ghosts(g) - starts[owner_of(g)]);
         },
         scratch);
-    part_.wanted = allocate<decltype(part_.wanted)>(label("wanted"), exec_, part_.routing.sent());
-    copy_values(exec_, part_.wanted.data(), wanted, part_.routing.sent());
+    part_.halo_sends =
+        allocate<decltype(part_.halo_sends)>(label("wanted"), exec_, part_.routing.sent());
+    copy_values(exec_, part_.halo_sends.data(), halo_sends, part_.routing.sent());
   }
 
   /// Returns the number of arcs.
-  KORRAL_HOLDS_LAMBDAS Index make_room(Rows& rows, Scratch<Exec> scratch) const {
+  KORRAL_HOLDS_LAMBDAS Index allocate_arcs(Rows& rows, Scratch<Exec> scratch) const {
     std::int64_t* const ends = rows.offsets.data() + 1;
     Index const arcs = korral::transform_reduce(label("count"), exec_, 0, part_.owned(),
                                                 ReadArray<std::int64_t>{ends}, scratch);
@@ -131,7 +132,7 @@ class PartBuilder {
     GhostIndex index;
     std::int32_t* neighbors;
 
-    void prepare(Index place) const { backend::prefetch(neighbors + place); }
+    void prefetch(Index place) const { backend::prefetch(neighbors + place); }
 
     KOKKOS_FUNCTION void operator()(Index k, Index place) const {
       Index const v = arcs[k].to;

@@ -48,11 +48,13 @@ struct StoreTwoBlocks {
 
 /// Writes the fields that each block gives at the other.
 template <class Exec, class T>
-void meet_blocks(Exec const& exec, BodyBlock<T> const& a, BodyBlock<T> const& b,
-                 SystemSurvey<T> const& system, Units<T> const* units_there,
-                 particles::ForceOptions const& options, Scratch<Exec> scratch) {
+void sum_between_blocks(Exec const& exec, BodyBlock<T> const& a, BodyBlock<T> const& b,
+                        SystemTotals<T> const& system, Units<T> const* units_there,
+                        particles::ForceOptions const& options, Scratch<Exec> scratch) {
   if (a.count == 0 || b.count == 0) return;
-  auto const padded = [](Index count) { return ceil_div(count, pair_granule) * pair_granule; };
+  auto const padded = [](Index count) {
+    return ceil_div(count, pair_set_multiple) * pair_set_multiple;
+  };
   Units<T> const units(system.largest);
   double const softening = options.softening * units.length;
   auto const sum = [&](auto const& pair) {
@@ -60,8 +62,8 @@ void meet_blocks(Exec const& exec, BodyBlock<T> const& a, BodyBlock<T> const& b,
         "korral::mpi::forces::pairs", exec, padded(a.count), padded(b.count),
         LoadTwoBlocks<T, true>{a, b, padded(a.count), units, static_cast<T>(softening * softening)},
         LoadTwoBlocks<T, false>{a, b, padded(a.count), units, 0}, pair,
-        StoreTwoBlocks<T>{{a.pulled_by(b, system.wants_potentials, options), units_there},
-                          {b.pulled_by(a, system.wants_potentials, options), units_there},
+        StoreTwoBlocks<T>{{a.forces_from(b, system.wants_potentials, options), units_there},
+                          {b.forces_from(a, system.wants_potentials, options), units_there},
                           padded(a.count)},
         scratch);
   };

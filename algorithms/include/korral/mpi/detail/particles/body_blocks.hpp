@@ -30,8 +30,8 @@ struct BodyBlock {
   }
 
   /// The pull of `others` on these, which may be the same.
-  ForceProblem<T> pulled_by(BodyBlock const& others, bool with_potentials,
-                            particles::ForceOptions const& options) const {
+  ForceProblem<T> forces_from(BodyBlock const& others, bool with_potentials,
+                              particles::ForceOptions const& options) const {
     return {others.sources(),
             sources().positions,
             bodies == others.bodies,
@@ -51,22 +51,22 @@ struct BodyBlock {
 
 /// What the ranks must agree on before they sum forces.
 template <class T>
-struct SystemSurvey {
+struct SystemTotals {
   Magnitudes<T> largest;
   Index bodies;
   bool wants_potentials;
 
-  friend SystemSurvey operator+(SystemSurvey const& a, SystemSurvey const& b) {
+  friend SystemTotals operator+(SystemTotals const& a, SystemTotals const& b) {
     return {a.largest + b.largest, a.bodies + b.bodies, a.wants_potentials || b.wants_potentials};
   }
 };
 
 template <class Exec, class T>
-SystemSurvey<T> survey_system(Exec const& exec, Communicator const& ranks,
+SystemTotals<T> reduce_system(Exec const& exec, Communicator const& ranks,
                               ForceProblem<T> const& problem, Scratch<Exec> scratch) {
   auto* const largest = scratch.template take<Magnitudes<T>>(exec, 1);
   find_magnitudes(exec, problem, largest, scratch);
-  return ranks.sum(SystemSurvey<T>{read_back("korral::mpi::forces::survey", exec, largest),
+  return ranks.sum(SystemTotals<T>{read_back("korral::mpi::forces::totals", exec, largest),
                                    problem.targets.size(), problem.fields.potentials.size != 0});
 }
 
@@ -80,9 +80,9 @@ KORRAL_HOLDS_LAMBDAS void clear_fields(Exec const& exec, BodyBlock<T> const& blo
 /// Sends the bodies, in `order` if that is given, to the ranks that will sum their forces. Returns
 /// those that came.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS BodyBlock<T> lend_bodies(Exec const& exec, Communicator const& ranks,
-                                              Dispatch const& plan, Sources<T> const& own,
-                                              Scratch<Exec>& scratch) {
+KORRAL_HOLDS_LAMBDAS BodyBlock<T> migrate_bodies(Exec const& exec, Communicator const& ranks,
+                                                 SendPlan const& plan, Sources<T> const& own,
+                                                 Scratch<Exec>& scratch) {
   std::uint32_t const* const order = plan.order;
   auto* const bodies = send_items<Packed<T, 4>>(
       exec, ranks, plan.routing,
@@ -100,11 +100,11 @@ KORRAL_HOLDS_LAMBDAS BodyBlock<T> lend_bodies(Exec const& exec, Communicator con
 
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void return_fields(Exec const& exec, Communicator const& ranks,
-                                        Dispatch const& plan, BodyBlock<T> const& lent,
+                                        SendPlan const& plan, BodyBlock<T> const& migrated,
                                         Fields<T> const& result, Scratch<Exec> scratch) {
   std::uint32_t const* const order = plan.order;
   auto* const fields = scratch.template take<Packed<T, 4>>(exec, plan.routing.sent());
-  all_to_all(exec, ranks, plan.routing.reversed(), lent.fields, fields);
+  all_to_all(exec, ranks, plan.routing.reversed(), migrated.fields, fields);
   backend::for_each_index(
       "korral::mpi::forces::store", exec, plan.routing.sent(), KOKKOS_LAMBDA(Index k) {
         Index const i = order != nullptr ? order[k] : k;

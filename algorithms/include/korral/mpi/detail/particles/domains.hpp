@@ -15,7 +15,7 @@ using spatial::detail::write_hilbert_keys;
 
 template <class T>
 struct Domains {
-  Dispatch plan;
+  SendPlan plan;
   std::vector<Box<T>> boxes;  ///< For each rank with bodies, one round them all and then its runs'.
   std::vector<Index> first_boxes;
   std::vector<Index> sizes;
@@ -45,7 +45,7 @@ KORRAL_HOLDS_LAMBDAS std::vector<Box<T>> box_runs(Exec const& exec, Communicator
   std::vector<double> sides;
   for (auto const& [low, high] : boxes)
     sides.insert(sides.end(), {low.x, low.y, low.z, -high.x, -high.y, -high.z});
-  ranks.impl_least_in_place(sides);
+  ranks.impl_all_reduce_min(sides);
   for (Index r = 0; r < runs; ++r) {
     double const* const s = &sides[6 * r];
     boxes[r] = {static_cast<Vector3<T>>(Vector3<double>{s[0], s[1], s[2]}),
@@ -63,7 +63,7 @@ KORRAL_HOLDS_LAMBDAS Box<T> find_frame(Exec const& exec, Communicator const& ran
   Box<T> frame = ranks.sum(korral::transform_reduce(
       "korral::mpi::tree::bounds", exec, 0, count,
       KOKKOS_LAMBDA(Index i) { return Box<T>{position(i), position(i)}; }, scratch));
-  auto samples = ranks.join(evaluate_few<Vector3<T>>(
+  auto samples = ranks.join(evaluate_to_host<Vector3<T>>(
       exec, sampling.count(count), KOKKOS_LAMBDA(Index s) { return position(sampling[s]); },
       scratch));
   Box<T> bulk;
@@ -109,7 +109,7 @@ KORRAL_HOLDS_LAMBDAS Domains<T> assign_domains(Exec const& exec, Communicator co
       KOKKOS_LAMBDA(Index i) { return frame.cell_of(frame.nearest(position(i)), domain_levels); },
       keys.current, order.current);
   radix_sort("korral::mpi::tree::sort", exec, count, {0, 3 * domain_levels}, scratch, keys, order);
-  auto const samples = evaluate_few<Index>(
+  auto const samples = evaluate_to_host<Index>(
       exec, sampling.count(count),
       KOKKOS_LAMBDA(Index s) { return static_cast<Index>(keys.current[sampling[s]]); }, scratch);
   auto const [run_keys, first_runs] = aligned_runs(choose_splitters(

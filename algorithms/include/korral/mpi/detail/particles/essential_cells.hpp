@@ -8,7 +8,7 @@ namespace korral::mpi::detail {
 using particles::detail::GravityCell;
 using particles::detail::GravityTree;
 using particles::detail::Moment;
-using particles::detail::require_room_in_tree;
+using particles::detail::require_tree_size;
 using spatial::detail::Box;
 
 /// A cell on its way to a rank. The links are places in the list of these.
@@ -33,7 +33,9 @@ struct OpenForRank {
   KOKKOS_FUNCTION void operator()(Index k) const {
     SentCell& sent = level[k];
     auto const& [values, links] = cells[sent.cell];
-    if (!reaches_rank({values[0], values[1], values[2]}, values[Moment::reach], sent.rank)) return;
+    if (!reaches_rank({values[0], values[1], values[2]}, values[Moment::opening_radius_squared],
+                      sent.rank))
+      return;
     if (links.child == 0) sent.bodies = links.end - links.begin;
     for (auto c = links.child; links.child != 0 && c != links.next; c = cells[c].links.next)
       ++sent.children;
@@ -96,7 +98,7 @@ std::span<SentCell const> choose_sent_cells(Exec const& exec, int rank, GravityT
                             upload(exec, domains.first_boxes, scratch), nullptr};
   SentCell const* const first = upload(exec, roots, scratch);
   for (Index capacity = 2 * tree.cell_count + 64 * std::ssize(roots);; capacity *= 2) {
-    require_room_in_tree("korral::mpi::accelerations", capacity / 2);
+    require_tree_size("korral::mpi::accelerations", capacity / 2);
     auto* const list = scratch.template take<SentCell>(exec, capacity);
     copy_values(exec, list, first, std::ssize(roots));
     if (auto const size = list_sent_cells(exec, open, list, std::ssize(roots), capacity, scratch))

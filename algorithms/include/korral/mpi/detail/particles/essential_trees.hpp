@@ -13,8 +13,8 @@ using particles::detail::ForceProblem;
 using particles::detail::GravityCell;
 using particles::detail::GravityTree;
 using particles::detail::Moment;
-using particles::detail::require_room_in_tree;
-using particles::detail::require_sound;
+using particles::detail::require_tree_size;
+using particles::detail::require_valid_bodies;
 using particles::detail::ScaledPosition;
 using particles::detail::sum_over_tree;
 using particles::detail::Units;
@@ -37,8 +37,8 @@ KORRAL_HOLDS_LAMBDAS SentTrees<T> pack_trees(Exec const& exec, Communicator cons
   std::string const label = "korral::mpi::tree::pack";
   SentCell const* const list = chosen.data();
   Index const count = std::ssize(chosen);
-  Dispatch const plan =
-      dispatch(exec, ranks, count, KOKKOS_LAMBDA(Index i) { return list[i].rank; }, scratch);
+  SendPlan const plan =
+      plan_sends(exec, ranks, count, KOKKOS_LAMBDA(Index i) { return list[i].rank; }, scratch);
   std::uint32_t const* const order = plan.order;
   auto* const places = scratch.template take<std::uint32_t>(exec, count);
   auto* const first_bodies = scratch.template take<Index>(exec, count + 1);
@@ -52,7 +52,7 @@ KORRAL_HOLDS_LAMBDAS SentTrees<T> pack_trees(Exec const& exec, Communicator cons
       scratch);
   Index const* const roots = upload(exec, plan.routing.out, scratch);
   Routing const body_routing(
-      ranks, evaluate_few<Index>(
+      ranks, evaluate_to_host<Index>(
                  exec, ranks.size() + 1, KOKKOS_LAMBDA(Index r) { return first_bodies[roots[r]]; },
                  scratch));
   auto* const cells = scratch.template take<GravityCell<T>>(exec, count);
@@ -64,7 +64,7 @@ KORRAL_HOLDS_LAMBDAS SentTrees<T> pack_trees(Exec const& exec, Communicator cons
         for (Index j = 0; j < sent.bodies; ++j)
           bodies[first_bodies[k] + j] = tree.bodies[cell.links.begin + j];
         // However the other rank rounds, it must not open what has nothing under it.
-        if (sent.children + sent.bodies == 0) cell.values[Moment::reach] = -1;
+        if (sent.children + sent.bodies == 0) cell.values[Moment::opening_radius_squared] = -1;
         auto const root = static_cast<std::uint32_t>(roots[sent.rank]);
         auto const begin = static_cast<std::uint32_t>(first_bodies[k] - first_bodies[root]);
         cell.links = {sent.next == SentCell::last ? 0 : places[sent.next] - root,
@@ -83,7 +83,7 @@ KORRAL_HOLDS_LAMBDAS GravityTree<T> exchange_trees(Exec const& exec, Communicato
   auto const after = [](Index own, std::vector<Index> starts) {
     for (Index& start : starts) start += own;
     starts.insert(starts.begin(), 0);
-    require_room_in_tree("korral::mpi::accelerations", starts.back() / 2);
+    require_tree_size("korral::mpi::accelerations", starts.back() / 2);
     return starts;
   };
   auto const cell_starts = after(tree.cell_count, sent.cell_routing.in);
@@ -112,16 +112,16 @@ KORRAL_HOLDS_LAMBDAS GravityTree<T> exchange_trees(Exec const& exec, Communicato
 
 template <class Exec, class T>
 void sum_by_essential_trees(Exec const& exec, Communicator const& ranks,
-                            ForceProblem<T> const& problem, SystemSurvey<T> const& system,
+                            ForceProblem<T> const& problem, SystemTotals<T> const& system,
                             Scratch<Exec> scratch) {
   char const* const name = "korral::mpi::accelerations";
-  require_room_in_tree(name, problem.targets.size());
-  require_sound(name, "body", exec, problem.sources, {}, scratch);
+  require_tree_size(name, problem.targets.size());
+  require_valid_bodies(name, "body", exec, problem.sources, {}, scratch);
   Units<T> const* const units = upload(exec, std::vector{Units<T>(system.largest)}, scratch);
   Domains<T> const domains = assign_domains(exec, ranks, ScaledPosition<T>{problem.targets, units},
                                             system.bodies, scratch);
-  require_room_in_tree(name, domains.plan.routing.received());
-  BodyBlock<T> const own = lend_bodies(exec, ranks, domains.plan, problem.sources, scratch);
+  require_tree_size(name, domains.plan.routing.received());
+  BodyBlock<T> const own = migrate_bodies(exec, ranks, domains.plan, problem.sources, scratch);
   {
     Scratch<Exec> trees(scratch);
     GravityTree<T> tree;
@@ -131,7 +131,7 @@ void sum_by_essential_trees(Exec const& exec, Communicator const& ranks,
     auto const chosen = choose_sent_cells(exec, ranks.rank(), tree, domains, trees);
     auto const sent = pack_trees(exec, ranks, tree, chosen, trees);
     tree = exchange_trees(exec, ranks, tree, own.count, sent, trees);
-    auto const local = own.pulled_by(own, system.wants_potentials, problem.options);
+    auto const local = own.forces_from(own, system.wants_potentials, problem.options);
     if (own.count > 0)
       sum_over_tree(exec, tree, {{local.targets, units, problem.options.softening}, tree.order},
                     local, trees);

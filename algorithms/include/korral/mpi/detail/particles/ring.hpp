@@ -8,8 +8,8 @@
 
 namespace korral::mpi::detail {
 
+using particles::detail::AccelerationAndJerk;
 using particles::detail::ForceProblem;
-using particles::detail::Jerked;
 using particles::detail::Phase;
 using particles::detail::sum_directly;
 using particles::detail::sum_jerks;
@@ -41,11 +41,11 @@ struct Ring {
 
 template <class Exec, class T>
 void sum_round_ring(Exec const& exec, Communicator const& ranks, ForceProblem<T> const& problem,
-                    SystemSurvey<T> const& system, Scratch<Exec> scratch) {
+                    SystemTotals<T> const& system, Scratch<Exec> scratch) {
   using Four = Packed<T, 4>;
   Ring const ring{ranks.rank(), even_starts(system.bodies, ranks.size())};
-  Dispatch const plan{nullptr, {ring.rank, ranks.starts(problem.targets.size()), ring.starts}};
-  BodyBlock<T> const own = lend_bodies(exec, ranks, plan, problem.sources, scratch);
+  SendPlan const plan{nullptr, {ring.rank, ranks.starts(problem.targets.size()), ring.starts}};
+  BodyBlock<T> const own = migrate_bodies(exec, ranks, plan, problem.sources, scratch);
   Index const most = ring.starts[1];
   auto visitors = take_double_buffer<Four>(exec, most, scratch);
   auto reactions = take_double_buffer<Four>(exec, most, scratch);
@@ -56,7 +56,7 @@ void sum_round_ring(Exec const& exec, Communicator const& ranks, ForceProblem<T>
   int const meetings = ring.size() / 2;
   auto const interact = [&](int step) {
     if (step == 0)
-      return sum_directly(exec, own.pulled_by(own, system.wants_potentials, problem.options),
+      return sum_directly(exec, own.forces_from(own, system.wants_potentials, problem.options),
                           scratch);
     BodyBlock<T> const visitor{visitors.current, reactions.current, ring.count(step)};
     clear_fields(exec, host);
@@ -64,9 +64,9 @@ void sum_round_ring(Exec const& exec, Communicator const& ranks, ForceProblem<T>
     // Opposite ranks both hold both blocks, so each takes half of the lower rank's.
     bool const faces = 2 * step == ring.size();
     bool const is_lower = ring.rank < step;
-    meet_blocks(exec, faces && is_lower ? host.part(0, most / 2) : host,
-                faces && !is_lower ? visitor.part(most / 2, most) : visitor, system, units,
-                problem.options, scratch);
+    sum_between_blocks(exec, faces && is_lower ? host.part(0, most / 2) : host,
+                       faces && !is_lower ? visitor.part(most / 2, most) : visitor, system, units,
+                       problem.options, scratch);
     add_fields(exec, own, host.fields);
   };
 
@@ -93,7 +93,7 @@ void sum_round_ring(Exec const& exec, Communicator const& ranks, ForceProblem<T>
 template <class Exec>
 void sum_jerks_round_ring(Exec const& exec, Communicator const& ranks, Index count,
                           Phase const* bodies, particles::ForceOptions const& options,
-                          Jerked* result, Scratch<Exec> scratch) {
+                          AccelerationAndJerk* result, Scratch<Exec> scratch) {
   Ring const ring{ranks.rank(), ranks.starts(count)};
   Index most = 0;
   for (int step = 1; step < ring.size(); ++step) most = std::max(most, ring.count(step));

@@ -18,8 +18,8 @@ using points::detail::DecimateJob;
 using points::detail::FieldArray;
 using points::detail::KeyedCloud;
 
-struct Loan {
-  Dispatch plan;
+struct PointMigration {
+  SendPlan plan;
   Index points;              ///< This rank's own, kept or not.
   points::LeftOut left_out;  ///< Of the whole cloud.
 };
@@ -33,7 +33,7 @@ KORRAL_HOLDS_LAMBDAS double estimate_crowding(Exec const& exec, KeyedCloud<T> co
   if (count == 0) return 0;
   auto const size = static_cast<double>(count);
   double const draws = std::ceil(4 * std::sqrt(size));
-  auto keys = evaluate_few<std::uint64_t>(
+  auto keys = evaluate_to_host<std::uint64_t>(
       exec, static_cast<Index>(draws),
       KOKKOS_LAMBDA(Index s) {
         return cloud.key(cloud.points[static_cast<Index>(RandomStream(0, s).uniform() * size)]);
@@ -51,18 +51,18 @@ KORRAL_HOLDS_LAMBDAS double estimate_crowding(Exec const& exec, KeyedCloud<T> co
 
 /// Gives each rank a range of keys with about as many of the `total` points.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS Dispatch dispatch_points(Exec const& exec, Communicator const& ranks,
-                                              KeyedCloud<T> const& cloud, Index total,
-                                              Scratch<Exec>& scratch) {
+KORRAL_HOLDS_LAMBDAS SendPlan plan_point_migration(Exec const& exec, Communicator const& ranks,
+                                                   KeyedCloud<T> const& cloud, Index total,
+                                                   Scratch<Exec>& scratch) {
   Sampling const sampling(ranks, total);
   auto const end = static_cast<Index>(cloud.packing.end);
-  auto samples = evaluate_few<Index>(
+  auto samples = evaluate_to_host<Index>(
       exec, sampling.count(cloud.points.size()),
       KOKKOS_LAMBDA(Index s) { return static_cast<Index>(cloud.key(cloud.points[sampling[s]])); },
       scratch);
   std::erase(samples, end);
   OwnerOf const owner_of{upload(exec, choose_starts(ranks, samples, end), scratch), ranks.size()};
-  return dispatch(
+  return plan_sends(
       exec, ranks, cloud.points.size(),
       KOKKOS_LAMBDA(Index i) { return owner_of(static_cast<Index>(cloud.key(cloud.points[i]))); },
       scratch);
@@ -70,14 +70,14 @@ KORRAL_HOLDS_LAMBDAS Dispatch dispatch_points(Exec const& exec, Communicator con
 
 /// Returns the rows that came.
 template <class Exec>
-FieldArray lend_field(Exec const& exec, Communicator const& ranks, Dispatch const& plan,
-                      FieldArray const& own, Scratch<Exec>& scratch) {
-  auto const packed = [&](Index rows, Scratch<Exec>& room) {
+FieldArray migrate_field(Exec const& exec, Communicator const& ranks, SendPlan const& plan,
+                         FieldArray const& own, Scratch<Exec>& scratch) {
+  auto const packed = [&](Index rows, Scratch<Exec>& buffer) {
     FieldArray array = own;
     array.rows = rows;
     array.column_stride = own.bytes;
     array.row_stride = own.width * own.bytes;
-    array.data = room.template take<unsigned char>(exec, rows * array.row_stride);
+    array.data = buffer.template take<unsigned char>(exec, rows * array.row_stride);
     return array;
   };
   FieldArray const received = packed(plan.routing.received(), scratch);
@@ -91,8 +91,10 @@ FieldArray lend_field(Exec const& exec, Communicator const& ranks, Dispatch cons
 /// Replaces the job's points and fields with those of this rank's range, which live in `scratch`.
 /// If totals would serve better, it does nothing, on every rank.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS std::optional<Loan> lend_points(Exec const& exec, Communicator const& ranks,
-                                                     DecimateJob<T>& job, Scratch<Exec>& scratch) {
+KORRAL_HOLDS_LAMBDAS std::optional<PointMigration> migrate_points(Exec const& exec,
+                                                                  Communicator const& ranks,
+                                                                  DecimateJob<T>& job,
+                                                                  Scratch<Exec>& scratch) {
   constexpr double most_in_a_cell = 8;
   Triples<T const> const own = job.points;
   KeyedCloud<T> cloud(exec, own, job.options, scratch);
@@ -107,41 +109,43 @@ KORRAL_HOLDS_LAMBDAS std::optional<Loan> lend_points(Exec const& exec, Communica
   }
 
   Index const total = std::reduce(sizes.begin(), sizes.end());
-  Dispatch const plan = dispatch_points(exec, ranks, cloud, total, scratch);
+  SendPlan const plan = plan_point_migration(exec, ranks, cloud, total, scratch);
   std::uint32_t const* const order = plan.order;
   auto const* const xyz = reinterpret_cast<T const*>(send_items<Vector3<T>>(
       exec, ranks, plan.routing, KOKKOS_LAMBDA(Index k) { return own[order[k]]; }, scratch));
   job.points = packed_triples(xyz, plan.routing.received());
-  for (FieldArray& field : job.fields) field = lend_field(exec, ranks, plan, field, scratch);
-  return Loan{plan, own.size(), {total - all.kept - all.cropped, all.cropped, 0}};
+  for (FieldArray& field : job.fields) field = migrate_field(exec, ranks, plan, field, scratch);
+  return PointMigration{plan, own.size(), {total - all.kept - all.cropped, all.cropped, 0}};
 }
 
 /// Turns the results for the lent points, which gave `rows` rows, into those for this rank's own.
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS void settle_loan(Exec const& exec, Communicator const& ranks, Loan const& loan,
-                                      Index rows, bool wants_indices,
-                                      points::ExtraResults<Exec>& results, Scratch<Exec> scratch) {
-  static_cast<points::LeftOut&>(results) = {loan.left_out.dropped, loan.left_out.cropped,
+KORRAL_HOLDS_LAMBDAS void return_results(Exec const& exec, Communicator const& ranks,
+                                         PointMigration const& migration, Index rows,
+                                         bool wants_indices, points::ExtraResults<Exec>& results,
+                                         Scratch<Exec> scratch) {
+  static_cast<points::LeftOut&>(results) = {migration.left_out.dropped, migration.left_out.cropped,
                                             ranks.sum(results.sparse_cells)};
   if (!wants_indices) return;
   std::string const label = "korral::mpi::decimate::indices";
-  Index const* const returned = send_row_numbers(exec, ranks, loan.plan.routing.reversed(),
+  Index const* const returned = send_row_numbers(exec, ranks, migration.plan.routing.reversed(),
                                                  results.indices.data(), rows, scratch);
-  results.indices = allocate<points::IndexView<Exec>>(label, exec, loan.points);
+  results.indices = allocate<points::IndexView<Exec>>(label, exec, migration.points);
   Index* const indices = results.indices.data();
-  std::uint32_t const* const order = loan.plan.order;
-  Index const sent = loan.plan.routing.sent();
+  std::uint32_t const* const order = migration.plan.order;
+  Index const sent = migration.plan.routing.sent();
   backend::for_each_index(
-      label, exec, loan.points, KOKKOS_LAMBDA(Index k) {
+      label, exec, migration.points, KOKKOS_LAMBDA(Index k) {
         indices[order[k]] = k < sent ? returned[k] : Index{points::no_row};
       });
 }
 
-#define KORRAL_IMPL_LEND_POINTS(T)                                                            \
-  template std::optional<Loan> lend_points(DefaultExecutionSpace const&, Communicator const&, \
-                                           DecimateJob<T>&, Scratch<DefaultExecutionSpace>&)
+#define KORRAL_IMPL_MIGRATE_POINTS(T)                                                         \
+  template std::optional<PointMigration> migrate_points(DefaultExecutionSpace const&,         \
+                                                        Communicator const&, DecimateJob<T>&, \
+                                                        Scratch<DefaultExecutionSpace>&)
 
-extern KORRAL_IMPL_LEND_POINTS(float);
-extern KORRAL_IMPL_LEND_POINTS(double);
+extern KORRAL_IMPL_MIGRATE_POINTS(float);
+extern KORRAL_IMPL_MIGRATE_POINTS(double);
 
 }  // namespace korral::mpi::detail

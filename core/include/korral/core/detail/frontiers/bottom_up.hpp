@@ -10,13 +10,13 @@ namespace korral::detail {
 
 /// Writes to `after` the indices of `before`, and each other i for which judge(i) says so; adds the
 /// number of counted ones to `added`. On a CPU, judge.prepare(i) comes a while before judge(i).
-template <class Exec, class Judge>
+template <class Exec, class Test>
 void bottom_up_step(std::string const& label, Exec const& exec, Index words, Bitmap before,
-                    Bitmap after, Judge const& judge, Index* added) {
+                    Bitmap after, Test const& test, Index* added) {
   if constexpr (backend::Traits<Exec>::uses_teams) {
-    bottom_up_gpu(label, exec, words, before, after, judge, added);
+    bottom_up_gpu(label, exec, words, before, after, test, added);
   } else {
-    bottom_up_cpu(label, exec, words, before, after, judge, added);
+    bottom_up_cpu(label, exec, words, before, after, test, added);
   }
 }
 

@@ -8,6 +8,6 @@
 
 namespace korral::detail {
 
-enum class Verdict : std::uint8_t { leave, add, add_uncounted };
+enum class BottomUpResult : std::uint8_t { unreached, reached, isolated };
 
 }  // namespace korral::detail

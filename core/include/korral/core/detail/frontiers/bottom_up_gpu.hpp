@@ -11,7 +11,7 @@
 
 namespace korral::detail {
 
-template <class Exec, class Judge>
+template <class Exec, class Test>
 struct BottomUpGpu {
   using Team = backend::Team<Exec>;
   static constexpr int words_per_team = Team::size / 2;
@@ -26,7 +26,7 @@ struct BottomUpGpu {
   Index words;
   Bitmap before;
   Bitmap after;
-  Judge judge;
+  Test test;
   Index* added;
 
   KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
@@ -46,10 +46,10 @@ struct BottomUpGpu {
     int counted = 0;
     for (int k = team.rank(); k < shared.missing_count; k += Team::size) {
       int const local = shared.missing[k];
-      Verdict const verdict = judge(first_word * Bitmap::word_bits + local);
-      if (verdict != Verdict::leave)
+      BottomUpResult const result = test(first_word * Bitmap::word_bits + local);
+      if (result != BottomUpResult::unreached)
         Kokkos::atomic_or(shared.words + (local >> 5), Bitmap::bit(local));
-      counted += verdict == Verdict::add ? 1 : 0;
+      counted += result == BottomUpResult::reached ? 1 : 0;
     }
     int const others = team.exclusive_scan(counted, Plus{}, shared.scan);
     if (has_word) after.words[first_word + team.rank()] = shared.words[team.rank()];
@@ -59,13 +59,13 @@ struct BottomUpGpu {
   }
 };
 
-template <class Exec, class Judge>
+template <class Exec, class Test>
 void bottom_up_gpu(std::string const& label, Exec const& exec, Index words, Bitmap before,
-                   Bitmap after, Judge const& judge, Index* added) {
-  using Kernel = BottomUpGpu<Exec, Judge>;
+                   Bitmap after, Test const& test, Index* added) {
+  using Kernel = BottomUpGpu<Exec, Test>;
   backend::for_each_team<typename Kernel::Shared>(label, exec,
                                                   ceil_div(words, Kernel::words_per_team),
-                                                  Kernel{words, before, after, judge, added});
+                                                  Kernel{words, before, after, test, added});
 }
 
 }  // namespace korral::detail

@@ -105,7 +105,7 @@ class StepLoop {
   template <class Step>
   static State run_on_threads(std::string const& label, Exec const& exec, Turn<Step> turn) {
     auto const goes_on = [&] { return !turn.step.stops_at(turn.now()); };
-    auto const shares = [&] { return thread_shares(exec, turn.step.work(turn.now())); };
+    auto const shares = [&] { return cpu_chunk_count(exec, turn.step.work(turn.now())); };
     // Shares add to the next list in the order in which they finish. If each takes the same place
     // in the next step, it finds its data in its own cache.
     std::vector<Index> places;

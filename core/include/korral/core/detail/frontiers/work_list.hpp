@@ -54,10 +54,10 @@ struct WorkList {
   Index piece_items;
 
   WorkList() = default;
-  KOKKOS_FUNCTION WorkList(Offset const* segment_offsets, Id* room, WorkCount* counter,
+  KOKKOS_FUNCTION WorkList(Offset const* segment_offsets, Id* buffer, WorkCount* counter,
                            PieceStore<Id> const& store, int side)
       : offsets(segment_offsets),
-        entries(room),
+        entries(buffer),
         count(counter),
         pieces(store.pieces + side * store.capacity),
         piece_items(store.piece_items) {}
@@ -73,12 +73,12 @@ struct WorkList {
   }
 
   /// Returns the length of a segment that is being added, and lists its pieces if it is long.
-  KOKKOS_FORCEINLINE_FUNCTION Index admit(Id s) const {
+  KOKKOS_FORCEINLINE_FUNCTION Index split_if_long(Id s) const {
     Index const length = end(s) - begin(s);
     if (length > piece_items) {
       Index const parts = ceil_div(length, piece_items);
-      Piece<Id>* const room = pieces + Kokkos::atomic_fetch_add(&count->pieces, parts);
-      for (Index p = 0; p < parts; ++p) room[p] = {s, static_cast<std::uint32_t>(p)};
+      Piece<Id>* const buffer = pieces + Kokkos::atomic_fetch_add(&count->pieces, parts);
+      for (Index p = 0; p < parts; ++p) buffer[p] = {s, static_cast<std::uint32_t>(p)};
     }
     return length;
   }
@@ -87,22 +87,22 @@ struct WorkList {
 
   /// Adds one segment, from any kernel. Workers add many at a time, with far fewer atomics.
   KOKKOS_FUNCTION void push(Id s) const {
-    Kokkos::atomic_add(&count->items, admit(s));
+    Kokkos::atomic_add(&count->items, split_if_long(s));
     *appender().reserve(1) = s;
   }
 };
 
 /// Where a visit sends the segment that it found.
-enum class Route : std::uint8_t { drop = 0, list = 1, aside = 2 };
+enum class Destination : std::uint8_t { none = 0, frontier = 1, deferred = 2 };
 
-KOKKOS_INLINE_FUNCTION constexpr Route list_if(bool wanted) {
-  return wanted ? Route::list : Route::drop;
+KOKKOS_INLINE_FUNCTION constexpr Destination enqueue_if(bool wanted) {
+  return wanted ? Destination::frontier : Destination::none;
 }
 
 template <class Id, class Offset>
-struct Routes {
+struct Queues {
   WorkList<Id, Offset> list;
-  Appender<Id> aside = {};
+  Appender<Id> deferred = {};
 };
 
 }  // namespace korral::detail

@@ -20,7 +20,7 @@ namespace korral::detail {
 
 /// With fewer items than this, a step takes hardly longer than with none.
 template <class Exec>
-Index items_worth_a_step(Exec const& exec) {
+Index min_items_per_step(Exec const& exec) {
   return backend::Traits<Exec>::is_gpu ? exec.concurrency() / 4 : 1024 * Index{exec.concurrency()};
 }
 
@@ -33,14 +33,14 @@ void run_workers(std::string const& label, Exec const& exec, Index items, Body c
     backend::for_each_team<typename Kernel::Worker::Shared>(label, exec, teams,
                                                             Kernel{body, static_cast<int>(teams)});
   } else {
-    Index const shares = thread_shares(exec, items);
+    Index const shares = cpu_chunk_count(exec, items);
     for_each_chunk_and_wait(label, exec, shares,
                             [&](Index share) { body(CpuWorker<Id>(share, shares)); });
   }
 }
 
 template <class Choose, class Out>
-struct ChooseAmong {
+struct FilterSegments {
   Index count;
   Choose keep;
   Out out;
@@ -51,7 +51,7 @@ struct ChooseAmong {
         count,
         [choose = keep](Index i, auto& found) {
           found = static_cast<std::remove_reference_t<decltype(found)>>(i);
-          return list_if(choose(found));
+          return enqueue_if(choose(found));
         },
         out);
   }
@@ -61,7 +61,8 @@ struct ChooseAmong {
 template <class Exec, class Id, class Offset, class Keep>
 void list_segments(std::string const& label, Exec const& exec, Index count, Keep const& keep,
                    WorkList<Id, Offset> const& list) {
-  run_workers<Id>(label, exec, count, ChooseAmong<Keep, Routes<Id, Offset>>{count, keep, {list}});
+  run_workers<Id>(label, exec, count,
+                  FilterSegments<Keep, Queues<Id, Offset>>{count, keep, {list}});
 }
 
 }  // namespace korral::detail

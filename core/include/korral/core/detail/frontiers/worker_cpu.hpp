@@ -33,8 +33,9 @@ class CpuWorker {
     batch.flush();
   }
 
-  template <class List, class Visit, class Out>
-  void expand(List const list, WorkCount const& count, Visit const visit, Out const& out) const {
+  template <class List, class Visitor, class Out>
+  void expand(List const list, WorkCount const& count, Visitor const visitor,
+              Out const& out) const {
     Batch<Out> batch(out);
     Id owners[block];
     Index items[block];
@@ -43,13 +44,13 @@ class CpuWorker {
     auto const take_wanted = [&] {
       Index places[block];
       Index kept = 0;
-      for (Index k = 0; k < tested; ++k) wanted.flags[k] = visit.wants(owners[k], items[k]);
+      for (Index k = 0; k < tested; ++k) wanted.flags[k] = visitor.test(owners[k], items[k]);
       wanted.for_each_set(std::exchange(tested, 0), [&](Index k) {
         places[kept++] = k;
-        visit.prepare_take(owners[k], items[k]);
+        visitor.prefetch_visit(owners[k], items[k]);
       });
       batch.take(kept, [&](Index k, Id& found) {
-        return visit.take(owners[places[k]], items[places[k]], found);
+        return visitor.visit(owners[places[k]], items[places[k]], found);
       });
     };
     auto const walk = [&](Id owner, Index item, Index end) {
@@ -58,7 +59,7 @@ class CpuWorker {
         for (Index const stop = std::min(end, item + block - k); item < stop; ++item, ++k) {
           owners[k] = owner;
           items[k] = item;
-          if constexpr (requires { visit.prepare_wants(item); }) visit.prepare_wants(item);
+          if constexpr (requires { visitor.prefetch_test(item); }) visitor.prefetch_test(item);
         }
         tested = k;
         if (tested == block) take_wanted();
@@ -69,7 +70,7 @@ class CpuWorker {
     for (Index e = first_of(count.segments), last = end_of(count.segments) - 1; e <= last; ++e) {
       backend::prefetch(list.offsets + list.entries[std::min(e + 2 * ahead, last)]);
       Id const soon = list.entries[std::min(e + ahead, last)];
-      visit.prepare(soon, list.begin(soon));
+      visitor.prefetch(soon, list.begin(soon));
       Id const s = list.entries[e];
       if (list.end(s) - list.begin(s) <= list.piece_items) walk(s, list.begin(s), list.end(s));
     }
@@ -94,28 +95,30 @@ class CpuWorker {
       Id found[block];
       for (Index k = 0; k < count; ++k) {
         found[k] = {};
-        Route const to = route(k, found[k]);
-        to_list_.flags[k] = to == Route::list;
-        to_aside_.flags[k] = to == Route::aside;
+        Destination const to = route(k, found[k]);
+        to_list_.flags[k] = to == Destination::frontier;
+        to_deferred_.flags[k] = to == Destination::deferred;
       }
       Index listed = listed_;
-      Index set_aside = set_aside_;
+      Index deferred_count = deferred_count_;
       to_list_.for_each_set(count, [&](Index k) { for_list_[listed++] = found[k]; });
-      to_aside_.for_each_set(count, [&](Index k) { for_aside_[set_aside++] = found[k]; });
+      to_deferred_.for_each_set(count,
+                                [&](Index k) { for_deferred_[deferred_count++] = found[k]; });
       listed_ = listed;
-      set_aside_ = set_aside;
-      if (std::max(listed, set_aside) > capacity - block) flush();
+      deferred_count_ = deferred_count;
+      if (std::max(listed, deferred_count) > capacity - block) flush();
     }
 
     void flush() {
       if (listed_ > 0) {
         Index items = 0;
-        for (Index k = 0; k < listed_; ++k) items += out_.list.admit(for_list_[k]);
+        for (Index k = 0; k < listed_; ++k) items += out_.list.split_if_long(for_list_[k]);
         Kokkos::atomic_add(&out_.list.count->items, items);
         std::copy_n(for_list_, listed_, out_.list.appender().reserve(listed_));
       }
-      if (set_aside_ > 0) std::copy_n(for_aside_, set_aside_, out_.aside.reserve(set_aside_));
-      listed_ = set_aside_ = 0;
+      if (deferred_count_ > 0)
+        std::copy_n(for_deferred_, deferred_count_, out_.deferred.reserve(deferred_count_));
+      listed_ = deferred_count_ = 0;
     }
 
    private:
@@ -123,11 +126,11 @@ class CpuWorker {
 
     Out const& out_;
     Index listed_ = 0;
-    Index set_aside_ = 0;
+    Index deferred_count_ = 0;
     FlagBlock<block> to_list_;
-    FlagBlock<block> to_aside_;
+    FlagBlock<block> to_deferred_;
     Id for_list_[capacity];
-    Id for_aside_[capacity];
+    Id for_deferred_[capacity];
   };
 
   Index first_of(Index count) const { return shares_ == 1 ? 0 : count * share_ / shares_; }
@@ -140,7 +143,7 @@ class CpuWorker {
 /// Into how many shares a CPU cuts this much work: one for each thread that it keeps busy, or
 /// several.
 template <class Exec>
-Index thread_shares(Exec const& exec, Index items) {
+Index cpu_chunk_count(Exec const& exec, Index items) {
   constexpr Index items_in_a_share = 1 << 14;
   constexpr Index light_items_in_one = 12;  // Each is a scattered access.
   Index const threads = backend::worker_count(exec, light_items_in_one * items);

@@ -1,5 +1,5 @@
 // The GPU's side of step_loop.hpp. A team takes a tile of segments, or one piece, scans their
-// lengths, and gives each thread every `size`th item. What it finds waits in fast memory, and is
+// lengths, and gives each thread every `size`th item. What it finds waits in shared memory, and is
 // added to the lists with one atomic for thousands.
 // Merrill, Garland and Grimshaw, "Scalable GPU graph traversal", 2012.
 #pragma once
@@ -25,9 +25,9 @@ class GpuWorker {
     Index shifts[size];  ///< From an item's place in the tile to its number.
     int ends[size];
     int listed;
-    int set_aside;
-    Id* list_room;
-    Id* aside_room;
+    int deferred_count;
+    Id* frontier_slots;
+    Id* deferred_slots;
     typename Team::template ScanStorage<int> lengths;
     typename Team::template ScanStorage<Index> items;
   };
@@ -51,7 +51,7 @@ class GpuWorker {
     for (Index first = team_.index() * tile; first < count; first += teams_ * tile) {
       for (Index i = first + team_.rank(); i < Kokkos::min(first + tile, count); i += size) {
         Id found{};
-        Route const to = route(i, found);
+        Destination const to = route(i, found);
         keep(to, found);
       }
       flush_above(capacity - round, out);
@@ -59,9 +59,9 @@ class GpuWorker {
     flush_above(0, out);
   }
 
-  template <class List, class Visit, class Out>
+  template <class List, class Visitor, class Out>
   KOKKOS_FORCEINLINE_FUNCTION void expand(List const& list, WorkCount const& count,
-                                          Visit const& visit, Out const& out) const {
+                                          Visitor const& visitor, Out const& out) const {
     // A small list is spread thinly, at an item for each thread, since only its latency counts.
     auto const items = static_cast<float>(count.items + 1);
     float const share = Kokkos::clamp(items / static_cast<float>(teams_), 1.F * size, 16.F * size);
@@ -90,7 +90,7 @@ class GpuWorker {
         if (length > list.piece_items) length = 0;
       }
       stage(owner, begin, static_cast<int>(length));
-      visit_staged(unit < count.pieces ? 1 : width, visit, out);
+      visit_staged(unit < count.pieces ? 1 : width, visitor, out);
     }
     flush_above(0, out);
   }
@@ -106,8 +106,8 @@ class GpuWorker {
     team_.barrier();
   }
 
-  template <class Visit, class Out>
-  KOKKOS_FORCEINLINE_FUNCTION void visit_staged(int width, Visit const& visit,
+  template <class Visitor, class Out>
+  KOKKOS_FORCEINLINE_FUNCTION void visit_staged(int width, Visitor const& visitor,
                                                 Out const& out) const {
     int const total = shared_.ends[size - 1];
     for (int first = 0; first < total; first += round) {
@@ -117,9 +117,9 @@ class GpuWorker {
             partition_point(0, width - 1, [&](int k) { return shared_.ends[k] <= place; });
         Id const owner = shared_.owners[s];
         Index const item = shared_.shifts[s] + place;
-        if (!visit.wants(owner, item)) continue;
+        if (!visitor.test(owner, item)) continue;
         Id found{};
-        Route const to = visit.take(owner, item, found);
+        Destination const to = visitor.visit(owner, item, found);
         keep(to, found);
       }
       flush_above(capacity - round, out);
@@ -127,14 +127,14 @@ class GpuWorker {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void empty() const {
-    if (team_.rank() == 0) shared_.listed = shared_.set_aside = 0;
+    if (team_.rank() == 0) shared_.listed = shared_.deferred_count = 0;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void keep(Route to, Id found) const {
-    if (to == Route::list) {
+  KOKKOS_FORCEINLINE_FUNCTION void keep(Destination to, Id found) const {
+    if (to == Destination::frontier) {
       shared_.found[Kokkos::atomic_fetch_add(&shared_.listed, 1)] = found;
-    } else if (to == Route::aside) {
-      shared_.found[capacity - 1 - Kokkos::atomic_fetch_add(&shared_.set_aside, 1)] = found;
+    } else if (to == Destination::deferred) {
+      shared_.found[capacity - 1 - Kokkos::atomic_fetch_add(&shared_.deferred_count, 1)] = found;
     }
   }
 
@@ -143,20 +143,22 @@ class GpuWorker {
     int const rank = team_.rank();
     team_.barrier();
     int const listed = shared_.listed;
-    int const set_aside = shared_.set_aside;
+    int const deferred_count = shared_.deferred_count;
     team_.barrier();
-    if (listed + set_aside <= limit) return;
+    if (listed + deferred_count <= limit) return;
 
     // The last threads have the fewest segments to measure, so they wait for the atomics.
-    if (rank == size - 1 && listed > 0) shared_.list_room = out.list.appender().reserve(listed);
-    if (rank == size / 2 && set_aside > 0) shared_.aside_room = out.aside.reserve(set_aside);
+    if (rank == size - 1 && listed > 0)
+      shared_.frontier_slots = out.list.appender().reserve(listed);
+    if (rank == size / 2 && deferred_count > 0)
+      shared_.deferred_slots = out.deferred.reserve(deferred_count);
     Index items = 0;
-    for (int k = rank; k < listed; k += size) items += out.list.admit(shared_.found[k]);
+    for (int k = rank; k < listed; k += size) items += out.list.split_if_long(shared_.found[k]);
     Index const others = team_.exclusive_scan(items, Plus{}, shared_.items);
     if (rank == size - 1) Kokkos::atomic_add(&out.list.count->items, others + items);
-    for (int k = rank; k < listed; k += size) shared_.list_room[k] = shared_.found[k];
-    for (int k = rank; k < set_aside; k += size) {
-      shared_.aside_room[k] = shared_.found[capacity - 1 - k];
+    for (int k = rank; k < listed; k += size) shared_.frontier_slots[k] = shared_.found[k];
+    for (int k = rank; k < deferred_count; k += size) {
+      shared_.deferred_slots[k] = shared_.found[capacity - 1 - k];
     }
     empty();
     team_.barrier();

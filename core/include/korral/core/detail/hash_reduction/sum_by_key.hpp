@@ -1,6 +1,6 @@
 // Sums items by key without a full sort. Few keys get a dense table. Otherwise the items are only
 // split into buckets by their keys' top bits; a bitmap then numbers the keys that a bucket has, so
-// that their totals fit a table in fast memory. The sums are integers, so their order is free.
+// that their totals fit a table in shared memory. The sums are integers, so their order is free.
 #pragma once
 
 #include <korral/core/detail/hash_reduction/sum_by_key_cpu.hpp>
@@ -16,17 +16,18 @@ namespace korral::detail {
 /// Calls room(rows).set(row, result) for each key that occurs, in ascending order, and returns how
 /// many do. It returns nothing, without calling `room`, where the keys are too sparse or too uneven
 /// for it to beat a sort. Fences `exec`.
-template <class Exec, class Problem, class Room>
+template <class Exec, class Problem, class Outputs>
 std::optional<Index> sum_by_key(std::string const& label, Exec const& exec, Problem const& problem,
-                                Room const& room, Scratch<Exec> scratch) {
+                                Outputs const& outputs, Scratch<Exec> scratch) {
   if constexpr (backend::Traits<Exec>::uses_teams) {
-    if (problem.keys <= dense_team_slots) return sum_dense_gpu(label, exec, problem, room, scratch);
-    return sum_buckets_gpu(label, exec, problem, room, scratch);
+    if (problem.keys <= dense_team_slots)
+      return sum_dense_gpu(label, exec, problem, outputs, scratch);
+    return sum_buckets_gpu(label, exec, problem, outputs, scratch);
   } else {
     constexpr Index fits_cache = 1 << 14;
     if (problem.keys <= std::min(fits_cache, problem.count / (4 * exec.concurrency())))
-      return sum_dense_cpu(label, exec, problem, room, scratch);
-    return sum_buckets_cpu(label, exec, problem, room, scratch);
+      return sum_dense_cpu(label, exec, problem, outputs, scratch);
+    return sum_buckets_cpu(label, exec, problem, outputs, scratch);
   }
 }
 

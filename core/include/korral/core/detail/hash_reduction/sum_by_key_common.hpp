@@ -20,11 +20,12 @@ struct KeyTotal {
 
 /// Each bucket has left `sizes[b]` results, which are result(starts[b]) and on. This moves them
 /// together, unless a size is negative. `sizes` has room for one more. Fences `exec`.
-template <class Exec, class Result, class Room>
+template <class Exec, class Result, class Outputs>
 KORRAL_HOLDS_LAMBDAS std::optional<Index> gather_buckets(std::string const& label, Exec const& exec,
                                                          Index buckets, Index const* starts,
                                                          Index* sizes, Result const& result,
-                                                         Room const& room, Scratch<Exec> scratch) {
+                                                         Outputs const& outputs,
+                                                         Scratch<Exec> scratch) {
   // A bucket that gave up outweighs all the others, and all of them together still fit.
   Index const gave_up = -(Index{1} << 44);
   scan_indices<Index>(
@@ -36,7 +37,7 @@ KORRAL_HOLDS_LAMBDAS std::optional<Index> gather_buckets(std::string const& labe
       scratch);
   Index const rows = read_back(label + "::rows", exec, sizes + buckets);
   if (rows < 0) return {};
-  auto const out = room(rows);
+  auto const out = outputs(rows);
   for_each_item(
       label + "::gather", exec, buckets, rows, sizes,
       KOKKOS_LAMBDA(Index b, Index row) { out.set(row, result(starts[b] + row - sizes[b])); },
@@ -45,15 +46,15 @@ KORRAL_HOLDS_LAMBDAS std::optional<Index> gather_buckets(std::string const& labe
 }
 
 /// Writes the results of the keys that `totals` has counted. Fences `exec`.
-template <class Exec, class Problem, class Room>
+template <class Exec, class Problem, class Outputs>
 KORRAL_HOLDS_LAMBDAS Index gather_table(std::string const& label, Exec const& exec,
                                         Problem const& problem, KeyTotal const* totals,
-                                        Room const& room, Scratch<Exec> scratch) {
+                                        Outputs const& outputs, Scratch<Exec> scratch) {
   auto* const used = scratch.template take<Index>(exec, problem.keys);
   Index const rows = select_indices(
       label + "::rows", exec, problem.keys, KOKKOS_LAMBDA(Index k) { return totals[k].count > 0; },
       KOKKOS_LAMBDA(Index k, Index row) { used[row] = k; }, scratch);
-  auto const out = room(rows);
+  auto const out = outputs(rows);
   backend::for_each_index(
       label + "::gather", exec, rows,
       KOKKOS_LAMBDA(Index row) { out.set(row, problem.result(totals[used[row]])); });

@@ -8,9 +8,9 @@
 
 namespace korral::detail {
 
-template <class Exec, class Problem, class Room>
+template <class Exec, class Problem, class Outputs>
 Index sum_dense_cpu(std::string const& label, Exec const& exec, Problem const& problem,
-                    Room const& room, Scratch<Exec> scratch) {
+                    Outputs const& outputs, Scratch<Exec> scratch) {
   Index const workers = backend::worker_count(exec, problem.count);
   // One more for the items that are left out, and a gap between the threads' cache lines.
   Index const slots = problem.keys + 4;
@@ -29,7 +29,7 @@ Index sum_dense_cpu(std::string const& label, Exec const& exec, Problem const& p
   backend::for_each_index(label + "::combine", exec, problem.keys, [=](Index key) {
     for (Index w = 1; w < workers; ++w) totals[key] = totals[key] + totals[w * slots + key];
   });
-  return gather_table(label, exec, problem, totals, room, scratch);
+  return gather_table(label, exec, problem, totals, outputs, scratch);
 }
 
 template <class Item>
@@ -109,9 +109,9 @@ struct BucketTables {
   }
 };
 
-template <class Exec, class Problem, class Room>
+template <class Exec, class Problem, class Outputs>
 std::optional<Index> sum_buckets_cpu(std::string const& label, Exec const& exec,
-                                     Problem const& problem, Room const& room,
+                                     Problem const& problem, Outputs const& outputs,
                                      Scratch<Exec> scratch) {
   constexpr Index sparsest = 256;  // Keys for each item; the bitmaps are read from end to end.
   if (problem.keys > sparsest * problem.count) return {};
@@ -144,7 +144,8 @@ std::optional<Index> sum_buckets_cpu(std::string const& label, Exec const& exec,
     }
   });
   return gather_buckets(
-      label, exec, buckets, starts, sizes, [=](Index k) { return items[k].item; }, room, scratch);
+      label, exec, buckets, starts, sizes, [=](Index k) { return items[k].item; }, outputs,
+      scratch);
 }
 
 }  // namespace korral::detail

@@ -1,4 +1,4 @@
-// The GPU's schedule of sum_by_key. A team keeps its table in fast memory, and adds with atomics.
+// The GPU's schedule of sum_by_key. A team keeps its table in shared memory, and adds with atomics.
 #pragma once
 
 #include <korral/core/detail/hash_reduction/sum_by_key_common.hpp>
@@ -9,7 +9,7 @@ namespace korral::detail {
 
 inline constexpr int dense_team_slots = 1024;
 
-/// Each sum is two words, since fast memory has a native atomic only for 32 bits.
+/// Each sum is two words, since shared memory has a native atomic only for 32 bits.
 template <int Slots>
 struct TeamTotals {
   std::uint32_t words[7][Slots];
@@ -99,15 +99,15 @@ struct SumDenseGpu {
   }
 };
 
-template <class Exec, class Problem, class Room>
+template <class Exec, class Problem, class Outputs>
 Index sum_dense_gpu(std::string const& label, Exec const& exec, Problem const& problem,
-                    Room const& room, Scratch<Exec> scratch) {
+                    Outputs const& outputs, Scratch<Exec> scratch) {
   using Kernel = SumDenseGpu<Exec, Problem>;
   Index const teams = std::min(2 * backend::resident_teams(exec), ceil_div(problem.count, 2048));
   Kernel const kernel{problem, teams, scratch.template take<KeyTotal>(exec, problem.keys)};
   backend::for_each_index(label + "::clear", exec, problem.keys, kernel);
   backend::for_each_team<typename Kernel::Shared>(label + "::sum", exec, teams, kernel);
-  return gather_table(label, exec, problem, kernel.totals, room, scratch);
+  return gather_table(label, exec, problem, kernel.totals, outputs, scratch);
 }
 
 /// A team takes a bucket, and reads it once more for each tableful of its keys.
@@ -190,10 +190,11 @@ struct SumBucketsGpu {
   }
 };
 
-template <class Exec, class Problem, class Room>
+template <class Exec, class Problem, class Outputs>
 KORRAL_HOLDS_LAMBDAS std::optional<Index> sum_buckets_gpu(std::string const& label,
                                                           Exec const& exec, Problem const& problem,
-                                                          Room const& room, Scratch<Exec> scratch) {
+                                                          Outputs const& outputs,
+                                                          Scratch<Exec> scratch) {
   using Kernel = SumBucketsGpu<Exec, Problem>;
   using Item = typename Problem::Item;
   constexpr Index most_buckets = 0xffff;  // One more holds the items that are left out.
@@ -235,7 +236,7 @@ KORRAL_HOLDS_LAMBDAS std::optional<Index> sum_buckets_gpu(std::string const& lab
   backend::for_each_team<typename Kernel::Shared>(
       label + "::sum", exec, buckets,
       Kernel{problem, (1 << low_bits) / Bitmap::word_bits, most_reads, starts, items, sizes});
-  return gather_buckets(label, exec, buckets, starts, sizes, ReadArray<Item>{items.spare}, room,
+  return gather_buckets(label, exec, buckets, starts, sizes, ReadArray<Item>{items.spare}, outputs,
                         scratch);
 }
 

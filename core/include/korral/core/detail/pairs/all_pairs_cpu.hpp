@@ -13,16 +13,16 @@ class AllPairsCpu {
   using Sums = typename Vectors::Sums;
   using Source = typename Problem::Source;
   static constexpr int width = Vectors::width;
-  static constexpr int held = Vectors::held;
+  static constexpr int per_thread = Vectors::per_thread;
 
  public:
-  static constexpr int size = held * width;
+  static constexpr int size = per_thread * width;
 
   AllPairsCpu(Problem const& problem, Source const* sources, Index first_target)
       : problem_(problem),
         sources_(sources),
         first_(first_target),
-        targets_(make_array<held>([&](Index v) {
+        targets_(make_array<per_thread>([&](Index v) {
           return Vectors::gather([&](int k) {
             return problem.target(std::min(first_target + v * width + k, problem.targets - 1));
           });
@@ -48,24 +48,24 @@ class AllPairsCpu {
   [[gnu::flatten]] void add_range(Index begin, Index end) {
     constexpr Index tile = 256;  // Summing tile by tile keeps a long sum accurate.
     for (Index first = begin; first < end; first += tile) {
-      auto sums = Vectors::template zeros<held>();
+      auto sums = Vectors::template zeros<per_thread>();
       for (Index j = first; j < std::min(first + tile, end); ++j) {
         auto const source = Vectors::broadcast(sources_[j]);
-        auto const terms = make_array<held>([&](Index v) {
+        auto const terms = make_array<per_thread>([&](Index v) {
           Sums const all = problem_.pair(targets_[v], source);
           return OnDiagonal ? Vectors::without_lane(all, j - first_ - v * width) : all;
         });
-        for (int v = 0; v < held; ++v) add_to(sums[v], terms[v]);
+        for (int v = 0; v < per_thread; ++v) add_to(sums[v], terms[v]);
       }
-      for (int v = 0; v < held; ++v) add_to(totals_[v], sums[v]);
+      for (int v = 0; v < per_thread; ++v) add_to(totals_[v], sums[v]);
     }
   }
 
   Problem const& problem_;
   Source const* sources_;
   Index first_;
-  Kokkos::Array<typename Vectors::Targets, held> targets_;
-  Kokkos::Array<Sums, held> totals_ = Vectors::template zeros<held>();
+  Kokkos::Array<typename Vectors::Targets, per_thread> targets_;
+  Kokkos::Array<Sums, per_thread> totals_ = Vectors::template zeros<per_thread>();
 };
 
 template <class Exec, class Problem, class Store>

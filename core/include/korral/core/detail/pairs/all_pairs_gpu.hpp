@@ -1,4 +1,4 @@
-// The GPU schedule of all_pairs. A team stages a tile of sources in fast memory, and each thread
+// The GPU schedule of all_pairs. A team stages a tile of sources in shared memory, and each thread
 // applies every source to several targets that it holds in registers. The sources are also cut into
 // slices, so that few targets still fill the device; a second kernel adds the slices in order.
 // Nyland, Harris and Prins, "Fast N-body simulation with CUDA", 2007.
@@ -11,12 +11,12 @@
 
 namespace korral::detail {
 
-template <class Exec, class Problem, int Held>
+template <class Exec, class Problem, int PerThread>
 struct AllPairsGpu {
   using Team = backend::Team<Exec>;
   using Sum = typename Problem::Sum;
-  static constexpr int held = Held;
-  static constexpr int target_tile = held * Team::size;
+  static constexpr int per_thread = PerThread;
+  static constexpr int target_tile = per_thread * Team::size;
 
   struct alignas(16) Shared {
     typename Problem::Source sources[Team::size];
@@ -32,10 +32,10 @@ struct AllPairsGpu {
     auto const target_of = [&](int k) {
       return first_target + Index{k} * Team::size + team.rank();
     };
-    typename Problem::Target targets[held];
-    Sum totals[held] = {};
+    typename Problem::Target targets[per_thread];
+    Sum totals[per_thread] = {};
     KORRAL_UNROLL(4)
-    for (int k = 0; k < held; ++k) {
+    for (int k = 0; k < per_thread; ++k) {
       targets[k] = problem.target(Kokkos::min(target_of(k), problem.targets - 1));
     }
 
@@ -46,7 +46,7 @@ struct AllPairsGpu {
       auto const count = static_cast<int>(Kokkos::min(problem.sources - first, Index{Team::size}));
       if (team.rank() < count) shared.sources[team.rank()] = problem.source(first + team.rank());
       team.barrier();
-      Sum sums[held] = {};  // Summing tile by tile keeps a long sum accurate.
+      Sum sums[per_thread] = {};  // Summing tile by tile keeps a long sum accurate.
       bool const on_diagonal =
           problem.skip_diagonal && first >= first_target && first < first_target + target_tile;
       if (count == Team::size && !on_diagonal) {
@@ -54,7 +54,7 @@ struct AllPairsGpu {
         for (int j = 0; j < Team::size; ++j) {
           auto const source = shared.sources[j];
           KORRAL_UNROLL(4)
-          for (int k = 0; k < held; ++k) add_to(sums[k], problem.pair(targets[k], source));
+          for (int k = 0; k < per_thread; ++k) add_to(sums[k], problem.pair(targets[k], source));
         }
       } else {
         int const own = on_diagonal ? static_cast<int>(target_of(0) - first) : Team::size;
@@ -62,18 +62,18 @@ struct AllPairsGpu {
         for (int j = 0; j < count; ++j) {
           auto const source = shared.sources[j];
           KORRAL_UNROLL(4)
-          for (int k = 0; k < held; ++k) {
+          for (int k = 0; k < per_thread; ++k) {
             if (j != own + k * Team::size) add_to(sums[k], problem.pair(targets[k], source));
           }
         }
       }
       KORRAL_UNROLL(4)
-      for (int k = 0; k < held; ++k) add_to(totals[k], sums[k]);
+      for (int k = 0; k < per_thread; ++k) add_to(totals[k], sums[k]);
       team.barrier();
     }
 
     KORRAL_UNROLL(4)
-    for (int k = 0; k < held; ++k) {
+    for (int k = 0; k < per_thread; ++k) {
       if (target_of(k) < problem.targets) {
         slice_sums[slice * problem.targets + target_of(k)] = totals[k];
       }
@@ -81,11 +81,11 @@ struct AllPairsGpu {
   }
 };
 
-template <int Held, class Exec, class Problem, class Store>
-KORRAL_HOLDS_LAMBDAS void all_pairs_holding(std::string const& label, Exec const& exec,
-                                            Problem const& problem, Store const& store,
-                                            Scratch<Exec> scratch) {
-  using Kernel = AllPairsGpu<Exec, Problem, Held>;
+template <int PerThread, class Exec, class Problem, class Store>
+KORRAL_HOLDS_LAMBDAS void all_pairs_tiled(std::string const& label, Exec const& exec,
+                                          Problem const& problem, Store const& store,
+                                          Scratch<Exec> scratch) {
+  using Kernel = AllPairsGpu<Exec, Problem, PerThread>;
   using Sum = typename Problem::Sum;
   Index const targets = problem.targets;
   Index const target_tiles = ceil_div(targets, Kernel::target_tile);
@@ -113,9 +113,9 @@ void all_pairs_gpu(std::string const& label, Exec const& exec, Problem const& pr
   constexpr int several = sizeof(typename Problem::Real) == 4 ? 4 : 2;
   if (ceil_div(problem.targets, several * size) * ceil_div(problem.sources, size) <
       backend::resident_teams(exec) / 2) {
-    all_pairs_holding<1>(label, exec, problem, store, scratch);
+    all_pairs_tiled<1>(label, exec, problem, store, scratch);
   } else {
-    all_pairs_holding<several>(label, exec, problem, store, scratch);
+    all_pairs_tiled<several>(label, exec, problem, store, scratch);
   }
 }
 

@@ -15,7 +15,7 @@ struct MutualPairsCpu {
   using Vectors = SimdArrays<Problem>;
   using Sum = typename Problem::Sum;
   static constexpr int width = Vectors::width;
-  static constexpr int held = Vectors::held;
+  static constexpr int per_thread = Vectors::per_thread;
   static constexpr Index tile = 512;
   /// The broadcast items whose sums are kept as vectors at one time, in the first-level cache.
   static constexpr int batch = 64;
@@ -57,7 +57,7 @@ struct MutualPairsCpu {
     cover(label, exec, problem.targets / tile, scratch);
     for (Index round = 0; round < tiles; ++round) {
       backend::for_each_chunk(label, exec, tiles, [*this, round](Index a) {
-        if (Index const b = (round + tiles - a) % tiles; a < b) meet_tiles(a, b);
+        if (Index const b = (round + tiles - a) % tiles; a < b) interact_tiles(a, b);
       });
     }
   }
@@ -71,8 +71,8 @@ struct MutualPairsCpu {
                             [*this](Index g) { pack(g); });
   }
 
-  void meet_tiles(Index a, Index b) const {
-    for (Index first = b * tile; first < (b + 1) * tile; first += batch) meet(a, first);
+  void interact_tiles(Index a, Index b) const {
+    for (Index first = b * tile; first < (b + 1) * tile; first += batch) interact(a, first);
   }
 
   void pack(Index g) const {
@@ -83,24 +83,24 @@ struct MutualPairsCpu {
   }
 
   /// All pairs of tile `a` with the batch that starts at `first`.
-  [[gnu::flatten]] void meet(Index a, Index first) const {
+  [[gnu::flatten]] void interact(Index a, Index first) const {
     typename Vectors::Sums reactions[batch];
     std::fill_n(reactions, batch, Vectors::broadcast(Sum{}));
-    for (Index g = a * tile / width; g < (a + 1) * tile / width; g += held) {
-      auto const own = make_array<held>([&](Index v) { return groups[g + v]; });
-      auto sums = Vectors::template zeros<held>();
+    for (Index g = a * tile / width; g < (a + 1) * tile / width; g += per_thread) {
+      auto const own = make_array<per_thread>([&](Index v) { return groups[g + v]; });
+      auto sums = Vectors::template zeros<per_thread>();
       for (int j = 0; j < batch; ++j) {
         auto const target = Vectors::broadcast(singles[first + j].target);
         auto const source = Vectors::broadcast(sources[first + j]);
         auto reaction = reactions[j];
-        for (int v = 0; v < held; ++v) {
+        for (int v = 0; v < per_thread; ++v) {
           auto const both = problem.pair.mutual(own[v].targets, own[v].sources, target, source);
           add_to(sums[v], both[0]);
           add_to(reaction, both[1]);
         }
         reactions[j] = reaction;
       }
-      for (int v = 0; v < held; ++v) add_to(groups[g + v].sums, sums[v]);
+      for (int v = 0; v < per_thread; ++v) add_to(groups[g + v].sums, sums[v]);
     }
     for (int j = 0; j < batch; ++j) {
       add_to(singles[first + j].sum, make_array<Sum::size()>([&](std::size_t c) {

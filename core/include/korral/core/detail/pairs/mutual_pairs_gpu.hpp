@@ -20,8 +20,8 @@ struct MutualPairsGpu {
   using Sum = typename Problem::Sum;
   using Source = Packed<typename Problem::Real, Problem::Source::size()>;
   static constexpr int lanes = backend::Traits<Exec>::warp_size;
-  static constexpr int held = sizeof(typename Problem::Real) == 4 ? 8 : 4;
-  static constexpr int tile = held * lanes;
+  static constexpr int per_thread = sizeof(typename Problem::Real) == 4 ? 8 : 4;
+  static constexpr int tile = per_thread * lanes;
 
   Problem problem;
   Source const* sources;
@@ -37,22 +37,22 @@ struct MutualPairsGpu {
     // A tile that meets itself, or one that also meets it in this round, keeps only its own sums.
     bool const one_sided = round == 0 || 2 * round == tiles;
     if (one_sided || own == tiles - 1 || other == tiles - 1) {
-      meet<true>(group, own * tile, other * tile, one_sided, out);
+      interact<true>(group, own * tile, other * tile, one_sided, out);
     } else {
-      meet<false>(group, own * tile, other * tile, false, out);
+      interact<false>(group, own * tile, other * tile, false, out);
     }
   }
 
   template <bool Guarded>
-  KOKKOS_FORCEINLINE_FUNCTION void meet(WholeWarp<Exec> const& group, Index own, Index other,
-                                        bool one_sided, Sum* out) const {
+  KOKKOS_FORCEINLINE_FUNCTION void interact(WholeWarp<Exec> const& group, Index own, Index other,
+                                            bool one_sided, Sum* out) const {
     int const lane = group.lane();
     Index const last = problem.targets - 1;
-    typename Problem::Target targets[held];
-    typename Problem::Source as_sources[held];
-    Sum totals[held] = {};
+    typename Problem::Target targets[per_thread];
+    typename Problem::Source as_sources[per_thread];
+    Sum totals[per_thread] = {};
     KORRAL_UNROLL(8)
-    for (int k = 0; k < held; ++k) {
+    for (int k = 0; k < per_thread; ++k) {
       Index const i = Kokkos::min(own + k * lanes + lane, last);
       targets[k] = problem.target(i);
       as_sources[k] = problem.source(i);
@@ -66,7 +66,7 @@ struct MutualPairsGpu {
         Index const present = Guarded ? Kokkos::min(j, last) : j;
         Source const source = sources[present];
         KORRAL_UNROLL(8)
-        for (int k = 0; k < held; ++k) {
+        for (int k = 0; k < per_thread; ++k) {
           Index const i = own + k * lanes + lane;
           if (Guarded && (i > last || j > last || i == j)) continue;
           auto const both = problem.pair.mutual(targets[k], as_sources[k], problem.target(present),
@@ -79,12 +79,12 @@ struct MutualPairsGpu {
       out[tiles * tile + first + lane] = one_sided ? Sum{} : reaction;
     }
     KORRAL_UNROLL(8)
-    for (int k = 0; k < held; ++k) out[own + k * lanes + lane] = totals[k];
+    for (int k = 0; k < per_thread; ++k) out[own + k * lanes + lane] = totals[k];
   }
 };
 
 /// With fewer items than this, the meetings are too few to fill the device.
-inline constexpr Index fewest_for_rotation = 1 << 15;
+inline constexpr Index mutual_pairs_gpu_threshold = 1 << 15;
 
 template <class Exec, class Problem, class Store>
 KORRAL_HOLDS_LAMBDAS void mutual_pairs_gpu(std::string const& label, Exec const& exec,

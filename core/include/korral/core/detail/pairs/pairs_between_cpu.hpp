@@ -21,7 +21,7 @@ void pairs_between_cpu(std::string const& label, Exec const& exec, Index first_s
   TileRounds const plan{first_size / Tiles::tile, (count - first_size) / Tiles::tile};
   for (Index round = 0; round < plan.rounds(); ++round) {
     backend::for_each_chunk(label, exec, plan.first_tiles, [=](Index a) {
-      if (Index const b = plan.partner(a, round); b >= 0) tiles.meet_tiles(a, b);
+      if (Index const b = plan.partner(a, round); b >= 0) tiles.interact_tiles(a, b);
     });
   }
   backend::for_each_index(label + "::store", exec, count,

@@ -20,8 +20,8 @@ struct PairsBetweenGpu {
     Index const turn = group.index() / plan.first_tiles;
     Index const other = plan.partner(own, tiles.first_round + turn);
     if (other < 0) return;
-    tiles.template meet<false>(group, own * tile, other * tile, false,
-                               tiles.sums + turn * tiles.problem.targets);
+    tiles.template interact<false>(group, own * tile, other * tile, false,
+                                   tiles.sums + turn * tiles.problem.targets);
   }
 };
 

@@ -35,7 +35,7 @@ struct SimdArrays {
 
   static constexpr int width = backend::lane_count<Lanes>();
   /// Several vectors of targets give the processor independent chains of instructions.
-  static constexpr int held = 2;
+  static constexpr int per_thread = 2;
   static constexpr bool is_mutual = Mutual<Pair, Targets, Sources>;
 
   /// Lane k holds load(k).

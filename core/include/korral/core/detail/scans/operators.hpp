@@ -24,24 +24,24 @@ using SumOf = typename SumType<Value>::type;
 
 /// A CPU thread adds a long stretch one item at a time, which in float would lose its last digits.
 template <class T, class Op, class Exec>
-using Running = std::conditional_t<std::is_same_v<T, float> && std::is_same_v<Op, Plus> &&
-                                       !backend::Traits<Exec>::uses_teams,
-                                   double, T>;
+using RunningType = std::conditional_t<std::is_same_v<T, float> && std::is_same_v<Op, Plus> &&
+                                           !backend::Traits<Exec>::uses_teams,
+                                       double, T>;
 
 /// The fold of a stretch of items since its last boundary, and whether it had a boundary.
 template <class T>
-struct OpenFold {
+struct SegmentedValue {
   T value{};
   bool restarted = false;
 };
 
 template <class Op>
-struct ContinueFold {
+struct SegmentedOp {
   Op op;
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION OpenFold<T> operator()(OpenFold<T> const& a,
-                                                     OpenFold<T> const& b) const {
+  KOKKOS_FORCEINLINE_FUNCTION SegmentedValue<T> operator()(SegmentedValue<T> const& a,
+                                                           SegmentedValue<T> const& b) const {
     return {b.restarted ? b.value : static_cast<T>(op(a.value, b.value)),
             a.restarted || b.restarted};
   }
@@ -49,18 +49,18 @@ struct ContinueFold {
 
 /// The same, with the number of boundaries.
 template <class T, class Count = Index>
-struct CountedFold {
+struct CountedValue {
   T value{};
   Count runs = 0;
 };
 
 template <class Op>
-struct ContinueCounting {
+struct CountingOp {
   Op op;
 
   template <class T, class Count>
-  KOKKOS_FORCEINLINE_FUNCTION CountedFold<T, Count> operator()(
-      CountedFold<T, Count> const& a, CountedFold<T, Count> const& b) const {
+  KOKKOS_FORCEINLINE_FUNCTION CountedValue<T, Count> operator()(
+      CountedValue<T, Count> const& a, CountedValue<T, Count> const& b) const {
     if constexpr (std::is_integral_v<T> && std::is_same_v<Op, Plus>) {
       // Multiplying leaves no branch to mispredict.
       return {static_cast<T>(a.value * static_cast<T>(b.runs == 0) + b.value), a.runs + b.runs};

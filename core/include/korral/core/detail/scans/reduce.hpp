@@ -40,7 +40,7 @@ struct WriteTotal {
 
 /// Without `totals`, the share is the only one.
 template <class T, class Op, class Result>
-struct WriteShare {
+struct WritePartial {
   T* totals;
   WriteTotal<T, Op, Result> write_total;
 
@@ -51,8 +51,8 @@ struct WriteShare {
 };
 
 template <class T, class Exec, class Load, class Op, class Finish>
-void reduce_shares(std::string const& label, Exec const& exec, Index count, Index shares,
-                   Load const& load, Op const& op, Finish const& finish) {
+void reduce_parts(std::string const& label, Exec const& exec, Index count, Index shares,
+                  Load const& load, Op const& op, Finish const& finish) {
   if constexpr (backend::Traits<Exec>::uses_teams) {
     reduce_gpu<T>(label, exec, count, shares, load, op, finish);
   } else {
@@ -79,10 +79,10 @@ void reduce_indices(std::string const& label, Exec const& exec, Index count, T c
   }
   // A second launch costs more than one team takes over a few tiles.
   if (backend::Traits<Exec>::uses_teams && shares <= 4) shares = 1;
-  reduce_shares<T>(label, exec, count, shares, load, op,
-                   WriteShare<T, Op, Result>{shares == 1 ? nullptr : totals, write_total});
+  reduce_parts<T>(label, exec, count, shares, load, op,
+                  WritePartial<T, Op, Result>{shares == 1 ? nullptr : totals, write_total});
   if (shares == 1) return;
-  reduce_shares<T>(label + "::combine", exec, shares, 1, ReadArray<T>{totals}, op, write_total);
+  reduce_parts<T>(label + "::combine", exec, shares, 1, ReadArray<T>{totals}, op, write_total);
 }
 
 }  // namespace korral::detail

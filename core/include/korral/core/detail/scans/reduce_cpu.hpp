@@ -12,7 +12,7 @@ namespace korral::detail {
 /// Folds load(i) over the non-empty range [begin, end), in order. Folding block by block keeps a
 /// long floating-point sum accurate.
 template <class T, class Load, class Op>
-T fold_range(Index begin, Index end, Load const& load, Op const& op) {
+T reduce_range(Index begin, Index end, Load const& load, Op const& op) {
   constexpr Index block = 1024;
   auto const fold_block = [&](Index first) {
     Index const last = std::min(first + block, end);
@@ -31,8 +31,8 @@ template <class T, class Exec, class Load, class Op, class Finish>
 void reduce_cpu(std::string const& label, Exec const& exec, Index count, Index shares,
                 Load const& load, Op const& op, Finish const& finish) {
   backend::for_each_chunk(label, exec, shares, [=](Index share) {
-    finish(share, fold_range<T>(part_begin(count, shares, share),
-                                part_begin(count, shares, share + 1), load, op));
+    finish(share, reduce_range<T>(part_begin(count, shares, share),
+                                  part_begin(count, shares, share + 1), load, op));
   });
 }
 

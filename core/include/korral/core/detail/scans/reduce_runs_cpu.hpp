@@ -11,9 +11,9 @@ namespace korral::detail {
 template <class T, class Exec, class Read, class Begins, class Op, class Emit>
 void reduce_runs_cpu(std::string const& label, Exec const& exec, Index count, Read const& read,
                      Begins const& begins, Op const& op, Emit const& emit, Scratch<Exec> scratch) {
-  scan_indices<CountedFold<T>>(label, exec, count,
-                               ReadRun<CountedFold<T>, Read, Begins>{read, begins},
-                               ContinueCounting<Op>{op}, emit, scratch);
+  scan_indices<CountedValue<T>>(label, exec, count,
+                                ReadRun<CountedValue<T>, Read, Begins>{read, begins},
+                                CountingOp<Op>{op}, emit, scratch);
 }
 
 }  // namespace korral::detail

@@ -11,7 +11,7 @@ template <class T>
 struct ChunkOfRuns {
   bool has_head;  ///< Whether its first item goes on with an earlier run.
   T head;         ///< The fold of the items before its first run.
-  CountedFold<T> tail;
+  CountedValue<T> tail;
 };
 
 template <class Scan, class Counts>
@@ -28,8 +28,8 @@ KORRAL_HOLDS_LAMBDAS void reduce_runs_gpu(std::string const& label, Exec const& 
                                           Read const& read, Begins const& begins, Op const& op,
                                           Emit const& emit, Scratch<Exec> scratch) {
   // Within a chunk, runs are counted in 32 bits, so that a tile holds over twice as many items.
-  using Local = CountedFold<T, std::uint32_t>;
-  using Scanner = TileScanner<Local, Exec, ContinueCounting<Op>>;
+  using Local = CountedValue<T, std::uint32_t>;
+  using Scanner = TileScanner<Local, Exec, CountingOp<Op>>;
   using Team = backend::Team<Exec>;
   using Counts = typename Team::template ScanStorage<Index>;
   Index const most_teams = 2 * backend::resident_teams(exec);
@@ -39,7 +39,7 @@ KORRAL_HOLDS_LAMBDAS void reduce_runs_gpu(std::string const& label, Exec const& 
   Index const teams = ceil_div(count, chunk);
   auto* const counts = scratch.template take<Index>(exec, std::max(teams, most_teams));
   auto* const chunks = scratch.template take<ChunkOfRuns<T>>(exec, std::max(teams, most_teams));
-  ContinueCounting<Op> const join{op};
+  CountingOp<Op> const join{op};
 
   backend::for_each_team<Counts>(
       label + "::count", exec, teams - 1, KOKKOS_LAMBDA(Team const& team, Counts& shared) {
@@ -75,9 +75,9 @@ KORRAL_HOLDS_LAMBDAS void reduce_runs_gpu(std::string const& label, Exec const& 
         if (team.rank() == 0) own.tail = {scanner.total().value, scanner.total().runs};
       });
 
-  scan_indices<CountedFold<T>>(
+  scan_indices<CountedValue<T>>(
       label + "::join", exec, teams, KOKKOS_LAMBDA(Index c) { return chunks[c].tail; }, join,
-      KOKKOS_LAMBDA(Index c, CountedFold<T> const& before, CountedFold<T> const& through) {
+      KOKKOS_LAMBDA(Index c, CountedValue<T> const& before, CountedValue<T> const& through) {
         if (c > 0 && through.runs != before.runs) {
           emit.close(before.runs - 1, chunks[c].has_head
                                           ? static_cast<T>(op(before.value, chunks[c].head))

@@ -55,11 +55,11 @@ void scan_cpu(std::string const& label, Exec const& exec, Index count, Load cons
       emit(0, T{}, first);
       totals[0] = scan_range(1, begin(1), first, load, op, emit);
     } else {
-      totals[chunk] = fold_range<T>(begin(chunk), begin(chunk + 1), load, op);
+      totals[chunk] = reduce_range<T>(begin(chunk), begin(chunk + 1), load, op);
     }
   });
   backend::for_each_chunk(label, exec, chunks - 1, [=](Index previous) {
-    T const before = fold_range<T>(0, previous + 1, ReadArray<T>{totals}, op);
+    T const before = reduce_range<T>(0, previous + 1, ReadArray<T>{totals}, op);
     scan_range(begin(previous + 1), begin(previous + 2), before, load, op, emit);
   });
 }

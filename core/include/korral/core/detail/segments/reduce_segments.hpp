@@ -24,12 +24,12 @@ KORRAL_HOLDS_LAMBDAS void reduce_segments(std::string const& label, Exec const& 
   Index const tiles = ceil_div(segments + most_items, tile);
   auto* const corners = scratch.template take<PathPoint>(exec, tiles + 1);
   auto* const heads = scratch.template take<T>(exec, tiles);
-  auto* const tails = scratch.template take<OpenFold<T>>(exec, tiles);
-  using Tally = typename Reducer::Tally;
-  auto* const tallies = scratch.template take<Tally>(exec, tiles);
+  auto* const tails = scratch.template take<SegmentedValue<T>>(exec, tiles);
+  using StoreSum = typename Reducer::StoreSum;
+  auto* const store_sums = scratch.template take<StoreSum>(exec, tiles);
   cut_path(label, exec, segments, offset, tile, tiles, corners);
 
-  Reducer const reducer{offset, value, op, identity, store, corners, heads, tails, tallies};
+  Reducer const reducer{offset, value, op, identity, store, corners, heads, tails, store_sums};
   if constexpr (backend::Traits<Exec>::uses_teams) {
     using Kernel = ReduceSegmentsGpu<T, Exec, Reducer>;
     backend::for_each_team<typename Kernel::Shared, Options::occupancy>(label, exec, tiles,
@@ -38,17 +38,18 @@ KORRAL_HOLDS_LAMBDAS void reduce_segments(std::string const& label, Exec const& 
     backend::for_each_chunk(label, exec, tiles, [=](Index t) { reduce_tile_cpu(reducer, t); });
   }
 
-  scan_indices<OpenFold<T>>(
-      label + "::join", exec, tiles, ReadArray<OpenFold<T>>{tails}, ContinueFold<Op>{op},
-      KOKKOS_LAMBDA(Index t, OpenFold<T> const& before, OpenFold<T> const& /*through*/) {
+  scan_indices<SegmentedValue<T>>(
+      label + "::join", exec, tiles, ReadArray<SegmentedValue<T>>{tails}, SegmentedOp<Op>{op},
+      KOKKOS_LAMBDA(Index t, SegmentedValue<T> const& before,
+                    SegmentedValue<T> const& /*through*/) {
         if (!tails[t].restarted) return;
         T const total = t == 0 ? heads[t] : static_cast<T>(op(before.value, heads[t]));
-        tallies[t] = tallies[t] + store_and_tally<Options>(store, corners[t].segment, total);
+        store_sums[t] = store_sums[t] + store_segment<Options>(store, corners[t].segment, total);
       },
       scratch);
   if constexpr (Options::sums_stores) {
-    reduce_indices(label + "::tally", exec, tiles, Tally{}, Plus{}, ReadArray<Tally>{tallies},
-                   store.total, scratch);
+    reduce_indices(label + "::tally", exec, tiles, StoreSum{}, Plus{},
+                   ReadArray<StoreSum>{store_sums}, store.total, scratch);
   }
 }
 

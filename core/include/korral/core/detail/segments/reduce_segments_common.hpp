@@ -19,18 +19,17 @@ struct SegmentOptions {
   static constexpr bool sums_stores = false;
 };
 
-struct NoTally {
-  friend KOKKOS_FUNCTION NoTally operator+(NoTally /*a*/, NoTally /*b*/) { return {}; }
+struct NoStoreSum {
+  friend KOKKOS_FUNCTION NoStoreSum operator+(NoStoreSum /*a*/, NoStoreSum /*b*/) { return {}; }
 };
 
 template <class Options, class Store, class T>
-KOKKOS_FORCEINLINE_FUNCTION auto store_and_tally(Store const& store, Index segment,
-                                                 T const& total) {
+KOKKOS_FORCEINLINE_FUNCTION auto store_segment(Store const& store, Index segment, T const& total) {
   if constexpr (Options::sums_stores) {
     return store(segment, total);
   } else {
     store(segment, total);
-    return NoTally{};
+    return NoStoreSum{};
   }
 }
 
@@ -38,7 +37,7 @@ template <class Chosen, class T, class Exec, class Offset, class Value, class Op
 struct SegmentReducer {
   using Options = Chosen;
   static_assert(!Options::thread_per_short_segment || !Options::sums_stores);
-  using Tally = decltype(store_and_tally<Options>(std::declval<Store>(), 0, std::declval<T>()));
+  using StoreSum = decltype(store_segment<Options>(std::declval<Store>(), 0, std::declval<T>()));
   using Item = ResultOf<Value, Index, Index>;
   static constexpr int steps =
       backend::items_per_thread(std::max({sizeof(Item), sizeof(T) / 2, std::size_t{8}}));
@@ -49,9 +48,9 @@ struct SegmentReducer {
   T identity;
   Store store;
   PathPoint const* corners;
-  T* heads;            ///< Each tile's part of the first segment that ends in it.
-  OpenFold<T>* tails;  ///< Each tile's part of the segment that it leaves open.
-  Tally* tallies;
+  T* heads;                  ///< Each tile's part of the first segment that ends in it.
+  SegmentedValue<T>* tails;  ///< Each tile's part of the segment that it leaves open.
+  StoreSum* store_sums;
 };
 
 }  // namespace korral::detail

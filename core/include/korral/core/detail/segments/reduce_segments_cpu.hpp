@@ -19,16 +19,16 @@ void reduce_tile_cpu(Reducer const reducer, Index t) {
     item = stop;
     return total;
   };
-  typename Reducer::Tally tally{};
+  typename Reducer::StoreSum stored{};
   for (Index segment = first_segment; segment < end.segment; ++segment) {
     T const total = fold_until(segment, static_cast<Index>(reducer.offset(segment + 1)));
     if (segment == first_segment) {
       reducer.heads[t] = total;
     } else {
-      tally = tally + store_and_tally<typename Reducer::Options>(reducer.store, segment, total);
+      stored = stored + store_segment<typename Reducer::Options>(reducer.store, segment, total);
     }
   }
-  reducer.tallies[t] = tally;
+  reducer.store_sums[t] = stored;
   reducer.tails[t] = {fold_until(end.segment, end.item), end.segment > first_segment};
 }
 

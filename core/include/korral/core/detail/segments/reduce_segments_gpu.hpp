@@ -10,7 +10,7 @@ template <class T, class Exec, class Reducer>
 struct ReduceSegmentsGpu {
   using Team = backend::Team<Exec>;
   using Item = typename Reducer::Item;
-  using Tally = typename Reducer::Tally;
+  using StoreSum = typename Reducer::StoreSum;
   static constexpr int steps = Reducer::steps;
   static constexpr Index short_segment = 8;
   using Path = TeamPath<Exec, steps>;
@@ -30,8 +30,8 @@ struct ReduceSegmentsGpu {
       Walk walk;
       T totals[Path::tile];
     };
-    typename Team::template ScanStorage<OpenFold<T>> scan;
-    typename Team::template ScanStorage<Tally> tally;
+    typename Team::template ScanStorage<SegmentedValue<T>> scan;
+    typename Team::template ScanStorage<StoreSum> stored;
   };
 
   Reducer reducer;
@@ -41,10 +41,10 @@ struct ReduceSegmentsGpu {
       Tile const tile{reducer.corners[team.index()], reducer.corners[team.index() + 1]};
       if (has_only_short_segments(team, tile)) return fold_by_segment(team, tile);
     }
-    [[maybe_unused]] Tally const tally = fold_by_step(team, shared);
+    [[maybe_unused]] StoreSum const stored = fold_by_step(team, shared);
     if constexpr (Reducer::Options::sums_stores) {
-      auto const others = team.exclusive_scan(tally, Plus{}, shared.tally);
-      if (team.rank() == Team::size - 1) reducer.tallies[team.index()] = others + tally;
+      auto const others = team.exclusive_scan(stored, Plus{}, shared.stored);
+      if (team.rank() == Team::size - 1) reducer.store_sums[team.index()] = others + stored;
     }
   }
 
@@ -88,21 +88,21 @@ struct ReduceSegmentsGpu {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Tally fold_by_step(Team const& team, Shared& shared) const {
+  KOKKOS_FORCEINLINE_FUNCTION StoreSum fold_by_step(Team const& team, Shared& shared) const {
     Path const path(team, shared.walk.path, reducer.corners, reducer.offset);
     evaluate(team, shared.walk, path);
     fold(team, shared, path);
-    Tally tally{};
+    StoreSum stored{};
     // Neighbouring threads store neighbouring segments.
     for (int s = team.rank(); s < path.segments; s += Team::size) {
       if (s == 0) {
         reducer.heads[team.index()] = shared.totals[0];
       } else {
-        tally = tally + store_and_tally<typename Reducer::Options>(
-                            reducer.store, path.corner.segment + s, shared.totals[s]);
+        stored = stored + store_segment<typename Reducer::Options>(
+                              reducer.store, path.corner.segment + s, shared.totals[s]);
       }
     }
-    return tally;
+    return stored;
   }
 
   /// Neighbouring threads take neighbouring items, with all their loads in flight at once.
@@ -127,7 +127,7 @@ struct ReduceSegmentsGpu {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void fold(Team const& team, Shared& shared, Path const& path) const {
-    OpenFold<T> open{reducer.identity, false};
+    SegmentedValue<T> open{reducer.identity, false};
     T ended[steps];
     int item = path.first_item;
     KORRAL_UNROLL(16)
@@ -140,8 +140,8 @@ struct ReduceSegmentsGpu {
       }
     }
 
-    ContinueFold<decltype(reducer.op)> const join{reducer.op};
-    OpenFold<T> before = team.exclusive_scan(open, join, shared.scan);
+    SegmentedOp<decltype(reducer.op)> const join{reducer.op};
+    SegmentedValue<T> before = team.exclusive_scan(open, join, shared.scan);
     if (team.rank() == 0) before = {reducer.identity, false};
     if (team.rank() == Team::size - 1) reducer.tails[team.index()] = join(before, open);
     int segment = path.first_segment;

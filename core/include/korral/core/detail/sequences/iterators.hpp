@@ -17,7 +17,7 @@ struct SequenceIterator {
 
     template <class Value>
     KOKKOS_FORCEINLINE_FUNCTION void operator=(Value const& value) const {
-      write_if_room(sequence, i, static_cast<T>(value));
+      write_if_in_range(sequence, i, static_cast<T>(value));
     }
   };
 

@@ -116,7 +116,7 @@ void require_distinct(std::string_view function, In const& in, Out const& out) {
 
 /// Drops what falls past the end, which the count then shows.
 template <class Out, class Value>
-KOKKOS_FORCEINLINE_FUNCTION void write_if_room(Out const& out, Index i, Value const& value) {
+KOKKOS_FORCEINLINE_FUNCTION void write_if_in_range(Out const& out, Index i, Value const& value) {
   if (i < out.size()) assign(out[i], value);
 }
 

@@ -32,7 +32,7 @@ constexpr Argument kind_of() {
 }
 
 template <class Exec, std::size_t MostFunctions, Returns Kind, class... Args>
-class Trailing {
+class TrailingArguments {
   static constexpr std::size_t absent = sizeof...(Args);
 
   /// Where the argument is that has `skip` others of its kind before it.
@@ -56,7 +56,7 @@ class Trailing {
       find(Argument::workspace, 1) == absent;
   static constexpr bool stays_on_device = result_at != absent;
 
-  explicit Trailing(Args&... args) : args_(args...) {}
+  explicit TrailingArguments(Args&... args) : args_(args...) {}
 
   template <std::size_t N, class Default>
   auto function([[maybe_unused]] Default const& otherwise) const {
@@ -79,15 +79,15 @@ class Trailing {
   /// it then fences and returns the T.
   template <class T, class Run>
   auto deliver(std::string const& label, Exec const& exec, Run const& run) const {
-    Scratch<Exec> room = scratch();
+    Scratch<Exec> buffer = scratch();
     if constexpr (stays_on_device) {
       auto const& view = std::get<result_at>(args_);
       static_cast<void>(accepts<Reaches<Exec, std::remove_cvref_t<decltype(view)>>>);
       if (view.data() == nullptr) fail(label, "the View for the result is not allocated");
-      run(view.data(), room);
+      run(view.data(), buffer);
     } else {
-      T* const result = room.template take<T>(exec, 1);
-      run(result, room);
+      T* const result = buffer.template take<T>(exec, 1);
+      run(result, buffer);
       return read_back(label, exec, result);
     }
   }
@@ -111,14 +111,15 @@ class Trailing {
 };
 
 template <class Exec, std::size_t MostFunctions, Returns Kind = Returns::nothing, class... Args>
-Trailing<Exec, MostFunctions, Kind, Args...> trailing(Args&... args) {
-  return Trailing<Exec, MostFunctions, Kind, Args...>(args...);
+TrailingArguments<Exec, MostFunctions, Kind, Args...> trailing(Args&... args) {
+  return TrailingArguments<Exec, MostFunctions, Kind, Args...>(args...);
 }
 
 template <class Exec, std::size_t MostFunctions, Returns Kind, class... Args>
 struct EndsWith {
   static constexpr bool well_formed =
-      Trailing<Exec, MostFunctions, Kind, std::remove_reference_t<Args>...>::is_well_formed;
+      TrailingArguments<Exec, MostFunctions, Kind,
+                        std::remove_reference_t<Args>...>::is_well_formed;
   static constexpr bool usable =
       ((!is_workspace<std::remove_cvref_t<Args>> || std::is_convertible_v<Args&, Scratch<Exec>>) &&
        ...);
@@ -137,8 +138,9 @@ using EndsWithResult = EndsWith<Exec, MostFunctions, Returns::value, Args...>;
 
 /// The type of the N-th function among the last arguments, or `Default`.
 template <std::size_t N, class Default, class... Args>
-using FunctionAt = decltype(std::declval<Trailing<DefaultExecutionSpace, 0, Returns::nothing,
-                                                  std::remove_reference_t<Args>...>>()
-                                .template function<N>(Default{}));
+using FunctionAt =
+    decltype(std::declval<TrailingArguments<DefaultExecutionSpace, 0, Returns::nothing,
+                                            std::remove_reference_t<Args>...>>()
+                 .template function<N>(Default{}));
 
 }  // namespace korral::detail

@@ -10,8 +10,8 @@
 namespace korral::detail {
 
 struct PlaceNothing {
-  void prepare(Index /*ticket*/) const {}
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index /*i*/, Index /*ticket*/) const {}
+  void prefetch(Index /*slot*/) const {}
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index /*i*/, Index /*slot*/) const {}
 };
 
 /// For each i in [0, count) with key_of(i) >= 0, increments counters[key_of(i)] and calls place(i,

@@ -18,20 +18,20 @@ void counting_sort_cpu(std::string const& label, Exec const& exec, Index count, 
   constexpr Index block = 256;
   constexpr Index chunk = 64 * block;
   backend::for_each_chunk(label, exec, ceil_div(count, chunk), [=](Index c) {
-    Index held[block];
+    Index slots[block];
     for (Index first = c * chunk, end = std::min(first + chunk, count); first < end;
          first += block) {
       Index const length = std::min(block, end - first);
       for (Index k = 0; k < length; ++k) {
-        held[k] = key_of(first + k);
-        backend::prefetch(counters + held[k]);
+        slots[k] = key_of(first + k);
+        backend::prefetch(counters + slots[k]);
       }
       for (Index k = 0; k < length; ++k) {
-        if (held[k] >= 0) held[k] = Kokkos::atomic_fetch_add(counters + held[k], Counter{1});
+        if (slots[k] >= 0) slots[k] = Kokkos::atomic_fetch_add(counters + slots[k], Counter{1});
       }
-      for (Index k = 0; k < length; ++k) place.prepare(held[k]);
+      for (Index k = 0; k < length; ++k) place.prefetch(slots[k]);
       for (Index k = 0; k < length; ++k) {
-        if (held[k] >= 0) place(first + k, held[k]);
+        if (slots[k] >= 0) place(first + k, slots[k]);
       }
     }
   });

@@ -8,7 +8,7 @@ namespace korral::detail {
 
 /// What stands in the place of a key that repeats the one before it.
 template <class Key>
-inline constexpr Key voided = static_cast<Key>(-1);
+inline constexpr Key duplicate_mark = static_cast<Key>(-1);
 
 /// There must be fewer than 2^32 segments, and keys must be below 2^32 - 1.
 template <class Offset, class Key, class Value>
@@ -21,7 +21,7 @@ struct SegmentedItems {
   Value* values;  ///< Null, if Value is NoValue.
 };
 
-struct Slab {
+struct SegmentBatch {
   PathPoint begin;
   PathPoint end;
 };

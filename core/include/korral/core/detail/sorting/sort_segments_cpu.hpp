@@ -11,7 +11,8 @@
 namespace korral::detail {
 
 template <class Rows>
-void sort_segment(Rows const rows, Rows const spare, Index count, int key_bits, bool void_repeats) {
+void sort_segment(Rows const rows, Rows const spare, Index count, int key_bits,
+                  bool mark_duplicates) {
   auto* const keys = korral::get<0>(rows.columns);
   if (!std::is_sorted(keys, keys + count)) {
     RadixSortCpu<0, Rows>::sort_alone({rows, spare, count, true}, {0, key_bits});
@@ -22,7 +23,8 @@ void sort_segment(Rows const rows, Rows const spare, Index count, int key_bits, 
       auto* const values = korral::get<1>(rows.columns);
       std::sort(values + (run - keys), values + (end - keys));
     }
-    if (void_repeats) std::fill(run + 1, end, voided<std::remove_reference_t<decltype(*run)>>);
+    if (mark_duplicates)
+      std::fill(run + 1, end, duplicate_mark<std::remove_reference_t<decltype(*run)>>);
     run = end;
   }
 }
@@ -37,22 +39,23 @@ auto rows_of(Key* keys, [[maybe_unused]] Value* values) {
 }
 
 template <class Exec, class Offset, class Key, class Value>
-void sort_segments_cpu(std::string const& label, Exec const& exec, Slab const slab,
-                       SegmentedItems<Offset, Key, Value> const& all, bool void_repeats,
+void sort_segments_cpu(std::string const& label, Exec const& exec, SegmentBatch const batch,
+                       SegmentedItems<Offset, Key, Value> const& all, bool mark_duplicates,
                        Key* spare_keys, Value* spare_values) {
   constexpr Index chunk = 1 << 15;
   auto const rows = rows_of(all.keys, all.values);
   auto const spare = rows_of(spare_keys, spare_values);
   backend::for_each_chunk(
-      label, exec, ceil_div(slab.end.item - slab.begin.item, chunk), [=](Index c) {
+      label, exec, ceil_div(batch.end.item - batch.begin.item, chunk), [=](Index c) {
         auto const begin = [&](Index s) { return static_cast<Index>(all.offsets[s]); };
-        Index const first = slab.begin.item + c * chunk;
-        Index s = partition_point(slab.begin.segment, slab.end.segment,
+        Index const first = batch.begin.item + c * chunk;
+        Index s = partition_point(batch.begin.segment, batch.end.segment,
                                   [&](Index k) { return begin(k) < first; });
         // The segments that begin in this chunk can all use the spare room of the first.
-        auto const room = spare + (begin(s) - slab.begin.item);
-        for (; s < slab.end.segment && begin(s) < first + chunk; ++s) {
-          sort_segment(rows + begin(s), room, begin(s + 1) - begin(s), all.key_bits, void_repeats);
+        auto const buffer = spare + (begin(s) - batch.begin.item);
+        for (; s < batch.end.segment && begin(s) < first + chunk; ++s) {
+          sort_segment(rows + begin(s), buffer, begin(s + 1) - begin(s), all.key_bits,
+                       mark_duplicates);
         }
       });
 }

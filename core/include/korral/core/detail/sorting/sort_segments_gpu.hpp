@@ -13,15 +13,15 @@ namespace korral::detail {
 
 template <class Exec, class Offset, class Key, class Value>
 KORRAL_HOLDS_LAMBDAS void sort_segments_gpu(std::string const& label, Exec const& exec,
-                                            Slab const slab,
+                                            SegmentBatch const batch,
                                             SegmentedItems<Offset, Key, Value> const& all,
-                                            bool void_repeats, DoubleBuffer<std::uint64_t> keys,
+                                            bool mark_duplicates, DoubleBuffer<std::uint64_t> keys,
                                             DoubleBuffer<Value> values, Scratch<Exec> scratch) {
-  Index const segments = slab.end.segment - slab.begin.segment;
-  Index const first = slab.begin.item;
-  Index const count = slab.end.item - first;
+  Index const segments = batch.end.segment - batch.begin.segment;
+  Index const first = batch.begin.item;
+  Index const count = batch.end.item - first;
   for_each_item(
-      label + "::pack", exec, segments, count, all.offsets + slab.begin.segment,
+      label + "::pack", exec, segments, count, all.offsets + batch.begin.segment,
       KOKKOS_LAMBDA(Index segment, Index i) {
         keys.current[i - first] = static_cast<std::uint64_t>(segment) << all.key_bits |
                                   static_cast<std::uint64_t>(all.keys[i]);
@@ -37,9 +37,9 @@ KORRAL_HOLDS_LAMBDAS void sort_segments_gpu(std::string const& label, Exec const
   }
   backend::for_each_index(
       label + "::unpack", exec, count, KOKKOS_LAMBDA(Index k) {
-        bool const repeats = void_repeats && k > 0 && keys.current[k] == keys.current[k - 1];
-        all.keys[first + k] =
-            repeats ? voided<Key> : static_cast<Key>(keys.current[k] & low_bits(all.key_bits));
+        bool const repeats = mark_duplicates && k > 0 && keys.current[k] == keys.current[k - 1];
+        all.keys[first + k] = repeats ? duplicate_mark<Key>
+                                      : static_cast<Key>(keys.current[k] & low_bits(all.key_bits));
         copy_value(all.values, first + k, values.current, k);
       });
 }

@@ -23,13 +23,13 @@ struct Bitmap {
   }
 
   /// A cheap test before `claim`, for a bitmap that other threads are adding to.
-  KOKKOS_FORCEINLINE_FUNCTION bool may_lack(Index i) const {
-    return (backend::load_stale(words + (i >> 5)) & bit(i)) == 0;
+  KOKKOS_FORCEINLINE_FUNCTION bool seems_absent(Index i) const {
+    return (backend::load_cached(words + (i >> 5)) & bit(i)) == 0;
   }
 
   /// Removes i and the indices that share its word, on the way to an empty bitmap.
-  KOKKOS_FORCEINLINE_FUNCTION void clear_around(Index i) const {
-    backend::store_shared(words + (i >> 5), Word{0});
+  KOKKOS_FORCEINLINE_FUNCTION void clear_word(Index i) const {
+    backend::store_relaxed(words + (i >> 5), Word{0});
   }
 };
 

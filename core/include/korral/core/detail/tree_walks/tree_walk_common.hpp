@@ -73,7 +73,7 @@ struct TreeProblem {
 };
 
 template <class Sum>
-KOKKOS_FORCEINLINE_FUNCTION Sum spoiled_unless(bool finished, Sum sum) {
+KOKKOS_FORCEINLINE_FUNCTION Sum nan_unless(bool finished, Sum sum) {
   if (!finished) sum[0] = Kokkos::Experimental::quiet_NaN_v<typename Sum::value_type>;
   return sum;
 }

@@ -24,7 +24,7 @@ class TargetGroupCpu {
   [[gnu::flatten]] void walk(typename Pairs::Sum* sums) {
     bool const finished = tree_.walk(*this, first_);
     for (int k = 0; k < tree_group_size && first_ + k < tree_.pairs.targets; ++k) {
-      sums[first_ + k] = spoiled_unless(finished, Vectors::lane(sums_[k / width], k % width));
+      sums[first_ + k] = nan_unless(finished, Vectors::lane(sums_[k / width], k % width));
     }
   }
 

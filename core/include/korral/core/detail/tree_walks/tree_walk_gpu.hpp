@@ -52,7 +52,7 @@ struct TreeWalkGpu {
     TargetGroupGpu<Exec, Tree> group{
         tree, lanes, lane, tree.pairs.target(Kokkos::min(first + lane, tree.pairs.targets - 1))};
     bool const finished = tree.walk(group, first);
-    if (first + lane < tree.pairs.targets) sums[first + lane] = spoiled_unless(finished, group.sum);
+    if (first + lane < tree.pairs.targets) sums[first + lane] = nan_unless(finished, group.sum);
   }
 };
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <korral/points/detail/decimation.hpp>
-#include <korral/points/detail/rooms.hpp>
+#include <korral/points/detail/outputs.hpp>
 
 namespace korral::points::detail {
 
@@ -45,11 +45,11 @@ KORRAL_HOLDS_LAMBDAS void search_cells(Exec const& exec, KeyedCloud<T> const& cl
 }
 
 template <class Exec, class T>
-class HeldCloud {
+class AccumulatorState {
  public:
   using Fields = std::vector<Field<Exec>>;
 
-  HeldCloud(Exec const& exec, DecimateOptions const& options);
+  AccumulatorState(Exec const& exec, DecimateOptions const& options);
 
   void add(DecimateJob<T> const& chunk, Fields const& fields);
   void revisit(DecimateJob<T> const& chunk, Fields const& fields);
@@ -78,7 +78,7 @@ class HeldCloud {
   };
 
   Store new_store(Fields const& like, Index capacity) const;
-  DecimateJob<T> held_job() const;
+  DecimateJob<T> stored_job() const;
   void copy_into(Store const& store, Index first_row, DecimateJob<T> const& from) const;
   void append(DecimateJob<T> const& chunk, Fields const& fields);
   /// `rows`, if it is given, gets the new row of each point so far.
@@ -93,7 +93,7 @@ class HeldCloud {
   Store store_;
   Index size_ = 0;
   bool has_layout_ = false;
-  HeldTotals<Exec> totals_;
+  PartialTotals<Exec> totals_;
   LeftOut left_out_;
   Index added_ = 0;
   Index revisited_ = 0;
@@ -101,13 +101,13 @@ class HeldCloud {
 };
 
 template <class Exec, class T>
-HeldCloud<Exec, T>::HeldCloud(Exec const& exec, DecimateOptions const& options)
+AccumulatorState<Exec, T>::AccumulatorState(Exec const& exec, DecimateOptions const& options)
     : exec_(exec), options_(options) {
   left_out_ = KeyedCloud<T>(exec, {}, options, Scratch<Exec>(workspace_)).left_out();
 }
 
 template <class Exec, class T>
-void HeldCloud<Exec, T>::add(DecimateJob<T> const& chunk, Fields const& fields) {
+void AccumulatorState<Exec, T>::add(DecimateJob<T> const& chunk, Fields const& fields) {
   if (totals_.complete) fail(accumulator_name, "add was called after the second pass began");
   auto const left_out =
       KeyedCloud<T>(exec_, chunk.points, options_, Scratch<Exec>(workspace_)).left_out();
@@ -118,15 +118,15 @@ void HeldCloud<Exec, T>::add(DecimateJob<T> const& chunk, Fields const& fields) 
 }
 
 template <class Exec, class T>
-void HeldCloud<Exec, T>::revisit(DecimateJob<T> const& chunk, Fields const& fields) {
+void AccumulatorState<Exec, T>::revisit(DecimateJob<T> const& chunk, Fields const& fields) {
   end_first_pass();
   if (options_.keep == Keep::nearest) append(chunk, fields);
   revisited_ += chunk.points.size();
 }
 
 template <class Exec, class T>
-void HeldCloud<Exec, T>::find_indices(Triples<T const> const& chunk,
-                                      Strided<Index> const& indices) {
+void AccumulatorState<Exec, T>::find_indices(Triples<T const> const& chunk,
+                                             Strided<Index> const& indices) {
   require_size(accumulator_name, "indices", indices.size, chunk.size());
   end_first_pass();
   search_cells(exec_, KeyedCloud<T>(exec_, chunk, options_, Scratch<Exec>(workspace_)),
@@ -134,14 +134,14 @@ void HeldCloud<Exec, T>::find_indices(Triples<T const> const& chunk,
 }
 
 template <class Exec, class T>
-void HeldCloud<Exec, T>::finish(ExtraResults<Exec>& results,
-                                decltype(Decimated<T, Exec>::points)* rows,
-                                decltype(OccupiedCells<Exec>::cells)* cells) {
+void AccumulatorState<Exec, T>::finish(ExtraResults<Exec>& results,
+                                       decltype(Decimated<T, Exec>::points)* rows,
+                                       decltype(OccupiedCells<Exec>::cells)* cells) {
   require_second_pass();
   Extras<Exec> const wanted{store_.fields, true};
-  DecimateJob<T> job = held_job();
-  if (rows != nullptr) use_new_room(job, exec_, wanted, *rows, results);
-  if (cells != nullptr) use_new_room(job, exec_, wanted, *cells, results);
+  DecimateJob<T> job = stored_job();
+  if (rows != nullptr) allocate_outputs(job, exec_, wanted, *rows, results);
+  if (cells != nullptr) allocate_outputs(job, exec_, wanted, *cells, results);
   Scratch<Exec> const scratch(workspace_);
   auto const counts = decimate_by_sort(exec_, KeyedCloud<T>(exec_, job.points, options_, scratch),
                                        job, {totals_, nullptr}, scratch);
@@ -150,8 +150,8 @@ void HeldCloud<Exec, T>::finish(ExtraResults<Exec>& results,
 }
 
 template <class Exec, class T>
-typename HeldCloud<Exec, T>::Store HeldCloud<Exec, T>::new_store(Fields const& like,
-                                                                 Index capacity) const {
+typename AccumulatorState<Exec, T>::Store AccumulatorState<Exec, T>::new_store(
+    Fields const& like, Index capacity) const {
   Store store{
       allocate<decltype(Store::xyz)>("korral::points::accumulator::points", exec_, capacity), {}};
   for (auto const& field : like) {
@@ -162,15 +162,15 @@ typename HeldCloud<Exec, T>::Store HeldCloud<Exec, T>::new_store(Fields const& l
 }
 
 template <class Exec, class T>
-DecimateJob<T> HeldCloud<Exec, T>::held_job() const {
+DecimateJob<T> AccumulatorState<Exec, T>::stored_job() const {
   DecimateJob<T> job{store_.first(size_).as_const(), options_};
   for (auto const& field : store_.fields) job.fields.push_back(field.impl_array());
   return job;
 }
 
 template <class Exec, class T>
-void HeldCloud<Exec, T>::copy_into(Store const& store, Index first_row,
-                                   DecimateJob<T> const& from) const {
+void AccumulatorState<Exec, T>::copy_into(Store const& store, Index first_row,
+                                          DecimateJob<T> const& from) const {
   copy_points(exec_, from.points, store.first(store.capacity()), first_row);
   for (std::size_t f = 0; f < from.fields.size(); ++f) {
     copy_field<Exec, Index>(exec_, from.points.size(), from.fields[f], nullptr,
@@ -180,7 +180,7 @@ void HeldCloud<Exec, T>::copy_into(Store const& store, Index first_row,
 }
 
 template <class Exec, class T>
-void HeldCloud<Exec, T>::append(DecimateJob<T> const& chunk, Fields const& fields) {
+void AccumulatorState<Exec, T>::append(DecimateJob<T> const& chunk, Fields const& fields) {
   auto const alike = [](auto const& a, auto const& b) {
     return a.type() == b.type() && a.width() == b.width() && a.merge() == b.merge();
   };
@@ -193,7 +193,7 @@ void HeldCloud<Exec, T>::append(DecimateJob<T> const& chunk, Fields const& field
   if (size_ - cells() >= std::max(cells(), worth_folding)) fold(1, count);
   if (!has_layout_ || size_ + count > store_.capacity()) {
     Store const larger = new_store(fields, std::max(size_ + count, size_ * 3 / 2));
-    copy_into(larger, 0, held_job());
+    copy_into(larger, 0, stored_job());
     store_ = larger;
     has_layout_ = true;
   }
@@ -202,15 +202,16 @@ void HeldCloud<Exec, T>::append(DecimateJob<T> const& chunk, Fields const& field
 }
 
 template <class Exec, class T>
-void HeldCloud<Exec, T>::fold(Index min_count, Index spare_rows, Strided<Index> const& rows) {
+void AccumulatorState<Exec, T>::fold(Index min_count, Index spare_rows,
+                                     Strided<Index> const& rows) {
   Store folded;
-  HeldTotals<Exec> totals;
-  DecimateJob<T> job = held_job();
+  PartialTotals<Exec> totals;
+  DecimateJob<T> job = stored_job();
   job.options.min_count = min_count;
-  job.room = [&](Index count) {
+  job.outputs = [&](Index count) {
     folded = new_store(store_.fields, count + spare_rows);
     Outputs<T> out{.points = folded.first(count),
-                   .counts = {Handover<Exec>::renew(exec_, totals.counts, count), count},
+                   .counts = {TotalsCursor<Exec>::renew(exec_, totals.counts, count), count},
                    .indices = rows};
     for (auto const& field : folded.fields) out.fields.push_back(field.impl_array());
     return out;
@@ -227,20 +228,20 @@ void HeldCloud<Exec, T>::fold(Index min_count, Index spare_rows, Strided<Index> 
 }
 
 template <class Exec, class T>
-void HeldCloud<Exec, T>::end_first_pass(Strided<Index> const& rows) {
+void AccumulatorState<Exec, T>::end_first_pass(Strided<Index> const& rows) {
   if (totals_.complete) return;
   fold(options_.min_count, 0, rows);
   totals_.complete = true;
 }
 
 template <class Exec, class T>
-void HeldCloud<Exec, T>::require_second_pass() const {
+void AccumulatorState<Exec, T>::require_second_pass() const {
   if (options_.keep != Keep::nearest || revisited_ == added_) return;
   fail(accumulator_name, "the nearest points need a second pass over all ", added_,
        " points, but revisit was given ", revisited_);
 }
 
-extern template class HeldCloud<DefaultExecutionSpace, float>;
-extern template class HeldCloud<DefaultExecutionSpace, double>;
+extern template class AccumulatorState<DefaultExecutionSpace, float>;
+extern template class AccumulatorState<DefaultExecutionSpace, double>;
 
 }  // namespace korral::points::detail

@@ -35,11 +35,11 @@ Outputs<T> outputs_with(Triples<Value> const& rows) {
 /// Lets the job assign new Views to `rows` and `results`, which with `exec` and `wanted` must
 /// outlive it.
 template <class Exec, class T, class Rows>
-void use_new_room(DecimateJob<T>& job, Exec const& exec, Extras<Exec> const& wanted, Rows& rows,
-                  ExtraResults<Exec>& results) {
+void allocate_outputs(DecimateJob<T>& job, Exec const& exec, Extras<Exec> const& wanted, Rows& rows,
+                      ExtraResults<Exec>& results) {
   job.wants_cells = std::is_integral_v<typename Rows::value_type>;
   job.wants_members = wanted.counts || wanted.indices;
-  job.room = [&, size = job.points.size()](Index count) {
+  job.outputs = [&, size = job.points.size()](Index count) {
     std::string const label = "korral::points::decimate::result";
     rows = allocate<Rows>(label, exec, count);
     Outputs<T> out = outputs_with<T>(triples<Exec>(decimate_name, "result", rows));
@@ -58,7 +58,7 @@ void use_new_room(DecimateJob<T>& job, Exec const& exec, Extras<Exec> const& wan
 }
 
 template <class Exec, class T, class Rows>
-void use_given_room(DecimateJob<T>& job, Rows const& rows, ExtrasInto<Exec> const& into) {
+void use_given_outputs(DecimateJob<T>& job, Rows const& rows, ExtrasInto<Exec> const& into) {
   auto const given = writable_triples<Exec>(decimate_name, "result", rows);
   Outputs<T> out = outputs_with<T>(given);
   for (auto const& [in, result] : into.fields) {
@@ -77,7 +77,7 @@ void use_given_room(DecimateJob<T>& job, Rows const& rows, ExtrasInto<Exec> cons
   }
   job.wants_cells = std::is_integral_v<typename Rows::value_type>;
   job.wants_members = out.counts.data != nullptr || out.indices.data != nullptr;
-  job.room = [out, size = given.size()](Index count) {
+  job.outputs = [out, size = given.size()](Index count) {
     auto const require = [&](Index room, auto const&... name) {
       if (room >= count) return;
       fail(decimate_name, name..., " has room for ", room, " rows, but ", count,

@@ -9,7 +9,7 @@ namespace korral::graph::detail {
 /// Two lists of vertices that take turns as the frontier, for searches that may come to a vertex
 /// again. A bitmap for each keeps a vertex from being in it twice.
 template <class Vertex, class Offset>
-struct Wavefront {
+struct FrontierQueues {
   Adjacency<Vertex, Offset> out;
   Index vertices;
   Index words;
@@ -18,7 +18,7 @@ struct Wavefront {
   PieceStore<Vertex> pieces;
 
   template <class Exec, class Graph>
-  Wavefront(Exec const& exec, Graph const& graph, Scratch<Exec>& scratch)
+  FrontierQueues(Exec const& exec, Graph const& graph, Scratch<Exec>& scratch)
       : out(out_arcs(graph)),
         vertices(graph.num_vertices()),
         words(ceil_div(vertices, Bitmap::word_bits)),
@@ -40,9 +40,10 @@ struct Wavefront {
 
   /// Empties a side's bitmap, in the time that its list takes to read.
   template <class Worker>
-  KOKKOS_FORCEINLINE_FUNCTION void forget(Worker const& worker, int side, Index count) const {
+  KOKKOS_FORCEINLINE_FUNCTION void clear_members(Worker const& worker, int side,
+                                                 Index count) const {
     worker.for_each(count, [listed = list(side).entries, bitmap = members(side)](Index e) {
-      bitmap.clear_around(static_cast<Index>(listed[e]));
+      bitmap.clear_word(static_cast<Index>(listed[e]));
     });
   }
 };

@@ -4,21 +4,21 @@
 #pragma once
 
 #include <korral/mpi/detail/common/send_plan.hpp>
-#include <korral/points/detail/held_cloud.hpp>
+#include <korral/points/detail/accumulator_state.hpp>
 
 namespace korral::mpi::detail {
 
 using points::detail::accumulator_name;
+using points::detail::AccumulatorState;
 using points::detail::Cell;
 using points::detail::count_cells_before;
 using points::detail::FieldArray;
 using points::detail::FixedPoint;
-using points::detail::Handover;
-using points::detail::HeldCloud;
-using points::detail::HeldTotals;
 using points::detail::KeyedCloud;
+using points::detail::LabelCount;
+using points::detail::PartialTotals;
 using points::detail::search_cells;
-using points::detail::Votes;
+using points::detail::TotalsCursor;
 using points::detail::VoxelGrid;
 
 template <class Exec>
@@ -49,11 +49,11 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> cut_cells(Exec const& exec, Communicator
                                                   Triples<T const> const& sorted,
                                                   Scratch<Exec> scratch) {
   Sampling const sampling(ranks, ranks.sum(sorted.size()));
-  auto const samples = evaluate_few<OrderedCell>(
+  auto const samples = evaluate_to_host<OrderedCell>(
       exec, sampling.count(sorted.size()),
       KOKKOS_LAMBDA(Index s) { return OrderedCell{grid.cell(sorted[sampling[s]])}; }, scratch);
   OrderedCell const* const splitters = upload(exec, choose_splitters(ranks, samples), scratch);
-  auto starts = evaluate_few<Index>(
+  auto starts = evaluate_to_host<Index>(
       exec, ranks.size() - 1,
       KOKKOS_LAMBDA(Index r) { return count_cells_before(grid, sorted, splitters[r].cell); },
       scratch);
@@ -62,17 +62,17 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> cut_cells(Exec const& exec, Communicator
   return starts;
 }
 
-/// Votes go with their rows, and name them anew.
+/// LabelCount go with their rows, and name them anew.
 template <class Exec, class View>
-KORRAL_HOLDS_LAMBDAS View send_votes(Exec const& exec, Communicator const& ranks,
-                                     Routing const& rows, View const& votes,
-                                     Scratch<Exec> scratch) {
-  auto const count = static_cast<Index>(votes.size());
-  Votes const* const own = votes.data();
+KORRAL_HOLDS_LAMBDAS View send_label_counts(Exec const& exec, Communicator const& ranks,
+                                            Routing const& rows, View const& label_counts,
+                                            Scratch<Exec> scratch) {
+  auto const count = static_cast<Index>(label_counts.size());
+  LabelCount const* const own = label_counts.data();
   OwnerOf const owner_of{upload(exec, rows.out, scratch), ranks.size()};
   Index const* const places =
       upload(exec, ranks.impl_swap_counts({rows.in.begin(), rows.in.end() - 1}), scratch);
-  Routing const routing(ranks, evaluate_few<Index>(
+  Routing const routing(ranks, evaluate_to_host<Index>(
                                    exec, ranks.size() + 1,
                                    KOKKOS_LAMBDA(Index r) {
                                      return partition_point(Index{0}, count, [&](Index k) {
@@ -80,33 +80,34 @@ KORRAL_HOLDS_LAMBDAS View send_votes(Exec const& exec, Communicator const& ranks
                                      });
                                    },
                                    scratch));
-  Votes const* const received = send_items<Votes>(
+  LabelCount const* const received = send_items<LabelCount>(
       exec, ranks, routing,
       KOKKOS_LAMBDA(Index k) {
         int const r = owner_of(own[k].row);
-        return Votes{own[k].row - owner_of.starts[r] + places[r], own[k].label, own[k].count};
+        return LabelCount{own[k].row - owner_of.starts[r] + places[r], own[k].label, own[k].count};
       },
       scratch);
-  View held;
-  copy_values(exec, Handover<Exec>::renew(exec, held, routing.received()), received,
+  View stored;
+  copy_values(exec, TotalsCursor<Exec>::renew(exec, stored, routing.received()), received,
               routing.received());
-  return held;
+  return stored;
 }
 
 template <class Exec, class T>
-class MergedCloud {
+class DistributedAccumulator {
  public:
   /// An accumulator's state, opened to this class.
-  struct Held : HeldCloud<Exec, T> {
-    using HeldCloud<Exec, T>::HeldCloud;
-    friend MergedCloud;
+  struct State : AccumulatorState<Exec, T> {
+    using AccumulatorState<Exec, T>::AccumulatorState;
+    friend DistributedAccumulator;
   };
 
-  MergedCloud(Exec const& exec, Communicator const& ranks, points::DecimateOptions const& options)
+  DistributedAccumulator(Exec const& exec, Communicator const& ranks,
+                         points::DecimateOptions const& options)
       : exec_(exec), ranks_(ranks), own_(exec, options) {}
 
   /// This rank's own points. Using it involves no other rank.
-  Held& own() { return own_; }
+  State& own() { return own_; }
   Communicator const& ranks() const { return ranks_; }
 
   void end_first_pass();
@@ -126,25 +127,25 @@ class MergedCloud {
 
   template <class View>
   View sent(Routing const& routing, View const& values) const {
-    View held;
+    View stored;
     all_to_all(exec_, ranks_, routing, values.data(),
-               Handover<Exec>::renew(exec_, held, routing.received()));
-    return held;
+               TotalsCursor<Exec>::renew(exec_, stored, routing.received()));
+    return stored;
   }
 
   Exec exec_;
   Communicator ranks_;
-  Held own_;
-  std::unique_ptr<Held> merged_;
+  State own_;
+  std::unique_ptr<State> merged_;
   Index sparse_cells_ = 0;
-  typename Held::Store
+  typename State::Store
       first_cells_;  ///< A point in each of this rank's cells, and then their rows.
   points::IndexView<Exec> first_rows_;
 };
 
 /// Makes `merged_` from every rank's cells of this rank's range.
 template <class Exec, class T>
-Routing MergedCloud<Exec, T>::send_cells() {
+Routing DistributedAccumulator<Exec, T>::send_cells() {
   require_same_fields(accumulator_name, ranks_, own_.store_.fields);
   own_.fold(1, 0);
   own_.workspace_.clear();  // The merged cloud has its own.
@@ -152,8 +153,8 @@ Routing MergedCloud<Exec, T>::send_cells() {
   Routing const routing(ranks_, cut_cells(exec_, ranks_, VoxelGrid<T>(own_.options_),
                                           own_.store_.first(own_.cells()).as_const(), scratch));
   merged_.reset();
-  merged_ = std::make_unique<Held>(exec_, own_.options_);
-  Held& merged = *merged_;
+  merged_ = std::make_unique<State>(exec_, own_.options_);
+  State& merged = *merged_;
   merged.size_ = routing.received();
   merged.store_ = own_.new_store(own_.store_.fields, merged.size_);
   all_to_all(exec_, ranks_, routing, own_.store_.xyz.data(), merged.store_.xyz.data(), 3);
@@ -163,12 +164,13 @@ Routing MergedCloud<Exec, T>::send_cells() {
                from.width * from.bytes);
   }
   // A rank without cells has no totals yet.
-  HeldTotals<Exec> totals = own_.totals_;
+  PartialTotals<Exec> totals = own_.totals_;
   totals.sums.resize(std::ranges::max(ranks_.gather(totals.sums.size())));
-  totals.votes.resize(std::ranges::max(ranks_.gather(totals.votes.size())));
+  totals.label_counts.resize(std::ranges::max(ranks_.gather(totals.label_counts.size())));
   totals.counts = sent(routing, totals.counts);
   for (auto& sums : totals.sums) sums = sent(routing, sums);
-  for (auto& votes : totals.votes) votes = send_votes(exec_, ranks_, routing, votes, scratch);
+  for (auto& label_counts : totals.label_counts)
+    label_counts = send_label_counts(exec_, ranks_, routing, label_counts, scratch);
   if (own_.options_.keep == points::Keep::nearest)
     totals.fixed_sums = sent(routing, totals.fixed_sums);
   merged.totals_ = totals;
@@ -177,13 +179,13 @@ Routing MergedCloud<Exec, T>::send_cells() {
 
 /// Tells each rank its cells' rows and, to find what is nearest their centroids, their totals.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS void MergedCloud<Exec, T>::send_back(Routing const& routing,
-                                                          Index const* rows) {
+KORRAL_HOLDS_LAMBDAS void DistributedAccumulator<Exec, T>::send_back(Routing const& routing,
+                                                                     Index const* rows) {
   Scratch<Exec> scratch(own_.workspace_);
   Index const count = routing.received();
   Index const* const named =
       send_row_numbers(exec_, ranks_, routing, rows, merged_->cells(), scratch);
-  copy_values(exec_, Handover<Exec>::renew(exec_, first_rows_, count), named, count);
+  copy_values(exec_, TotalsCursor<Exec>::renew(exec_, first_rows_, count), named, count);
   first_cells_ = {own_.store_.xyz, {}};
   if (own_.options_.keep != points::Keep::nearest) return;
   Index const* const counts = merged_->totals_.counts.data();
@@ -202,7 +204,7 @@ KORRAL_HOLDS_LAMBDAS void MergedCloud<Exec, T>::send_back(Routing const& routing
 }
 
 template <class Exec, class T>
-void MergedCloud<Exec, T>::end_first_pass() {
+void DistributedAccumulator<Exec, T>::end_first_pass() {
   if (own_.totals_.complete) return;
   Routing const routing = send_cells();
   auto const rows =
@@ -224,8 +226,8 @@ KORRAL_HOLDS_LAMBDAS void rename_rows(Exec const& exec, Index const* rows,
 }
 
 template <class Exec, class T>
-void MergedCloud<Exec, T>::find_indices(Triples<T const> const& chunk,
-                                        Strided<Index> const& indices) {
+void DistributedAccumulator<Exec, T>::find_indices(Triples<T const> const& chunk,
+                                                   Strided<Index> const& indices) {
   require_merged("find_indices");
   require_size(accumulator_name, "indices", indices.size, chunk.size());
   search_cells(exec_, KeyedCloud<T>(exec_, chunk, own_.options_, Scratch<Exec>(own_.workspace_)),
@@ -234,9 +236,9 @@ void MergedCloud<Exec, T>::find_indices(Triples<T const> const& chunk,
 }
 
 template <class Exec, class T>
-void MergedCloud<Exec, T>::finish(points::ExtraResults<Exec>& results,
-                                  decltype(points::Decimated<T, Exec>::points)* rows,
-                                  decltype(points::OccupiedCells<Exec>::cells)* cells) {
+void DistributedAccumulator<Exec, T>::finish(points::ExtraResults<Exec>& results,
+                                             decltype(points::Decimated<T, Exec>::points)* rows,
+                                             decltype(points::OccupiedCells<Exec>::cells)* cells) {
   own_.require_second_pass();
   if (!own_.totals_.complete || own_.options_.keep == points::Keep::nearest) send_cells();
   merged_->finish(results, rows, cells);
@@ -247,7 +249,7 @@ void MergedCloud<Exec, T>::finish(points::ExtraResults<Exec>& results,
   exec_.fence("korral::mpi::decimate");
 }
 
-extern template class MergedCloud<DefaultExecutionSpace, float>;
-extern template class MergedCloud<DefaultExecutionSpace, double>;
+extern template class DistributedAccumulator<DefaultExecutionSpace, float>;
+extern template class DistributedAccumulator<DefaultExecutionSpace, double>;
 
 }  // namespace korral::mpi::detail
