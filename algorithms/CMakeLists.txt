@@ -25,16 +25,18 @@ add_library(
   src/points/reference.cpp)
 add_library(korral::algorithms ALIAS korral_algorithms)
 korral_configure_target(korral_algorithms)
+korral_use_precompiled(kokkos korral_algorithms)
 target_include_directories(korral_algorithms PUBLIC "${include}")
 target_link_libraries(korral_algorithms PUBLIC korral::core Kokkos::kokkoskernels)
 # Contraction would make generated inputs depend on the processor.
 set_source_files_properties(src/particles/generators.cpp src/points/generators.cpp
-                            PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+                            PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
 if(KORRAL_SANITIZE)
   # These checks take the address of each SIMD temporary, which makes forces 35 times slower.
   set_source_files_properties(
     src/particles/advance.cpp src/particles/direct_sum.cpp src/particles/tree_sum.cpp src/mpi/particles_double.cpp
-    src/mpi/particles_float.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=null,alignment,object-size,pointer-overflow,vptr")
+    src/mpi/particles_float.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS "-O3;-fno-sanitize=null,alignment,object-size,pointer-overflow,vptr")
 endif()
 
 if(KORRAL_BUILD_IO)
@@ -86,6 +88,7 @@ if(KORRAL_BUILD_IO)
     src/io/text/text_table.cpp)
   add_library(korral::io ALIAS korral_io)
   korral_configure_target(korral_io)
+  korral_use_precompiled(standard korral_io)
   # The formats' sources use the same private names.
   set_target_properties(korral_io PROPERTIES UNITY_BUILD OFF)
   target_include_directories(korral_io PUBLIC "${include}" PRIVATE src/io)
@@ -107,5 +110,6 @@ if(KORRAL_HAS_MPI)
                                 src/mpi/particles_float.cpp src/mpi/points.cpp)
   add_library(korral::mpi ALIAS korral_mpi)
   korral_configure_target(korral_mpi)
+  korral_use_precompiled(kokkos korral_mpi)
   target_link_libraries(korral_mpi PUBLIC korral::algorithms korral_mpi_host)
 endif()

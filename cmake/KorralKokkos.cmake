@@ -26,8 +26,8 @@ if(NOT KORRAL_ACTIVE_BACKEND)
       break()
     endif()
   endforeach()
-elseif(NOT KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|OPENMP|SERIAL)$")
-  message(FATAL_ERROR "KORRAL_BACKEND is '${KORRAL_BACKEND}'; choose CUDA, OPENMP or SERIAL.")
+elseif(NOT KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|HIP|OPENMP|SERIAL)$")
+  message(FATAL_ERROR "KORRAL_BACKEND is '${KORRAL_BACKEND}'; choose CUDA, HIP, OPENMP or SERIAL.")
 elseif(NOT Kokkos_ENABLE_${KORRAL_ACTIVE_BACKEND})
   message(FATAL_ERROR "KORRAL_BACKEND=${KORRAL_ACTIVE_BACKEND}, but the Kokkos in ${kokkos_place} "
                       "has only: ${Kokkos_DEVICES}. Set Kokkos_ROOT to one built with "

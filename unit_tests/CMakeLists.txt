@@ -2,46 +2,15 @@ find_package(GTest REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(support/register.cmake)
+
+korral_add_precompiled(tests HEADERS <Kokkos_Core.hpp> <Kokkos_SIMD.hpp> <gtest/gtest.h> <random>
+                       LIBRARIES Kokkos::kokkos GTest::gtest OPTIONS ${KORRAL_QUICK_OPTIONS})
 
 set(core_tests core/all_pairs_test.cpp core/loops_test.cpp core/scan_test.cpp core/select_test.cpp
                core/sort_test.cpp)
 set(graph_tests graph/analytics_test.cpp graph/bfs_test.cpp graph/from_edges_test.cpp
                 graph/frontier_test.cpp graph/neighbor_reduce_test.cpp)
-
-# Clang warns of a deprecated function within libstdc++ 12's own stable_sort.
-set_source_files_properties(core/select_test.cpp core/sort_test.cpp PROPERTIES
-                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
-
-function(korral_test_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_executable(korral_test_${name} ${arg_SOURCES})
-  korral_configure_target(korral_test_${name})
-  target_include_directories(korral_test_${name} PRIVATE "${PROJECT_SOURCE_DIR}/unit_tests")
-  target_link_libraries(korral_test_${name} PRIVATE ${arg_LIBRARIES} GTest::gtest)
-  # Most of a test's time is its compilation. The library under test keeps the build's own level.
-  if(NOT KORRAL_ACTIVE_BACKEND STREQUAL "CUDA")
-    target_compile_options(korral_test_${name} PRIVATE -O1)
-  endif()
-endfunction()
-
-# Five threads are more than a small machine has cores, and divide nothing evenly.
-function(korral_add_threaded_test name)
-  if(NOT KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP")
-    add_test(NAME ${name} COMMAND ${ARGN})
-    return()
-  endif()
-  foreach(threads IN ITEMS 1 2 5)
-    add_test(NAME ${name}.threads_${threads} COMMAND ${ARGN})
-    set_tests_properties(${name}.threads_${threads} PROPERTIES
-                         ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false")
-  endforeach()
-endfunction()
-
-# The arguments after the script are its environment.
-function(korral_add_python_test name script)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/unit_tests/${script}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" SKIP_RETURN_CODE 77)
-endfunction()
 
 add_library(korral_test_main STATIC support/main.cpp)
 korral_configure_target(korral_test_main)
@@ -51,6 +20,19 @@ add_library(korral_test_support OBJECT support/conduct.cpp)
 korral_configure_target(korral_test_support)
 target_include_directories(korral_test_support PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(korral_test_support PUBLIC korral::core korral_test_main GTest::gtest)
+
+# support/conduct.cpp says why the instance's default constructor is watched.
+if(KORRAL_ACTIVE_BACKEND MATCHES "^(OPENMP|SERIAL)$")
+  set(constructor_OPENMP _ZN6Kokkos6OpenMPC1Ev)
+  set(constructor_SERIAL _ZN6Kokkos6SerialC1Ev)
+  set(constructor ${constructor_${KORRAL_ACTIVE_BACKEND}})
+  target_compile_definitions(korral_test_support PRIVATE KORRAL_DEFAULT_CONSTRUCTOR="${constructor}")
+  target_link_options(korral_test_support INTERFACE "LINKER:--wrap=${constructor}")
+endif()
+foreach(target IN ITEMS korral_test_main korral_test_support)
+  korral_use_precompiled(tests ${target})
+  target_compile_options(${target} PRIVATE ${KORRAL_QUICK_OPTIONS})
+endforeach()
 
 korral_test_program(core SOURCES ${core_tests} core/order_test.cpp core/sequences_test.cpp
                     LIBRARIES korral_test_support)
@@ -73,10 +55,12 @@ if(TEST particles.threads_5)
                "GTEST_FILTER=-*ThousandOrbits:*BurrausProblem*")
 endif()
 
-korral_test_program(large SOURCES core/large_test.cpp graph/large_test.cpp particles/large_test.cpp
-                    LIBRARIES korral_test_support korral::algorithms)
-add_test(NAME large COMMAND korral_test_large)
-set_tests_properties(large PROPERTIES LABELS large)
+if(KORRAL_FULL_TESTS)
+  korral_test_program(large SOURCES core/large_test.cpp graph/large_test.cpp particles/large_test.cpp
+                      LIBRARIES korral_test_support korral::algorithms)
+  add_test(NAME large COMMAND korral_test_large)
+  set_tests_properties(large PROPERTIES LABELS large RUN_SERIAL ON)
+endif()
 
 korral_test_program(
   io SOURCES io/bodies_test.cpp io/cloud_writer_test.cpp io/edge_lists_test.cpp
@@ -92,7 +76,7 @@ korral_add_threaded_test(io korral_test_io)
 if(KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|OPENMP)$")
   set(algorithms "${PROJECT_SOURCE_DIR}/algorithms")
   get_target_property(twin_sources korral_algorithms SOURCES)
-  # Lanes that vote exist only on a GPU.
+  # The tree walk's GPU schedule needs real warps.
   if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA")
     list(FILTER twin_sources INCLUDE REGEX "^src/(graph/|particles/(.*_sum|generators))")
     set(backend_test particles/tree_test.cpp)
@@ -106,16 +90,25 @@ if(KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|OPENMP)$")
   target_include_directories(korral_test_twins PRIVATE "${algorithms}/include")
   target_compile_definitions(korral_test_twins PRIVATE KORRAL_PURE_KOKKOS KORRAL_IMPL_HOST_TEAM_SIZE=2)
   set_target_properties(korral_test_twins PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  if(KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP")
-    set_target_properties(korral_test_twins PROPERTIES UNITY_BUILD ON)
-  endif()
   # Teams of two have tiny tiles, so they need more scratch than a GPU, and are slow on large clouds.
   add_test(NAME twins COMMAND korral_test_twins --gtest_filter=-*BytesOfScratch*:DecimateAccuracy.*)
-  set_tests_properties(twins PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+  korral_use_threads(twins 2)
 endif()
 
-add_subdirectory(api)
-add_subdirectory(compile_errors)
+# A program that prints the right thing and then fails must not pass, nor one that prints the wrong thing.
+korral_add_output_test(output_test.status right COMMAND sh -c "echo right && false")
+korral_add_output_test(output_test.text right COMMAND sh -c "echo wrong")
+set_tests_properties(output_test.status output_test.text PROPERTIES WILL_FAIL ON)
+
+# These see the library as a host compiler does.
+if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+  add_subdirectory(compiler)
+  if(KORRAL_BUILD_PROGRAMS AND KORRAL_HAS_MPI)
+    korral_add_python_test(api api/test_api.py "KORRAL=$<TARGET_FILE:korral>"
+                           "KORRAL_INCLUDES=$<JOIN:$<TARGET_PROPERTY:korral_mpi,INCLUDE_DIRECTORIES>,:>")
+    set_tests_properties(api PROPERTIES LABELS compiler)
+  endif()
+endif()
 add_subdirectory(fuzz)
 korral_add_python_test(docs test_docs.py)
 if(KORRAL_INSTALL AND KORRAL_BUILD_PROGRAMS AND NOT KORRAL_SANITIZE)
@@ -129,16 +122,19 @@ if(KORRAL_BUILD_PROGRAMS)
   foreach(name IN ITEMS cloud_peers clouds commands graphs nbody public_data resources snapshots)
     korral_add_python_test(cli.${name} cli/test_${name}.py "KORRAL=$<TARGET_FILE:korral>"
                            "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>")
+    korral_use_threads(cli.${name} 2)
   endforeach()
   add_test(NAME demo COMMAND korral_demo)
+  korral_use_threads(demo 2)
 endif()
 
 # Each benchmark checks its results, so its smallest cases are tests of it and of its peers.
 if(KORRAL_BUILD_BENCHMARKS)
-  korral_add_python_test(report report/test_report.py "KORRAL_PROGRAMS=$<TARGET_FILE_DIR:korral_bench_core>"
-                         OMP_NUM_THREADS=2)
+  korral_add_python_test(report report/test_report.py "KORRAL_PROGRAMS=$<TARGET_FILE_DIR:korral_bench_core>")
+  korral_use_threads(report 2)
   foreach(name IN ITEMS core graph machine particles points)
     add_test(NAME bench.${name} COMMAND korral_bench_${name} --benchmark_min_time=0.001
                                         "--benchmark_filter=/(kron:12|4096|120000)/")
+    korral_use_threads(bench.${name} 2)
   endforeach()
 endif()

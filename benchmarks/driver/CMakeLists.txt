@@ -54,3 +54,6 @@ foreach(program IN ITEMS korral korral_demo)
   korral_configure_target(${program})
   target_link_libraries(${program} PRIVATE korral_driver)
 endforeach()
+
+korral_use_precompiled(kokkos korral_driver korral korral_demo)
+set_target_properties(korral_driver korral_driver_host PROPERTIES UNITY_BUILD ${KORRAL_UNITY} UNITY_BUILD_BATCH_SIZE 0)

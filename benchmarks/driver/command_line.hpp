@@ -1,3 +1,4 @@
+// Parses the korral program's arguments into a Request.
 #pragma once
 
 #include <stdexcept>

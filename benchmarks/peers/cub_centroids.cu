@@ -116,25 +116,16 @@ struct Pipeline {
     cub::DoubleBuffer<Value> values(first_value, first_value + count);
     thrust::for_each_n(thrust::cuda::par_nosync, thrust::counting_iterator<int>(0), count,
                        MakePair<Key, Value>{points, cell_of, low, bits, first_key, first_value});
-    with_scratch([&](void* scratch, std::size_t& bytes) {
+    memory->call_cub([&](void* scratch, std::size_t& bytes) {
       return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count, 0,
                                              bits.x + bits.y + bits.z);
     });
-    with_scratch([&](void* scratch, std::size_t& bytes) {
+    memory->call_cub([&](void* scratch, std::size_t& bytes) {
       return cub::DeviceReduce::ReduceByKey(
           scratch, bytes, keys.Current(), thrust::discard_iterator<>(),
           thrust::make_transform_iterator(values.Current(), Term{points}),
           thrust::make_transform_output_iterator(centroids, Mean{}), cells.get(), Join{}, count);
     });
-  }
-
-  template <class Call>
-  void with_scratch(Call const& call) const {
-    std::size_t bytes = 0;
-    check(call(nullptr, bytes));
-    char* const scratch = memory->allocate(static_cast<std::ptrdiff_t>(bytes));
-    check(call(scratch, bytes));
-    memory->deallocate(scratch, bytes);
   }
 };
 

@@ -36,6 +36,17 @@ std::function<void()> cusparse_neighbor_degrees(CsrArrays const& graph, int algo
 /// One thread for each arc, at each level. Takes the source.
 std::function<void(std::int64_t)> per_edge_bfs(CsrArrays const& graph, std::int32_t* depths);
 
+/// Direction-optimising BFS on a symmetric graph of fewer than 2^32 arcs. Takes the source.
+std::function<void(std::int64_t)> cuda_direction_bfs(CsrArrays const& graph, std::int32_t* depths);
+
+/// Top-down BFS as one cooperative kernel, for graphs of low degree. Takes the source.
+std::function<void(std::int64_t)> cooperative_bfs(CsrArrays const& graph, std::int32_t* depths);
+
+/// Rounded cells packed into 32-bit keys, CUB's sort on the bits in use, its unique, and the
+/// unpacking. The bounds are found beforehand, and aren't timed. Returns the number of cells.
+std::function<std::int64_t()> cub_cells(std::int64_t count, float const* xyz, float voxel,
+                                        std::int32_t* cells);
+
 /// Transform to tuples of rounded cells, sort and unique. Returns the number of cells.
 std::function<std::int64_t()> thrust_cells(std::int64_t count, float const* xyz, float voxel,
                                            std::int32_t* cells);

@@ -1,3 +1,4 @@
+// Error checks and device memory for the CUDA peers.
 #pragma once
 
 #include <map>
@@ -38,6 +39,17 @@ class ReusedMemory {
 
   void deallocate(char* memory, std::size_t /*bytes*/) {
     idle_.insert(busy_.extract(memory).mapped());
+  }
+
+  /// Calls call(scratch, bytes) twice, as CUB wants: for the size of its scratch, and to do the
+  /// work.
+  template <class Call>
+  void call_cub(Call const& call) {
+    std::size_t bytes = 0;
+    check(call(nullptr, bytes));
+    char* const scratch = allocate(static_cast<std::ptrdiff_t>(bytes));
+    check(call(scratch, bytes));
+    deallocate(scratch, bytes);
   }
 
  private:

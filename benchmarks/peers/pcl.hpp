@@ -1,3 +1,4 @@
+// The Point Cloud Library's voxel filter and reader, as peers.
 #pragma once
 
 #include <functional>

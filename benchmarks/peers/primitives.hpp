@@ -40,7 +40,9 @@ Jobs kokkos_jobs(Arrays<T> const& arrays);
 template <class T>
 Jobs serial_jobs(Arrays<T> const& arrays);
 
-void tbb_sort(std::uint32_t* keys, std::int64_t size, int threads);
-void vqsort(std::uint32_t* keys, std::int64_t size);
+template <class Key>
+void tbb_sort(Key* keys, std::int64_t size, int threads);
+template <class Key>
+void vqsort(Key* keys, std::int64_t size);
 
 }  // namespace korral::peers

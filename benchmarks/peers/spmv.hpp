@@ -1,3 +1,4 @@
+// Kokkos Kernels' sparse matrix-vector product, as a peer of the degree sum.
 #pragma once
 
 #include <functional>

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import tostring
 
 from .measure import measure
+from .outside import add_outside, read_outside
 from .page import page, summary_chart
 from .results import ReportError, read_machine
 
@@ -25,6 +26,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--programs", type=Path, metavar="FOLDER",
                         help="measure this machine with the korral_bench_* programs there")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--outside", type=Path, action="append", default=[], metavar="JSON",
+                        help="times of other programs, each taken beside Korral's")
     parser.add_argument("--name", help="what the charts call this machine")
     parser.add_argument("--repetitions", type=int, default=3, metavar="N", help="(default 3)")
     parser.add_argument("--quick", action="store_true",
@@ -41,6 +44,7 @@ def main() -> None:
     arguments = parse_arguments()
     try:
         machines = [read_machine(path) for path in arguments.others]
+        outside = [figure for path in arguments.outside for figure in read_outside(path)]
         # Finds out now, not after a long run, that the report can't be written.
         arguments.output.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=arguments.output).close()
@@ -49,7 +53,8 @@ def main() -> None:
                                    arguments.repetitions):
                 write_whole(arguments.output / "results.json", machine.to_json())
             machines.append(machine)
-        write_whole(arguments.output / "index.html", page(machines))
+        add_outside(outside, machines)
+        write_whole(arguments.output / "index.html", page(machines, outside))
         write_whole(arguments.output / "summary.svg",
                     tostring(summary_chart(machines), encoding="unicode") + "\n")
     except (ReportError, OSError) as error:

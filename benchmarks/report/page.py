@@ -4,6 +4,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from .charts import Bar, add, bar_chart, scaling_chart
 from .jobs import JOBS, LIMITS
+from .outside import OutsideFigure
 from .results import Machine, portability
 
 STYLE = """
@@ -12,11 +13,16 @@ table { border-collapse: collapse; margin: 1em 0 }
 td, th { border-bottom: 1px solid #ddd; padding: 0.2em 0.7em; text-align: left }
 svg { display: block; max-width: 100%; margin: 1em 0 }
 """
-PEER_NAMES = {"cub": "CUB", "cub_indices": "CUB on indices", "cub_points": "CUB on points",
-              "cuda": "tiled CUDA", "cusparse_alg1": "cuSPARSE 1", "cusparse_alg2": "cuSPARSE 2",
+PEER_NAMES = {"cooperative": "CUDA, one cooperative kernel", "cub": "CUB",
+              "cub_indices": "CUB on indices", "cub_packed": "CUB on packed keys",
+              "cub_points": "CUB on points", "cuda": "tiled CUDA", "cusparse_alg1": "cuSPARSE 1",
+              "cusparse_alg2": "cuSPARSE 2", "direction": "direction-optimising BFS",
               "kokkos": "stock Kokkos", "launches": "a launch per index", "memcpy": "cudaMemcpy",
               "pcl": "PCL", "per_edge": "CUDA, thread per edge", "plain": "plain loop",
-              "serial": "serial loop", "spmv": "Kokkos Kernels", "thrust": "Thrust"}
+              "serial": "serial loop", "simd": "SIMD loop", "spmv": "Kokkos Kernels", "tbb": "TBB",
+              "thrust": "Thrust", "vqsort": "VQSort, one thread"}
+# Runs differ by a few per cent, so only a ratio below this counts as a loss.
+LOSS = 0.95
 
 
 def peer_name(peer: str, title: str) -> str:
@@ -54,13 +60,8 @@ def titles_of(machines: list[Machine]) -> list[str]:
 
 def peer_chart(machines: list[Machine], titles: list[str], fastest_only: bool) -> Element:
     def bars(k: int, title: str) -> list[Bar]:
-        job = machines[k].jobs.get(title)
-        if job is None:
-            return []
-        peers = sorted(job.peers.items(), key=lambda peer: peer[1])[:1 if fastest_only else None]
-        return [Bar(k, time / job.seconds,
-                    f"{times(time / job.seconds)} {peer_name(peer, title)}")
-                for peer, time in peers]
+        return [Bar(k, ratio, f"{times(ratio)} {peer_name(peer, title)}")
+                for ratio, peer in machines[k].ratios(title)[:1 if fastest_only else None]]
 
     return bar_chart(f"Korral's speed over {'the fastest' if fastest_only else 'each'} peer's",
                      [machine.name for machine in machines],
@@ -69,7 +70,19 @@ def peer_chart(machines: list[Machine], titles: list[str], fastest_only: bool) -
 
 
 def summary_chart(machines: list[Machine]) -> Element:
-    return peer_chart(machines, [job.title for job in JOBS if job.is_core], fastest_only=True)
+    """The core jobs, and then every other job that Korral loses on some machine."""
+    core = [job.title for job in JOBS if job.is_core]
+    lost = [title for title in titles_of(machines) if title not in core
+            and any(ratio < LOSS for machine in machines for ratio, _ in machine.ratios(title))]
+    return peer_chart(machines, core + lost, fastest_only=True)
+
+
+def add_outside_table(body: Element, figures: list[OutsideFigure]) -> None:
+    add(body, "p", "These peers were timed beside Korral in runs of their own.")
+    add_table(body, ["machine", "job", "size", "peer", "its time", "Korral's", "method"],
+              [[figure.machine, figure.job, figure.size, figure.peer,
+                milliseconds(figure.peer_ms / 1000), milliseconds(figure.korral_ms / 1000),
+                figure.method] for figure in figures])
 
 
 def add_shares(body: Element, machines: list[Machine]) -> None:
@@ -119,7 +132,7 @@ def add_machine(body: Element, machine: Machine) -> None:
         body.append(scaling_chart("Speed-up over one thread", curves))
 
 
-def page(machines: list[Machine]) -> str:
+def page(machines: list[Machine], outside: list[OutsideFigure]) -> str:
     html = Element("html", lang="en")
     head = add(html, "head")
     add(head, "meta", charset="utf-8")
@@ -131,6 +144,8 @@ def page(machines: list[Machine]) -> str:
                    "memory warm. A time is the median of the repetitions.")
     add(body, "h2", "Against peers")
     body.append(peer_chart(machines, titles_of(machines), fastest_only=False))
+    if outside:
+        add_outside_table(body, outside)
     add_shares(body, machines)
     if len(machines) > 1:
         add_portability(body, machines)

@@ -23,10 +23,6 @@ class Result:
     work: dict[str, float] = field(default_factory=dict)  # By a key of LIMITS.
     seconds_by_threads: dict[str, float] = field(default_factory=dict)
 
-    def ratio(self) -> float | None:
-        """How many times faster Korral is than the fastest peer."""
-        return min(self.peers.values()) / self.seconds if self.peers else None
-
 
 @dataclass
 class Machine:
@@ -34,6 +30,8 @@ class Machine:
     facts: dict[str, str]
     limits: dict[str, float]  # Work in a second.
     jobs: dict[str, Result]
+    # Korral's speed over outside peers', by job and peer. It isn't stored.
+    outside: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def share(self, title: str) -> float | None:
         job = self.jobs.get(title)
@@ -41,11 +39,20 @@ class Machine:
             return None
         return max(work / job.seconds / self.limits[key] for key, work in job.work.items())
 
+    def ratios(self, title: str) -> list[tuple[float, str]]:
+        """How many times faster Korral is than each peer, from the fastest peer on."""
+        job = self.jobs.get(title)
+        if job is None:
+            return []
+        return sorted([(time / job.seconds, peer) for peer, time in job.peers.items()]
+                      + [(ratio, peer) for peer, ratio in self.outside.get(title, {}).items()])
+
     def ratio(self, title: str) -> float | None:
-        return self.jobs[title].ratio() if title in self.jobs else None
+        return min((ratio for ratio, _ in self.ratios(title)), default=None)
 
     def to_json(self) -> str:
-        return json.dumps({"format": FORMAT_VERSION, **dataclasses.asdict(self)}, indent=1) + "\n"
+        stored = {key: value for key, value in dataclasses.asdict(self).items() if key != "outside"}
+        return json.dumps({"format": FORMAT_VERSION, **stored}, indent=1) + "\n"
 
 
 def read_machine(path: Path) -> Machine:

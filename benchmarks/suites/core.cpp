@@ -176,6 +176,20 @@ void add(std::string const& suffix, std::string const& implementation, Index siz
 }
 
 template <class T>
+void add_cpu_sort_peers([[maybe_unused]] std::string const& suffix, [[maybe_unused]] Index size) {
+#if defined(KORRAL_PEERS_CPU_SORTS)
+  add<T>(suffix, "tbb", size, {"sort"}, [=](auto& problem) {
+    return Jobs{{"sort", [=, keys = problem.out.data()] {
+                   peers::tbb_sort(keys, size, Exec{}.concurrency());
+                 }}};
+  });
+  add<T>(suffix, "vqsort", size, {"sort"}, [=](auto& problem) {
+    return Jobs{{"sort", [=, keys = problem.out.data()] { peers::vqsort(keys, size); }}};
+  });
+#endif
+}
+
+template <class T>
 void add_primitive_cases(std::string const& suffix, Index size) {
   std::vector<std::string> jobs{"scan",          "reduce", "unique",     "copy_if",
                                 "reduce_by_key", "sort",   "sort_by_key"};
@@ -192,6 +206,7 @@ void add_primitive_cases(std::string const& suffix, Index size) {
     if constexpr (!on_gpu) {
       add<T>(suffix, "serial", size, {"scan", "unique", "reduce_by_key"},
              [](auto& problem) { return peers::serial_jobs(problem.arrays()); });
+      add_cpu_sort_peers<T>(suffix, size);
     }
   }
 }
@@ -203,16 +218,7 @@ void add_unsigned_sort_cases(Index size) {
   };
   add_sort("korral", [](auto& problem) { return problem.korral_jobs(); });
   add_sort("kokkos", [](auto& problem) { return peers::kokkos_jobs(problem.arrays()); });
-#if defined(KORRAL_PEERS_CPU_SORTS)
-  add_sort("tbb", [=](auto& problem) {
-    return Jobs{{"sort", [=, keys = problem.out.data()] {
-                   peers::tbb_sort(keys, size, Exec{}.concurrency());
-                 }}};
-  });
-  add_sort("vqsort", [=](auto& problem) {
-    return Jobs{{"sort", [=, keys = problem.out.data()] { peers::vqsort(keys, size); }}};
-  });
-#endif
+  add_cpu_sort_peers<T>("_uint32", size);
 }
 
 /// Each index reads what the one before wrote.

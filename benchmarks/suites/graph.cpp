@@ -1,5 +1,6 @@
 #include "graph_checks.hpp"
 #include "graph_problem.hpp"
+#include "peers/cpu.hpp"
 #include "peers/cuda.hpp"
 #include "peers/plain.hpp"
 #include "peers/spmv.hpp"
@@ -90,14 +91,20 @@ void add_bfs_cases(Workload const& workload) {
     state.counters["levels"] = levels / source_count;
     count_memory(state, problem, workspace, spanning_tree);
   });
-  if constexpr (peers::has_cuda) {
-    if (workload.kind == "grid") return;  // Thousands of passes over every arc take minutes.
-    add("bfs", "per_edge", workload, [](benchmark::State& state, Problem const& problem) {
+  auto const add_peer = [&](char const* name, auto const make) {
+    add("bfs", name, workload, [=](benchmark::State& state, Problem const& problem) {
       Array<std::int32_t> const depths("depths", problem.csr.num_vertices());
-      problem.measure_searches(state, peers::per_edge_bfs(arrays_of(problem.csr), depths.data()),
+      problem.measure_searches(state, make(arrays_of(problem.csr), depths.data()),
                                [&] { return to_host(Exec{}, depths); });
     });
+  };
+  if constexpr (peers::has_cuda) {
+    // The others would wait for the host, or pass over every arc, at each of thousands of levels.
+    if (workload.kind == "grid") return add_peer("cooperative", &peers::cooperative_bfs);
+    add_peer("direction", &peers::cuda_direction_bfs);
+    add_peer("per_edge", &peers::per_edge_bfs);
   } else if constexpr (!on_gpu) {
+    add_peer("direction", &peers::cpu_direction_bfs);
     add("bfs", "plain", workload, [](benchmark::State& state, Problem const& problem) {
       peers::QueueBfs bfs(problem.csr);
       problem.measure_searches(

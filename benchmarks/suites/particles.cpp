@@ -2,6 +2,7 @@
 #include <korral/particles/reference.hpp>
 
 #include "harness.hpp"
+#include "peers/cpu.hpp"
 #include "peers/cuda.hpp"
 #include "peers/plain.hpp"
 
@@ -72,6 +73,14 @@ void add_force_cases(std::string const& job, Index count) {
           state,
           peers::tiled_forces(count, cluster.positions.data(), cluster.masses.data(),
                               cluster.accelerations.data(), static_cast<T>(options.softening)));
+    });
+  } else if constexpr (!on_gpu) {
+    add_case(job, "simd", size, [=](benchmark::State& state) {
+      Cluster<T> const cluster(count);
+      cluster.measure_forces(
+          state,
+          peers::simd_forces(count, cluster.positions.data(), cluster.masses.data(),
+                             cluster.accelerations.data(), static_cast<T>(options.softening)));
     });
   }
 }

@@ -82,6 +82,13 @@ void add_cell_cases(Workload const& workload, DecimateOptions const& options) {
                          peers::thrust_cells(cloud.size(), cloud.on_device.data(),
                                              static_cast<float>(options.voxel.x), cells.data()));
     });
+    if (workload.name.starts_with("sparse")) return;  // Its keys have 60 bits.
+    workload.add("decimate_cells", "cub_packed", [=](benchmark::State& state, Cloud const& cloud) {
+      Rows<std::int32_t> const cells("cells", cloud.size());
+      cloud.measure_rows(state, options, cells,
+                         peers::cub_cells(cloud.size(), cloud.on_device.data(),
+                                          static_cast<float>(options.voxel.x), cells.data()));
+    });
   }
 }
 

@@ -1,10 +1,23 @@
-# Each example is a test, which passes if it prints what the manual says that it does.
+korral_add_precompiled(examples HEADERS <Kokkos_Core.hpp> <Kokkos_SIMD.hpp> LIBRARIES Kokkos::kokkos
+                       OPTIONS ${KORRAL_QUICK_OPTIONS})
+
+# Each example is a test, which passes if it succeeds and prints what the manual says that it does.
 function(korral_add_example name expected)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "RANKS" "LIBRARIES")
+  foreach(library IN LISTS arg_LIBRARIES)
+    if(NOT TARGET ${library})
+      return()
+    endif()
+  endforeach()
   add_executable(korral_example_${name} ${name}.cpp)
   korral_configure_target(korral_example_${name})
-  target_link_libraries(korral_example_${name} PRIVATE korral::algorithms ${ARGN})
-  add_test(NAME example.${name} COMMAND korral_example_${name})
-  set_tests_properties(example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+  korral_use_precompiled(examples korral_example_${name})
+  target_compile_options(korral_example_${name} PRIVATE ${KORRAL_QUICK_OPTIONS})
+  target_link_libraries(korral_example_${name} PRIVATE korral::algorithms ${arg_LIBRARIES})
+  if(KORRAL_BUILD_TESTS)
+    korral_add_output_test(example.${name} "${expected}" RANKS ${arg_RANKS}
+                           COMMAND $<TARGET_FILE:korral_example_${name}>)
+  endif()
 endfunction()
 
 korral_add_example(five_jobs "sum 4950\ndepths 0 1 2\ndegree sums 3 4 3\npull 0.25\ncells 2\n")
@@ -14,9 +27,11 @@ korral_add_example(degree_sum_by_keys "degree sums 3 4 3 0\n")
 korral_add_example(decimate_by_sorting "cell 0 0 0\ncell 0 2 1\ncell 3 0 0\n")
 korral_add_example(ordered_print "0 squared is 0\n1 squared is 1\n2 squared is 4\n")
 korral_add_example(k_core "cores 3 3 3 3 2 1 1 0\n")
+korral_add_example(own_step "reached 4 2\n")
 korral_add_example(color_and_multiply "shared 1\nclashes 0\nweight at each vertex 4 3 9 4\n")
 korral_add_example(orbit_in_a_halo "step 200: moving at -1\nstep 400: moving at 1\n")
 korral_add_example(thin_a_scan "x 0.5: intensity 2, label 7, 3 points\nx 4.5: intensity 9, label 1, 1 points\nrows 0 1 0 0\nin chunks 6 2\n")
-korral_add_example(thin_a_file "x,y,z\n0.5,0,0\n4.5,0,0\n" korral::io)
+korral_add_example(thin_a_file "x,y,z\n0.5,0,0\n4.5,0,0\n" LIBRARIES korral::io)
+korral_add_example(on_ranks "deepest 38\nenergy -0.2[45]\ncells 800\n" LIBRARIES korral::mpi RANKS 3)
 korral_add_example(loops_and_primitives
                    "corner 6\nsums: in reversed order, a.2. is 2, not 3 as in sequential order\nmoved to 2\nkept 2\n")

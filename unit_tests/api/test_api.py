@@ -39,12 +39,19 @@ def source_of(cursor):
     return " ".join(text.split()).replace("( ", "(")
 
 
+def source_is_usage(cursor):
+    """The overloads that only explain a wrong call are no part of the API."""
+    return (cursor.kind in (Kind.FUNCTION_TEMPLATE, Kind.STATIC_ASSERT)
+            and source_of(cursor).startswith(("KORRAL_IMPL_USAGE", "static_assert(true")))
+
+
 def declarations(scope, name):
     """Fields and enumerators have their places, since programs and files depend on those."""
     place = 0
     for cursor in scope.get_children():
         if (cursor.location.file is None or pathlib.Path(cursor.location.file.name) not in HEADERS
                 or cursor.spelling in ("detail", "backend") or cursor.spelling.startswith("impl_")
+                or source_is_usage(cursor)
                 or cursor.access_specifier == cindex.AccessSpecifier.PRIVATE
                 or not cursor.kind.is_declaration() or "PARAMETER" in cursor.kind.name
                 or cursor.kind == Kind.CXX_ACCESS_SPEC_DECL):

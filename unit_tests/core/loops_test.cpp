@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include <korral/core/backend/warp.hpp>
 #include <korral/core/loops.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/core/vector3.hpp>
@@ -105,6 +106,9 @@ DEVICE_TEST(Conduct, TheWatcherCatchesEachFault) {
   EXPECT_TRUE(with([](Exec const&) {}));
   EXPECT_FALSE(with([&](Exec const& exec) { korral::parallel_for("other", exec, 0, 1, nothing); }));
   EXPECT_FALSE(with([](Exec const&) { Kokkos::fence(); }));
+  EXPECT_FALSE(
+      with([&](Exec const&) { korral::parallel_for("korral::test", Exec{}, 0, 1, nothing); }));
+  EXPECT_FALSE(with([](Exec const&) { Exec{}.fence("korral::test"); }));
   EXPECT_FALSE(behaves(Fences::never, [&](Exec const& exec, auto&) {
     korral::parallel_for("korral::test", exec, 0, 1, nothing);
     exec.fence();
@@ -126,6 +130,40 @@ DEVICE_TEST(Workspace, KeepsItsMemoryUntilCleared) {
   workspace.clear();
   EXPECT_EQ(workspace.bytes(), 0U);
   EXPECT_EQ(sum(), 99);
+}
+
+TEST(Transfer, AnUninitializedViewHasItsExtentsOrNamesTheFault) {
+  using Table = Kokkos::View<double**, Memory>;
+  auto const table = uninitialized_view<Table>("table", Exec{}, 5, 2);
+  EXPECT_EQ(table.extent(0), 5U);
+  EXPECT_EQ(table.extent(1), 2U);
+  EXPECT_TRUE(fails_with("table: an extent is negative",
+                         [] { uninitialized_view<Table>("table", Exec{}, 5, -2); }));
+  EXPECT_TRUE(fails_with("memory for 2251799813685248 more bytes",
+                         [] { uninitialized_view<Table>("table", Exec{}, Index{1} << 47, 2); }));
+}
+
+struct WriteLane {
+  int* lanes;
+  KOKKOS_FUNCTION void operator()(backend::Warp<Exec, 32> const& warp) const {
+    lanes[warp.lane()] = warp.lane();
+  }
+};
+
+// A CPU thread runs all 32 lanes in turn, as a SYCL kernel with a small sub-group runs several.
+TEST(Warp, HasAllItsLanesOrIsRefused) {
+  auto const lanes = poisoned<int>(32);
+  auto const launch = [&] {
+    backend::for_each_warp<32>("walk", Exec{}, 1, WriteLane{lanes.data()});
+  };
+  std::vector<int> expected(32, 77);
+  if (backend::Traits<Exec>::is_gpu) {
+    launch();
+    std::iota(expected.begin(), expected.end(), 0);
+  } else {
+    EXPECT_TRUE(fails_with("walk: the kernel needs 32 lanes in lockstep, but", launch));
+  }
+  EXPECT_EQ(host(lanes), expected);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+// Keys in runs, for the tests of the primitives by key.
 #pragma once
 
 #include "support/conduct.hpp"

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include <korral/core/reduce.hpp>
+#include <korral/core/scan.hpp>
 #include <korral/core/search.hpp>
 #include <korral/core/transform.hpp>
 
@@ -146,6 +147,32 @@ TEST(Transfer, ToHostTakesPartOfATableUnlessItHasGaps) {
   EXPECT_EQ(part(1, 1, 1), Ints{});
   EXPECT_EQ(part(1, 2, Kokkos::ALL), (Ints{4, 5, 6}));
   EXPECT_TRUE(fails_with("dimension 0 has stride 3, not 1", [&] { part(0, 2, 1); }));
+}
+
+TEST(NarrowIntegers, ArePromotedAsByTheBuiltInOperators) {
+  auto const a = device<std::uint8_t>({200, 100});
+  auto const b = device<std::uint8_t>({100, 200});
+  auto const out = poisoned<std::int64_t>(2);
+  auto const results = [&](auto const& input, auto const& op) {
+    korral::transform(Exec{}, input, out, op);
+    return host(out);
+  };
+  using Wide = std::vector<std::int64_t>;
+  EXPECT_EQ(results(zip(a, b), Plus{}), (Wide{300, 300}));
+  EXPECT_EQ(results(zip(a, b), Minus{}), (Wide{100, -100}));
+  EXPECT_EQ(results(zip(a, b), Multiplies{}), (Wide{20'000, 20'000}));
+  auto const large = device<std::uint16_t>({65'535, 2});
+  EXPECT_EQ(results(zip(large, large), Multiplies{}), (Wide{4'294'836'225, 4}));
+  korral::transform(Exec{}, zip(a, b), b, Plus{});
+  EXPECT_EQ(host(b), (std::vector<std::uint8_t>{44, 44}));
+}
+
+TEST(NarrowIntegers, WidenWithinATupleToo) {
+  auto const a = device<std::uint8_t>({200, 100});
+  EXPECT_EQ(korral::get<1>(korral::reduce(Exec{}, zip(a, a))), 300);
+  auto const sums = poisoned<int>(2);
+  korral::inclusive_scan(Exec{}, zip(a, a), zip(sums, poisoned<int>(2)));
+  EXPECT_EQ(host(sums), (std::vector{200, 300}));
 }
 
 }  // namespace

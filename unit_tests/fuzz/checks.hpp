@@ -1,3 +1,4 @@
+// Checks that what a reader made of fuzzed input is sound.
 #pragma once
 
 #include <filesystem>

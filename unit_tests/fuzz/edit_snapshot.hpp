@@ -1,3 +1,4 @@
+// Damages a checkpoint through HDF5, for the fuzzer.
 #pragma once
 
 #include <filesystem>

@@ -103,5 +103,22 @@ DEVICE_TEST(NeighborReduce, WritesAStridedViewAndGivesTheIdentityToEmptyRows) {
   EXPECT_EQ(host(table), (std::vector<int>{0, 2, 0, 0, 99, 0, 0, 99, 0, 0, 1, 0}));
 }
 
+/// Its members have the names that a tuning hook might.
+struct StoreOccupancy {
+  using Tally = double;
+  using Light = float;
+  Array<int> occupancy;
+  int total = 0;
+  KOKKOS_FUNCTION void operator()(Index v, int neighbors) const { occupancy(v) = neighbors; }
+};
+
+DEVICE_TEST(NeighborReduce, TakesNoOptionsFromAFunctorsMembers) {
+  StoreOccupancy const store{poisoned<int>(4)};
+  graph::neighbor_reduce(
+      "count", Exec{}, wrap(host_graph(4, {{0, 1}, {1, 2}}, true)), 0, Plus{},
+      KOKKOS_LAMBDA(int, int) { return 1; }, store);
+  EXPECT_EQ(host(store.occupancy), (std::vector{1, 2, 1, 0}));
+}
+
 }  // namespace
 }  // namespace korral::test

@@ -1,3 +1,4 @@
+// Helpers for the tests of the cloud readers and writers.
 #pragma once
 
 #include <korral/io/clouds.hpp>

@@ -1,3 +1,4 @@
+// A test fixture with a temporary folder of files.
 #pragma once
 
 #include <filesystem>

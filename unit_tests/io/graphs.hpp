@@ -1,3 +1,4 @@
+// Helpers for the tests of the graph readers.
 #pragma once
 
 #include <korral/io/graphs.hpp>

@@ -1,4 +1,4 @@
-#include <korral/mpi/detail/common/exchange.hpp>
+#include <korral/mpi/detail/common/messages.hpp>
 #include <korral/mpi/detail/common/splitters.hpp>
 
 #include <thread>
@@ -80,10 +80,29 @@ TEST(Communicator, CountsWhatItSends) {
   mpi::Communicator const world(MPI_COMM_WORLD, {.longest_message = 100});
   int const others = world.size() - 1;
   auto const starts = mpi::detail::even_starts(Index{250} * world.size(), world.size());
-  mpi::detail::all_to_all(world, {starts, starts}, std::vector<char>(starts.back()));
-  int const votes = std::min(others, 1);
-  EXPECT_EQ(world.traffic().bytes, 250 * others + 4 * votes);
-  EXPECT_EQ(world.traffic().messages, 3 * others + votes);
+  world.all_to_all(mpi::ByRank<char>{std::vector<char>(starts.back()), starts});
+  // Two error checks of 64 bytes, and the counts.
+  int const several = std::min(others, 1);
+  EXPECT_EQ(world.traffic().bytes, 250 * others + (2 * 64 + 8 * world.size()) * several);
+  EXPECT_EQ(world.traffic().messages, 3 * others + 3 * several);
+}
+
+TEST(Communicator, SendsEachRankItsOwnValues) {
+  mpi::Communicator const world(MPI_COMM_WORLD);
+  // Each rank gets as many values from each as its own number.
+  mpi::ByRank<int> sent{{}, {0}};
+  mpi::ByRank<int> expected{{}, {0}};
+  for (int r = 0; r < world.size(); ++r) {
+    sent.values.insert(sent.values.end(), r, 10 * world.rank() + r);
+    sent.starts.push_back(std::ssize(sent.values));
+    expected.values.insert(expected.values.end(), world.rank(), 10 * r + world.rank());
+    expected.starts.push_back(std::ssize(expected.values));
+  }
+  auto const received = world.all_to_all(sent);
+  EXPECT_EQ(received.values, expected.values);
+  EXPECT_EQ(received.starts, expected.starts);
+  sent.values.push_back(0);
+  EXPECT_TRUE(fails_with("starts that ascend from 0 to", [&] { world.all_to_all(sent); }));
 }
 
 TEST(Splitters, GiveEachRankTheSameCost) {
@@ -107,9 +126,10 @@ TEST(LargeMessage, HasMoreThan2To31Items) {
   int const last = world.size() - 1;
   std::vector<Index> out(world.size() + 1);
   out.back() = world.rank() == 0 ? count : 0;
-  std::vector<char> sent(out.back(), 1);
-  for (Index k = 0; k < std::ssize(sent); k += 1'000'003) sent[k] = static_cast<char>(k % 100 + 2);
-  auto const received = mpi::detail::all_to_all(world, {world, out}, sent);
+  mpi::ByRank<char> sent{std::vector<char>(out.back(), 1), out};
+  for (Index k = 0; k < std::ssize(sent.values); k += 1'000'003)
+    sent.values[k] = static_cast<char>(k % 100 + 2);
+  auto const received = world.all_to_all(sent).values;
   EXPECT_EQ(std::ssize(received), world.rank() == last ? count : 0);
   for (Index k = 0; k < std::ssize(received); k += 1'000'003) EXPECT_EQ(received[k], k % 100 + 2);
   EXPECT_TRUE(received.empty() || received.back() == 1);

@@ -226,5 +226,31 @@ TEST(Advance, Behaves) {
   }));
 }
 
+TEST(Advance, ItsWorkspaceCannotBeFreedUnderIt) {
+  auto const start = particles::plummer_sphere(300);
+  particles::StepOptions options{.dt = 0.01, .steps = 3, .forces = {.softening = 0.02}};
+  auto const expected = advanced(start, options).positions;
+  Workspace<Exec> workspace;
+  auto const run = [&] {
+    auto const positions = to_device<3>(Exec{}, start.positions);
+    particles::advance(Exec{}, positions, to_device<3>(Exec{}, start.velocities),
+                       device(start.masses), options, workspace);
+    return host(positions);
+  };
+  options.after_step = [&](Index) {
+    workspace.clear();
+    return true;
+  };
+  EXPECT_TRUE(fails_with("a call is still using this workspace", run));
+  workspace.clear();
+  EXPECT_EQ(workspace.bytes(), 0U);
+
+  options.after_step = [&](Index) {
+    workspace = {};
+    return true;
+  };
+  EXPECT_TRUE(same(run(), expected));
+}
+
 }  // namespace
 }  // namespace korral::test

@@ -1,3 +1,4 @@
+// Measures the tree's errors against the direct sum, for tests.
 #pragma once
 
 #include <algorithm>

@@ -18,6 +18,11 @@ def machine(name, seconds, peer="cub"):
                               "work": {"bytes": 50}, "seconds_by_threads": {"1": 12, "4": 4}}}}
 
 
+def figure(**changes):
+    return {"machine": "a", "job": "sort", "size": "a", "peer": "GAP", "peer_ms": 3, "korral_ms": 4,
+            "method": "in turn", **changes}
+
+
 class Report(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
@@ -46,11 +51,43 @@ class Report(unittest.TestCase):
         self.assertIn(["sort", "20%", "67%"], rows)
         self.assertIn("sort: 3.0×", list(page.itertext()))
 
+    def summary(self):
+        return list(ElementTree.parse(self.folder / "summary.svg").getroot().itertext())
+
+    def test_an_outside_peer_takes_the_bar_only_if_it_is_the_fastest(self):
+        for peer_ms, label in [(3, "0.75× GAP"), (12, "2× CUB")]:
+            own, outside = self.stored(machine("a", 1), [figure(peer_ms=peer_ms)])
+            page = self.page(own, "--outside", outside)
+            self.assertEqual([text for text in self.summary() if "× " in text], [label])
+            self.assertIn("in turn", list(page.itertext()))
+
+    def test_the_summary_shows_every_loss(self):
+        content = machine("a", 1)
+        content["jobs"] |= {"won": content["jobs"]["sort"], "lost": machine("a", 4)["jobs"]["sort"]}
+        self.page(*self.stored(content))
+        self.assertEqual([text for text in self.summary() if text in content["jobs"]],
+                         ["sort", "lost"])
+
+    def test_an_outside_figure_that_fits_no_result_is_refused(self):
+        for figures, cause in [([figure(machine="b")], "is of 'b'"),
+                               ([figure(job="BFS")], "job 'BFS'"),
+                               ([figure(size="9")], "of size 9"),
+                               ([figure(), figure()], "given twice"),
+                               ([figure(korral_ms=0)], "korral_ms is 0"),
+                               ([figure(peer_ms="3")], "peer_ms is '3'"),
+                               ([figure(size=9)], "size is 9, but must be a string"),
+                               ([{"machine": "a"}], "'peer_ms'"), (figure(), "not a list")]:
+            own, outside = self.stored(machine("a", 1), figures)
+            done = self.report(own, "--outside", outside)
+            self.assertEqual((done.returncode, len(done.stderr.splitlines())), (1, 1), done.stderr)
+            self.assertIn(cause, done.stderr)
+
     def test_text_stays_text(self):
         name = '</title><script>alert("&")</script>'
         content = machine(name, 1, peer=name)
         content["jobs"][name] = content["jobs"]["sort"]
-        page = self.page(*self.stored(content))
+        own, outside = self.stored(content, [figure(machine=name, size=name, method=name)])
+        page = self.page(own, "--outside", outside)
         for tree in (page, ElementTree.parse(self.folder / "summary.svg").getroot()):
             self.assertEqual([element for element in tree.iter() if "script" in element.tag], [])
             self.assertIn(name, list(tree.itertext()))
@@ -77,6 +114,8 @@ class Report(unittest.TestCase):
         self.assertIn(results["facts"]["device"], list(page.itertext()))
         if results["facts"]["backend"] == "OpenMP":
             self.assertEqual(sorted(results["jobs"]["BFS"]["seconds_by_threads"]), ["1", "2"])
+            self.assertIn("simd", results["jobs"]["direct forces, double"]["peers"])
+        self.assertIn("direction", results["jobs"]["BFS"]["peers"])
         self.page(self.folder / "results.json")
 
 

@@ -11,6 +11,7 @@ struct Record {
   bool warm = false;
   int kernels = 0;
   int fences = 0;
+  bool forbids_default_instance = false;
   std::uint64_t largest_allocation = 0;
   std::string faults;
 };
@@ -66,11 +67,27 @@ void watch(Exec const& exec, bool warm, std::function<void()> const& work) {
   tools::set_push_region_callback(on_region);
   tools::set_begin_fence_callback(on_fence);
   tools::set_allocate_data_callback(on_allocation);
+  // Kokkos makes default instances of its own when it allocates, which a warm call doesn't.
+  record().forbids_default_instance = warm;
   work();
+  record().forbids_default_instance = false;
   tools::set_callbacks(before);
 }
 
 }  // namespace
+
+#if defined(KORRAL_DEFAULT_CONSTRUCTOR)
+// On OpenMP and Serial all instances have one id, so Kokkos Tools can't tell them apart. There, the
+// linker sends each call of Exec's default constructor here instead: code can't run on the default
+// instance without making one.
+void construct_default_instance(Exec* exec) asm("__real_" KORRAL_DEFAULT_CONSTRUCTOR);
+void watch_default_instance(Exec* exec) asm("__wrap_" KORRAL_DEFAULT_CONSTRUCTOR);
+
+void watch_default_instance(Exec* exec) {
+  if (record().forbids_default_instance) record().faults += "made a default instance; ";
+  construct_default_instance(exec);
+}
+#endif
 
 testing::AssertionResult behaves(Fences allowed, Work const& work) {
   Kokkos::fence();

@@ -1,3 +1,4 @@
+// Watches a call through Kokkos Tools: its labels, instances, fences and allocations.
 #pragma once
 
 #include <functional>

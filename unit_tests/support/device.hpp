@@ -1,3 +1,4 @@
+// The tests' execution space and arrays.
 #pragma once
 
 #include <random>

@@ -1,3 +1,4 @@
+// Asserts that a call throws, and that its message names the cause.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Turns an MPI status into an exception.
 #pragma once
 
 #include <array>

@@ -81,9 +81,9 @@ std::pair<Wide, Wide> merged(HostField const& field, Index column,
   }
   if (field.merge == Merge::majority) {
     auto const nan_last = [](Wide a, Wide b) { return a < b || (std::isnan(b) && !std::isnan(a)); };
-    std::map<Wide, Index, decltype(nan_last)> votes;
-    for (Index const i : members) ++votes[value(i, column)];
-    return {std::ranges::max_element(votes, {}, [](auto const& v) { return v.second; })->first, 0};
+    std::map<Wide, Index, decltype(nan_last)> counts;
+    for (Index const i : members) ++counts[value(i, column)];
+    return {std::ranges::max_element(counts, {}, [](auto const& v) { return v.second; })->first, 0};
   }
   Wide const first = is_real(field.type) ? 0 : value(members[0], column);
   Wide sum = 0;

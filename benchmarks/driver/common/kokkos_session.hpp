@@ -1,3 +1,4 @@
+// Starts and ends Kokkos for the program.
 #pragma once
 
 #include <string>

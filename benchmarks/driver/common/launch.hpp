@@ -1,3 +1,4 @@
+// Starts and ends MPI for the program, and counts what it sends.
 #pragma once
 
 #include <functional>

@@ -1,3 +1,4 @@
+// Lets one job run on a single node or across MPI ranks.
 #pragma once
 
 #if defined(KORRAL_HAS_MPI)

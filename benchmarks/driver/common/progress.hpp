@@ -1,3 +1,4 @@
+// Shows the user a long job's progress.
 #pragma once
 
 #include <string>

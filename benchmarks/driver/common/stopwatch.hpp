@@ -1,3 +1,4 @@
+// Times the phases of a job.
 #pragma once
 
 #include <chrono>

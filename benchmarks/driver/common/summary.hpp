@@ -1,3 +1,4 @@
+// Prints the summary at the end of a job.
 #pragma once
 
 #include <functional>

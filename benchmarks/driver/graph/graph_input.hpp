@@ -1,3 +1,4 @@
+// Generates or reads the graph that a job runs on.
 #pragma once
 
 #include <korral/graph/csr.hpp>

@@ -1,3 +1,4 @@
+// Translates between a graph's vertices and the ids in the user's file.
 #pragma once
 
 #include <korral/io/graphs.hpp>

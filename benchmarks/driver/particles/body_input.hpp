@@ -1,3 +1,4 @@
+// Generates or reads the bodies that a job runs on.
 #pragma once
 
 #include <korral/io/snapshots.hpp>

@@ -1,3 +1,4 @@
+// Writes an N-body run's diagnostics, snapshots and checkpoints as it goes.
 #pragma once
 
 #include <array>

@@ -1,3 +1,4 @@
+// Generates or reads the cloud that a job runs on, in chunks.
 #pragma once
 
 #include "common/request.hpp"

@@ -1,3 +1,4 @@
+// Verifies and writes the result of `korral decimate`.
 #pragma once
 
 #include <korral/io/output_file.hpp>

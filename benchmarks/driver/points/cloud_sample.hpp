@@ -1,3 +1,4 @@
+// Samples a cloud for `--image`.
 #pragma once
 
 #include <algorithm>

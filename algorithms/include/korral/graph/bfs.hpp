@@ -1,3 +1,4 @@
+// Breadth-first search: each vertex's depth and parent, from one or several sources.
 #pragma once
 
 #include <korral/graph/detail/bfs_search.hpp>

@@ -1,3 +1,4 @@
+// The options and the result of a breadth-first search, on one node or across ranks.
 #pragma once
 
 #include <limits>

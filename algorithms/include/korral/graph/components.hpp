@@ -1,7 +1,9 @@
-// Afforest. Every vertex points at a lower one of its component, or at itself. Joining each vertex
-// with two of its neighbours already gathers most of a large component, so only the vertices
-// outside the largest need to follow their other arcs. Sutton, Ben-Nun and Barak, "Optimizing
-// parallel graph connectivity computation via subgraph sampling", 2018.
+// Connected components, by Afforest: a union-find forest in which every vertex points at a lower
+// one of its component, or at itself. Joining each vertex with two of its neighbours already
+// gathers most of a large component, so only the vertices outside the largest need to follow their
+// other arcs.
+// Sutton, Ben-Nun and Barak, "Optimizing parallel graph connectivity computation via subgraph
+// sampling", 2018.
 #pragma once
 
 #include <korral/core/detail/frontiers/step_loop.hpp>

@@ -1,3 +1,4 @@
+// The compressed sparse row (CSR) graph that every graph algorithm takes.
 #pragma once
 
 #include <concepts>

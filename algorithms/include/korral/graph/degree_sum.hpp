@@ -1,3 +1,4 @@
+// Sums each vertex's degree and its neighbours' degrees.
 #pragma once
 
 #include <korral/core/transform.hpp>

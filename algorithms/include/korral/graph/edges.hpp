@@ -1,4 +1,4 @@
-// What graphs are built from, and how.
+// The edge lists and the options that `from_edges` builds a graph from.
 #pragma once
 
 #include <cstdint>

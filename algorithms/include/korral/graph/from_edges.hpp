@@ -1,3 +1,4 @@
+// Builds a CSR graph, with or without weights, from a user's list of edges.
 #pragma once
 
 #include <korral/graph/detail/adjacency.hpp>

@@ -1,4 +1,4 @@
-// The load-balanced step under Korral's searches, for traversals of your own.
+// A frontier of vertices with a load-balanced top-down step, for traversals of your own.
 #pragma once
 
 #include <korral/core/detail/support/callable.hpp>

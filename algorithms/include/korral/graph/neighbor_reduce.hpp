@@ -1,3 +1,4 @@
+// Reduces a user's function over each vertex's neighbours, with an even load on all threads.
 #pragma once
 
 #include <korral/core/backend/memory.hpp>
@@ -47,7 +48,7 @@ void reduce_neighbors(std::string const& label, Exec const& exec, Graph const& g
 
 namespace korral::graph {
 
-/// For each vertex v, folds f(v, u) over its neighbours u, in their order, starting from
+/// For each vertex v, reduces f(v, u) over its neighbours u, in their order, starting from
 /// `identity`.
 ///
 /// `f` may take the arc's index as a third argument, to look up a weight; it must have no side

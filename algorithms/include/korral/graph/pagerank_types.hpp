@@ -1,3 +1,4 @@
+// The options and the result of PageRank, on one node or across ranks.
 #pragma once
 
 #include <korral/core/index.hpp>

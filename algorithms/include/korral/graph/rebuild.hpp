@@ -1,5 +1,5 @@
-// New graphs from old. Each lists the arcs and passes them to `from_edges`, which a user may also
-// do for any other change, or to bring weights along.
+// Transposes or symmetrises a graph, or lists its arcs. Each new graph comes from `from_edges`,
+// which a user may also call for any other change, or to bring weights along.
 #pragma once
 
 #include <korral/graph/detail/namespace.hpp>

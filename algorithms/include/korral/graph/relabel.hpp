@@ -1,5 +1,5 @@
-// Sparse ids become vertices by a sort: the ends of the edges are sorted with their places, and
-// each gets the number of distinct ids below it.
+// Renumbers sparse vertex ids from 0. The ends of the edges are sorted with their places, and each
+// gets the number of distinct ids below it.
 #pragma once
 
 #include <korral/core/detail/scans/scan.hpp>

@@ -1,3 +1,4 @@
+// Shortest paths from one or several sources, on a graph with weights that aren't negative.
 #pragma once
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// The source vertices of a search, and how they reach its first kernel.
 #pragma once
 
 #include <initializer_list>

@@ -1,7 +1,7 @@
-// Each edge is kept in one direction, towards the end of higher degree, which leaves no row longer
-// than the square root of the number of arcs. A triangle is then found once, at its first vertex,
-// as a neighbour that it shares with its second. Schank and Wagner, "Finding, counting and listing
-// all triangles in large graphs", 2005.
+// Counts the triangles at each vertex. Each edge is kept in one direction, towards the end of
+// higher degree, which leaves no row longer than the square root of the number of arcs. A triangle
+// is then found once, at its first vertex, as a neighbour that it shares with its second.
+// Schank and Wagner, "Finding, counting and listing all triangles in large graphs", 2005.
 #pragma once
 
 #include <korral/core/detail/scans/select.hpp>

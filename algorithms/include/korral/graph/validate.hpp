@@ -1,3 +1,4 @@
+// Checks a graph that wraps a user's own arrays.
 #pragma once
 
 #include <korral/graph/detail/namespace.hpp>

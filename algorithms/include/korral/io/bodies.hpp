@@ -1,3 +1,4 @@
+// Reads the bodies of an N-body run from a snapshot or a text table.
 #pragma once
 
 #include <filesystem>

@@ -1,5 +1,5 @@
-// Point clouds with all their fields. Points that aren't finite are kept. An error names the file,
-// the line or byte, and the cause.
+// Reads and writes point clouds with all their fields. Points that aren't finite are kept. An error
+// names the file, the line or byte, and the cause.
 #pragma once
 
 #include <filesystem>

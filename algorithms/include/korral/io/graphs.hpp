@@ -1,3 +1,4 @@
+// Reads and writes graphs as edge lists, Matrix Market, DIMACS or METIS, keeping the file's ids.
 #pragma once
 
 #include <algorithm>

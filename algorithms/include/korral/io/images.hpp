@@ -1,3 +1,4 @@
+// Draws bodies and point clouds as PNG pictures.
 #pragma once
 
 #include <filesystem>

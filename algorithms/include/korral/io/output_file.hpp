@@ -1,3 +1,4 @@
+// Writes a file atomically, so that a failure never leaves half of one.
 #pragma once
 
 #include <cstdio>

@@ -1,5 +1,5 @@
-// Bodies in HDF5, in the layout of Gadget's snapshots. `read_bodies` reads them too. Each share has
-// some of the bodies, and all else whole.
+// Writes snapshots and checkpoints of bodies in Gadget's HDF5 layout, and reads checkpoints.
+// `read_bodies` reads snapshots. Each share has some of the bodies, and all else whole.
 #pragma once
 
 #include <filesystem>

@@ -1,3 +1,4 @@
+// Writes results as CSV and other text tables.
 #pragma once
 
 #include <filesystem>

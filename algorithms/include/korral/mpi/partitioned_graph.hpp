@@ -1,3 +1,4 @@
+// A graph whose vertices are divided among MPI ranks.
 #pragma once
 
 #include <korral/mpi/detail/graph/graph_part.hpp>

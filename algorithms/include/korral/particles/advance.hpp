@@ -1,3 +1,4 @@
+// Integrates an N-body system in time, under gravity and an optional external field.
 #pragma once
 
 #include <korral/particles/detail/hermite.hpp>

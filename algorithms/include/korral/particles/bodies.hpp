@@ -1,3 +1,4 @@
+// The host arrays in which generators, readers and writers pass bodies.
 #pragma once
 
 #include <vector>

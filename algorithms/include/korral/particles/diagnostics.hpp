@@ -1,3 +1,4 @@
+// Measures an N-body system's energy, momentum and angular momentum.
 #pragma once
 
 #include <korral/particles/detail/whole_system.hpp>

@@ -1,3 +1,4 @@
+// The options of force evaluations and of time integration.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// A point cloud for tests and benchmarks.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The options of voxel decimation, and the counts that it returns.
 #pragma once
 
 #include <array>

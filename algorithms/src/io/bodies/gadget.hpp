@@ -1,3 +1,4 @@
+// Reads and writes the particles of a Gadget HDF5 snapshot.
 #pragma once
 
 #include <korral/io/bodies.hpp>

@@ -1,4 +1,5 @@
-// The little of HDF5 that snapshots need. Every failure throws, with the file and HDF5's own cause.
+// Wraps the HDF5 calls that snapshots need. Every failure throws, with the file and HDF5's own
+// cause.
 #pragma once
 
 #include <array>
@@ -52,7 +53,7 @@ class Hdf5File {
 
   template <class... Parts>
   [[noreturn]] void fail(Parts const&... cause) const {
-    fail(path_.string(), cause...);
+    detail::fail(path_.string(), cause...);
   }
 
  private:

@@ -1,3 +1,4 @@
+// Reads the points of an ASCII PCD or PLY file.
 #pragma once
 
 #include "cloud/records.hpp"

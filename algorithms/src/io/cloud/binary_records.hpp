@@ -1,3 +1,4 @@
+// Reads the points of a binary cloud file.
 #pragma once
 
 #include "cloud/records.hpp"

@@ -1,3 +1,4 @@
+// Reads binary files and their headers, for the cloud readers.
 #pragma once
 
 #include <bit>

@@ -1,3 +1,4 @@
+// Turns a cloud's fields into a file's columns, for the cloud writers.
 #pragma once
 
 #include <deque>

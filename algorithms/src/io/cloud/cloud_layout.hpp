@@ -1,3 +1,4 @@
+// Turns a file's columns into a cloud's coordinates and fields, for the cloud readers.
 #pragma once
 
 #include "cloud/records.hpp"

@@ -1,4 +1,5 @@
-// Every cloud format yields records: each point's values packed in a row of bytes.
+// The interface of the cloud readers, which all yield records: each point's values in a row of
+// bytes.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Opens the readers' input, and tells its format from its name.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// What the images share.
+// Maps levels to colours and writes PNG files, for the images of bodies and clouds.
 #pragma once
 
 #include <cstdint>

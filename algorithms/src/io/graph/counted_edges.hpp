@@ -1,5 +1,5 @@
-// What Matrix Market, DIMACS and METIS share: a header that gives the counts, and vertices that
-// count from 1.
+// Checks edges against a header's counts, for Matrix Market, DIMACS and METIS, whose vertices count
+// from 1.
 #pragma once
 
 #include <array>

@@ -1,5 +1,4 @@
-// What the graph formats share once past their headers: parts of the text are parsed on separate
-// threads, and their edges gathered in order.
+// Parses the edges of a graph file on several threads, and gathers them in order.
 #pragma once
 
 #include <charconv>

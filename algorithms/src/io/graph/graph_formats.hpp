@@ -1,3 +1,4 @@
+// The reader of each graph format, among which `read_graph` chooses.
 #pragma once
 
 #include "graph/edge_rows.hpp"

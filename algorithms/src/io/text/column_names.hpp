@@ -1,4 +1,5 @@
-// A column's name in the header of a text table, where it must stay text: one cell, and no formula.
+// Escapes a column's name for the header of a text table, where it must stay one cell and no
+// formula.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Splits text into lines and fields, for all the text readers.
 #pragma once
 
 #include <string>
@@ -40,7 +41,7 @@ class LineReader {
 
   template <class... Parts>
   [[noreturn]] void fail(Parts const&... cause) const {
-    fail(concat(name_, ':', std::max<Index>(number_, 1)), cause...);
+    detail::fail(concat(name_, ':', std::max<Index>(number_, 1)), cause...);
   }
 
   /// Splits the line, or part of it, at `separator`; ' ' stands for any run of spaces and tabs, and

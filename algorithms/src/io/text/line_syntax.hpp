@@ -1,4 +1,4 @@
-// What one line of a text table shows by itself.
+// Classifies one line of a text table: its separator, and whether it is a comment or a row.
 #pragma once
 
 #include <optional>

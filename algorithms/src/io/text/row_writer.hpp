@@ -1,3 +1,4 @@
+// Writes columns of numbers as text or binary rows, for all the writers.
 #pragma once
 
 #include <korral/io/tables.hpp>

@@ -1,3 +1,4 @@
+// Reads a text file in blocks of whole lines, which threads and ranks can parse apart.
 #pragma once
 
 #include "common/file.hpp"

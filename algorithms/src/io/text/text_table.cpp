@@ -64,7 +64,7 @@ std::int64_t TextTable::whole(std::size_t column) const {
 }
 
 double TextTable::read_decimal(std::string_view text, std::string_view what) {
-  return io::read_decimal(lines_, text, what, layout_.separator, decimal_mark_);
+  return detail::read_decimal(lines_, text, what, layout_.separator, decimal_mark_);
 }
 
 void require_one_decimal_mark(char mark, Share const& share, std::string const& name) {

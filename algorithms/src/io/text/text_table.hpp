@@ -1,3 +1,4 @@
+// Reads a table of numbers from text, for bodies, clouds and edge lists.
 #pragma once
 
 #include <korral/core/share.hpp>

@@ -1,3 +1,4 @@
+// Sums an interaction over all pairs of two sets, for N-body forces and kernels of your own.
 #pragma once
 
 #include <korral/core/detail/pairs/all_pairs_cpu.hpp>

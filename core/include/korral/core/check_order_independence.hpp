@@ -1,3 +1,4 @@
+// Finds races and order dependence in a user's loop, by running it in several orders.
 #pragma once
 
 #include <atomic>

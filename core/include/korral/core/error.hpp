@@ -1,3 +1,4 @@
+// The exceptions that Korral throws.
 #pragma once
 
 #include <locale>

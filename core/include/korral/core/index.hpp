@@ -1,3 +1,4 @@
+// The integer type of Korral's indices.
 #pragma once
 
 #include <cstdint>

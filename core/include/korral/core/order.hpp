@@ -1,3 +1,4 @@
+// The orders in which `ordered_for` can run a loop, for debugging it.
 #pragma once
 
 #include <cstdint>

@@ -39,7 +39,7 @@ struct OneIfSet {
 
 }  // namespace detail
 
-/// reduce(exec, input, init[, op]): the fold of `init` and the items, in the wider of their types.
+/// reduce(exec, input, init[, op]): the total of `init` and the items, in the wider of their types.
 template <class Exec, detail::SequenceLike Input, class Init, class... Rest>
   requires(!Kokkos::is_view_v<Init> && !detail::is_workspace<Init>)
 auto reduce(Exec const& exec, Input const& input, Init const& init, Rest&&... rest) {
@@ -63,7 +63,7 @@ auto reduce(Exec const& exec, Input const& input, Rest&&... rest) {
   return korral::reduce(exec, input, detail::SumOf<detail::ValueOf<Input>>{}, rest...);
 }
 
-/// The fold of `init` and f(item) for each item.
+/// The total of `init` and f(item) for each item.
 template <class Exec, detail::SequenceLike Input, class Init, class Op, class F, class... Rest>
   requires Kokkos::is_execution_space_v<Exec>
 auto transform_reduce(Exec const& exec, Input const& input, Init const& init, Op const& op,

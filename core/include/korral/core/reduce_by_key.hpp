@@ -164,7 +164,7 @@ auto run_length_encode(Exec const& exec, Input const& input, ValuesOutput const&
   }
 }
 
-/// segmented_reduce(exec, input, offsets, out, init[, op]): out[s] is the fold of `init` and the
+/// segmented_reduce(exec, input, offsets, out, init[, op]): out[s] is the total of `init` and the
 /// items [offsets[s], offsets[s + 1]). The offsets must ascend and lie within the input. The cost
 /// doesn't depend on how the items are spread. Doesn't fence.
 template <class Exec, class Input, class Offsets, class Output, class Init, class... Rest>

@@ -1,4 +1,4 @@
-// RunningType folds. `op`, by default Plus, need only be associative. Numbers are accumulated in
+// Prefix sums (scans). `op`, by default Plus, need only be associative. Numbers are accumulated in
 // the widest of the input's, the output's and the initial value's types. The output may be the
 // values. Results repeat bit for bit on one device and thread count. Each may end with a Workspace.
 // None fences.
@@ -102,7 +102,7 @@ void scan_runs(std::string const& name, Exec const& exec, Keys const& key_sequen
 
 }  // namespace detail
 
-/// inclusive_scan(exec, input, out[, op]): out[i] is the fold of the items up to and including i.
+/// inclusive_scan(exec, input, out[, op]): out[i] is the total of the items up to and including i.
 template <class Exec, class Input, class Output, class... Rest>
 void inclusive_scan(Exec const& exec, Input const& input, Output const& out, Rest&&... rest) {
   if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Input>,
@@ -116,7 +116,7 @@ void inclusive_scan(Exec const& exec, Input const& input, Output const& out, Res
   }
 }
 
-/// exclusive_scan(exec, input, out, init[, op]): out[i] is the fold of `init` and the items before
+/// exclusive_scan(exec, input, out, init[, op]): out[i] is the total of `init` and the items before
 /// i.
 template <class Exec, class Input, class Output, class Init, class... Rest>
 void exclusive_scan(Exec const& exec, Input const& input, Output const& out, Init const& init,

@@ -1,3 +1,4 @@
+// Carries a state through a loop in order, on the device.
 #pragma once
 
 #include <korral/core/detail/loops/index_box.hpp>

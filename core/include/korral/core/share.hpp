@@ -1,3 +1,4 @@
+// Lets generators, readers and writers work on one MPI rank's part, without depending on MPI.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,5 @@
-// Element by element. An output may be an input of the same call, unless that is said. None fences.
+// Element-wise primitives: for_each, copy, fill, transform, gather and scatter. An output may be an
+// input of the same call, unless that is said. None fences.
 #pragma once
 
 #include <korral/core/backend/team.hpp>

@@ -1,3 +1,4 @@
+// Reduces a function of the index over a range, like `Kokkos::parallel_reduce` but reproducibly.
 #pragma once
 
 #include <korral/core/detail/scans/operators.hpp>
@@ -18,10 +19,9 @@ struct ShiftedValue {
 
 }  // namespace detail
 
-/// Folds f(i), for i in [begin, end), into `init` and returns the result. Fences `exec`.
-///
-/// The value may be any plain struct. `op` must be associative and commutative; `init` need not be
-/// its identity. The result repeats bit for bit on one device and thread count.
+/// Reduces f(i), for i in [begin, end), into `init` and returns the result. Fences `exec`. The
+/// value may be any plain struct. `op` must be associative and commutative; `init` need not be its
+/// identity. The result repeats bit for bit on one device and thread count.
 template <class Exec, class Init, class Op, class F>
 auto transform_reduce(std::string const& label, Exec const& exec, Index begin, Index end,
                       Init const& init, Op const& op, F const& f,

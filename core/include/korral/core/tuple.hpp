@@ -1,3 +1,4 @@
+// A tuple that works in kernels, for zipped sequences and compound keys.
 #pragma once
 
 #include <tuple>

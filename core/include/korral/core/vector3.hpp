@@ -1,3 +1,4 @@
+// A vector of three numbers, for positions and forces in kernels.
 #pragma once
 
 #include <Kokkos_Macros.hpp>

@@ -1,3 +1,5 @@
+// Scratch memory that users keep between calls, and that algorithms take their temporary arrays
+// from.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// A graph's CSR arrays as raw pointers, for kernels.
 #pragma once
 
 #include <korral/core/detail/support/arithmetic.hpp>

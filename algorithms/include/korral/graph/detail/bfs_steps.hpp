@@ -1,4 +1,4 @@
-// The kernels of the search in bfs_search.hpp.
+// The kernels of a BFS: the top-down step, and the bottom-up test of an unvisited vertex.
 #pragma once
 
 #include <korral/core/detail/frontiers/bottom_up.hpp>

@@ -1,4 +1,4 @@
-// Edges become rows by a counting sort on their sources, straight into the graph's own arrays.
+// Builds CSR rows from edges, by a counting sort on their sources straight into the graph's arrays.
 #pragma once
 
 #include <korral/core/detail/sorting/counting_sort.hpp>

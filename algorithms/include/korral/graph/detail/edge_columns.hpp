@@ -1,4 +1,4 @@
-// A user's edges as kernels see them, and their check.
+// Gives kernels a user's edge list, and checks that its vertices are in range.
 #pragma once
 
 #include <limits>

@@ -1,3 +1,4 @@
+// The double-buffered frontier of `Frontier` and shortest paths.
 #pragma once
 
 #include <korral/core/detail/frontiers/step_loop.hpp>

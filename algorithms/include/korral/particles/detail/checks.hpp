@@ -1,4 +1,4 @@
-// Checks of options, and of bodies.
+// Checks the options and the bodies of a force evaluation or a run.
 #pragma once
 
 #include <array>

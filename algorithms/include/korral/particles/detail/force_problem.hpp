@@ -1,7 +1,6 @@
-// What a force evaluation is given, and the units in which it works.
-//
-// The inner loops have no guards. Instead, lengths and masses are first scaled by powers of two,
-// which is exact, so that no units make a term overflow or vanish.
+// The arguments of a force evaluation, and the scaled units in which it works. The inner loops have
+// no guards. Instead, lengths and masses are first scaled by powers of two, which is exact, so that
+// no units make a term overflow or vanish.
 #pragma once
 
 #include <korral/core/coordinates.hpp>

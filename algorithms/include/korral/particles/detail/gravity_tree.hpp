@@ -1,4 +1,4 @@
-// The octree with its bodies in order and its cells' moments.
+// Builds the Barnes-Hut tree: an octree with its bodies in order and its cells' multipole moments.
 #pragma once
 
 #include <korral/particles/detail/multipoles.hpp>

@@ -1,4 +1,4 @@
-// What the integrators share.
+// The state of the bodies and the external field, as all the integrators take them.
 #pragma once
 
 #include <korral/core/loops.hpp>

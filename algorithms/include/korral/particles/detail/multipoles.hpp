@@ -1,5 +1,5 @@
-// A cell stands for its bodies by their mass, centre of mass and second moments. The moments keep
-// their trace, which the expansion of a softened potential needs.
+// The quadrupole expansion of a tree cell: its mass, centre of mass and second moments. The moments
+// keep their trace, which the expansion of a softened potential needs.
 #pragma once
 
 #include <korral/core/detail/tree_walks/tree_walk_common.hpp>

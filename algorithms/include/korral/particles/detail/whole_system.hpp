@@ -1,4 +1,5 @@
-// All that the integrators ask about a whole system, part of which may be on other ranks.
+// The hooks through which integrators get forces and minima, so that they also run across MPI
+// ranks.
 #pragma once
 
 #include <korral/particles/detail/jerks.hpp>

@@ -1,6 +1,6 @@
-// An accumulator's memory: a point for each cell so far, with its totals, and then the points that
-// have come since. Once those are as many as the cells, one decimation folds them in. So the time
-// is in proportion to the input, and the memory to the output.
+// The state of a decimation in chunks: a point for each cell so far, with its totals, and then the
+// points that have come since. Once those are as many as the cells, one decimation merges them in.
+// So the time is in proportion to the input, and the memory to the output.
 #pragma once
 
 #include <korral/points/detail/decimation.hpp>

@@ -1,4 +1,4 @@
-// The points of each occupied cell, and sums over them.
+// Lists the points of each occupied cell, and computes sums over them.
 #pragma once
 
 #include <korral/core/detail/segments/reduce_segments.hpp>
@@ -38,7 +38,7 @@ struct CellGroups {
   Positions starts = {};   ///< Where each cell begins in `order`.
   bool is_crowded = true;  ///< A cell may have too many points for one thread.
   PartialCells partial = {};
-  Index const* sizes = nullptr;  ///< Null unless points are held.
+  Index const* sizes = nullptr;  ///< Null except in an accumulator.
   Index const* rows = nullptr;   ///< Each cell's row or `no_row`; null if each has one.
 
   KOKKOS_FORCEINLINE_FUNCTION Index start(Index c) const { return c < count ? starts[c] : kept; }
@@ -66,7 +66,7 @@ struct StartOfCell {
   KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index c) const { return groups.start(c); }
 };
 
-/// An accumulator's sums for its held points, and room for those of the new rows. Both may be null.
+/// An accumulator's sums so far, and room for those of the new rows. Both may be null.
 template <class Sum>
 struct PartialSums {
   Sum const* before = nullptr;
@@ -113,7 +113,7 @@ KORRAL_HOLDS_LAMBDAS void count_partial_cells(Exec const& exec, CellGroups& grou
 /// What a term is: a point's own value, or its offset from that of its cell's first point.
 enum class Terms : bool { values, offsets };
 
-/// The same with the held sums, for each cell that has a row.
+/// The same with the partial sums, for each cell that has a row.
 template <class Sum, class Exec, class Term, class Finish>
 KORRAL_HOLDS_LAMBDAS void sum_cells(std::string const& label, Exec const& exec,
                                     CellGroups const& groups, PartialSums<Sum> const& sums,

@@ -1,4 +1,4 @@
-// From a point to a key of as few bits as the cloud's bounds allow.
+// Packs a point's cell into a sort key of as few bits as the cloud's bounding box allows.
 #pragma once
 
 #include <korral/core/transform_reduce.hpp>

@@ -1,5 +1,5 @@
-// Picks a method from the data and from what is asked for. Coordinates alone need no order of the
-// points. All else sorts them by cell, and turns each group into a row.
+// Runs a decimation by the method that suits the data and the request. Coordinates alone need no
+// order of the points. All else sorts them by cell, and turns each group into a row.
 #pragma once
 
 #include <korral/points/detail/distinct_cells.hpp>

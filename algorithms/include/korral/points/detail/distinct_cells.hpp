@@ -1,5 +1,5 @@
-// The occupied cells alone, for when nothing else of the points is wanted: a bit for each cell of a
-// small grid, and otherwise a sort of the keys.
+// Lists the occupied cells, when nothing else is wanted: with a bit for each cell of a small grid,
+// and otherwise by a sort of the keys.
 #pragma once
 
 #include <korral/core/detail/scans/select.hpp>

@@ -1,4 +1,5 @@
-// A decimation as the compiled code takes it, whatever the caller's Views were.
+// The arguments of a decimation without the types of the caller's Views, so that it can come
+// compiled.
 #pragma once
 
 #include <functional>

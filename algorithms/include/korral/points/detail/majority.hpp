@@ -1,5 +1,6 @@
-// Each cell's commonest label: a sort of the votes by row and label, and then the longest run of
-// each row. An accumulator holds the runs, which vote again with their lengths.
+// Finds each cell's commonest label: it sorts the labels by row and value, and takes the longest
+// run of each row. An accumulator keeps the runs as label counts, which enter the next sort with
+// their weight.
 #pragma once
 
 #include <functional>
@@ -18,7 +19,7 @@ struct LabelCount {
   Index count;
 };
 
-/// The held runs come first, and then a vote for each point.
+/// The label counts so far come first, and then a count of 1 for each point.
 struct LabelList {
   FieldArray field;
   Index column;
@@ -30,7 +31,7 @@ struct LabelList {
 
   KOKKOS_FUNCTION Index size() const { return earlier_runs + point_rows.size; }
 
-  /// A vote that doesn't count is for the row past the last.
+  /// An entry that is left out gets the row past the last.
   KOKKOS_FORCEINLINE_FUNCTION LabelCount operator[](Index v) const {
     Index const i = v - earlier_runs;
     LabelCount entry =
@@ -47,8 +48,8 @@ struct BitOr {
   }
 };
 
-/// Leaves the votes' numbers in `order.current`, by row and label, and the starts of their runs in
-/// `order.spare`. Returns the number of runs. The last is that of the votes that don't count.
+/// Leaves the entries' numbers in `order.current`, by row and label, and the starts of their runs
+/// in `order.spare`. Returns the number of runs. The last is that of the entries that are left out.
 template <class Exec>
 KORRAL_HOLDS_LAMBDAS Index sort_labels(std::string const& label, Exec const& exec,
                                        LabelList const& labels, DoubleBuffer<std::uint64_t>& order,
@@ -99,7 +100,7 @@ KORRAL_HOLDS_LAMBDAS Index sort_labels(std::string const& label, Exec const& exe
       KOKKOS_LAMBDA(Index k, Index run) { order.spare[run] = k; }, scratch);
 }
 
-/// With `hold`, writes the runs to hold(their number). Without it, writes each row's winner.
+/// With `keep`, writes the runs to keep(their number). Without it, writes each row's winner.
 template <class Exec>
 KORRAL_HOLDS_LAMBDAS void count_labels(Exec const& exec, LabelList const& labels,
                                        std::function<LabelCount*(Index)> const& keep,
@@ -110,7 +111,7 @@ KORRAL_HOLDS_LAMBDAS void count_labels(Exec const& exec, LabelList const& labels
   LabelCount* const runs = keep ? keep(count) : scratch.template take<LabelCount>(exec, count);
   backend::for_each_index(
       label + "::count", exec, count, KOKKOS_LAMBDA(Index run) {
-        // Held votes come first in a run, and each of the others counts once.
+        // Earlier counts come first in a run, and each of the others counts once.
         auto k = static_cast<Index>(order.spare[run]);
         auto const end = static_cast<Index>(order.spare[run + 1]);
         LabelCount entry = labels[static_cast<Index>(order.current[k])];

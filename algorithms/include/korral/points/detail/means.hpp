@@ -11,7 +11,7 @@ namespace korral::points::detail {
 
 using RealSums = PartialSums<Vector3<double>>;
 
-/// Only sums, if there is room for new held sums; the functions below likewise.
+/// Only sums, if there is room for new partial sums; the functions below likewise.
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void write_centroids(Exec const& exec, CellGroups const& groups,
                                           Triples<T const> const& points, RealSums const& sums,

@@ -22,8 +22,8 @@ struct PartialTotals {
   bool complete = false;
 };
 
-/// Hands out the held totals in turn. If there is an `after`, the totals are to go there, and the
-/// rows are to be the cells' own points.
+/// Hands out the partial totals in turn. If there is an `after`, the totals are to go there, and
+/// the rows are to be the cells' own points.
 template <class Exec>
 struct TotalsCursor {
   PartialTotals<Exec> const& before;

@@ -1,4 +1,4 @@
-// Checks a call's Views, and finds room for its results: in new Views, or in the caller's.
+// Checks a decimation's Views, and allocates its results or uses the caller's.
 #pragma once
 
 #include <korral/points/detail/job.hpp>

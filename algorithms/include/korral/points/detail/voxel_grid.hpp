@@ -1,4 +1,4 @@
-// From a point to its cell, and from a cell to its centre.
+// Finds a point's voxel cell, and a cell's centre.
 #pragma once
 
 #include <algorithm>

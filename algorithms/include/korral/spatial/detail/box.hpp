@@ -1,3 +1,4 @@
+// Axis-aligned bounding boxes, for trees and domain decomposition.
 #pragma once
 
 #include <korral/core/functional.hpp>
@@ -8,7 +9,7 @@
 
 namespace korral::spatial::detail {
 
-/// Boxes add up to the box round both. It starts empty.
+/// The sum of two boxes is the box round both. It starts empty.
 template <class T>
 struct Box {
   static constexpr T far = Kokkos::Experimental::infinity_v<T>;

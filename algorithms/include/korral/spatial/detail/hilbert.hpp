@@ -1,3 +1,4 @@
+// Computes keys along a Hilbert curve, by which trees and ranks keep near points together.
 #pragma once
 
 #include <cstdint>

@@ -93,7 +93,7 @@ struct CountLevel {
   }
 };
 
-/// Sorts the bodies of a level's stuck cells again, by keys that span each cell's own box.
+/// Sorts the bodies of a level's unsplit cells again, by keys that span each cell's own box.
 template <class Exec, class Position>
 KORRAL_HOLDS_LAMBDAS void rekey_cells(Exec const& exec, CountLevel const& cells, Index count,
                                       LevelCount const& total, Position const& position,
@@ -176,7 +176,7 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> link_cells(Exec const& exec, Index bodie
         },
         scratch);
     LevelCount const total = read_back(name, exec, counted);
-    // A cell that is stuck even then holds one position, and stays a leaf.
+    // A cell that doesn't split even then holds one position, and stays a leaf.
     renewed = total.unsplit > 0 && !renewed;
     if (renewed) {
       rekey_cells(exec, cells, end - first, total, position, curve, scratch);

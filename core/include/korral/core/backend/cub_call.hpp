@@ -1,4 +1,4 @@
-// How every CUB routine is called.
+// Calls a CUB routine with its temporary storage from a workspace, on the instance's stream.
 #pragma once
 
 #include <korral/core/error.hpp>

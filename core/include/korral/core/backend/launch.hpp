@@ -1,4 +1,4 @@
-// The two ways in which flat work is launched.
+// Launches flat kernels for the patterns: a call for each index, or a chunk for each CPU thread.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,4 @@
-// Teams of a fixed size that share a struct in shared memory: what every GPU schedule is written
-// in.
+// Launches thread teams (CUDA's blocks) with a struct in shared memory, for the GPU schedules.
 #pragma once
 
 #include <cstring>
@@ -63,7 +62,7 @@ class Team {
 #endif
   }
 
-  /// Whether any thread votes true. Every thread must call it.
+  /// Whether `condition` holds in any thread. Every thread must call it.
   KOKKOS_FUNCTION bool any(bool condition) const {
     int count = condition ? 1 : 0;
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
@@ -74,8 +73,8 @@ class Team {
     return count != 0;
   }
 
-  /// Returns the fold, in rank order, of the values of all lower ranks; rank 0 gets its own value.
-  /// Every thread must call it. It is a barrier, and `storage` is free again after the next one.
+  /// A prefix sum over the team's threads; rank 0 gets its own value. Every thread must call it. It
+  /// is a barrier, and `storage` is free again after the next one.
   template <class T, class Op>
   KOKKOS_FORCEINLINE_FUNCTION T exclusive_scan(T const& value, Op const& op,
                                                ScanStorage<T>& storage) const {

@@ -1,4 +1,4 @@
-// From items and their ranks to an all-to-all exchange.
+// Sorts items by the rank that they go to, and sends them in an all-to-all exchange.
 #pragma once
 
 #include <korral/core/detail/sorting/radix_sort.hpp>

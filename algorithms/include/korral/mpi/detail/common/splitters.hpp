@@ -1,4 +1,4 @@
-// Cuts keys into a range for each rank, from samples of them.
+// Chooses splitters from samples, as in a sample sort, to give each rank a range of keys.
 #pragma once
 
 #include <korral/mpi/communicator.hpp>

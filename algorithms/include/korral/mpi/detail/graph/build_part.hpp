@@ -1,6 +1,6 @@
-// Edges from anywhere become each rank's rows. The arcs go to their owners twice, a few at a time:
-// first to be counted and to name the ghosts, and then to be placed. So little is held beside the
-// edges and the graph.
+// Builds each rank's CSR rows from edges that lie on any rank. The arcs go to their owners twice,
+// in batches: first to be counted and to find the ghosts, and then to be placed. So it needs little
+// memory beside the edges and the graph.
 #pragma once
 
 #include <korral/mpi/detail/graph/part_builder.hpp>

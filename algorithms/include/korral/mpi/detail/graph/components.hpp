@@ -1,7 +1,9 @@
-// Components across ranks. Each rank first finds those of its own rows and ghosts. Each of these
-// then takes the least label that its ghosts meet, and passes it to the vertex that its old label
-// names, which answers with its own. So long chains collapse in few rounds. Zhang, Azad and Hu,
-// "FastSV: a distributed-memory connected component algorithm with fast convergence", 2020.
+// Distributed connected components. Each rank first finds those of its own rows and ghosts. After
+// each halo exchange, a local component takes the least label among its ghosts, and passes it to
+// the vertex that its old label names, which answers with its own. So long chains collapse in few
+// rounds.
+// Zhang, Azad and Hu, "FastSV: a distributed-memory connected component algorithm with fast
+// convergence", 2020.
 #pragma once
 
 #include <korral/graph/components.hpp>

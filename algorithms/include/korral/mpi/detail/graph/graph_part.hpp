@@ -1,4 +1,5 @@
-// One rank's rows and ghosts, as the kernels take them.
+// One rank's CSR rows and its ghosts (other ranks' vertices that the rows name), with their halo
+// exchange.
 #pragma once
 
 #include <korral/graph/csr.hpp>
@@ -20,8 +21,8 @@ struct LocalNumbers {
   }
 };
 
-/// Ghosts start, and each owner's are filled up, to a multiple of this. A bitmap of them can then
-/// be sent in words.
+/// Ghosts start, and each owner's are padded, to a multiple of this. A bitmap of them can then be
+/// sent in words.
 inline constexpr Index ghost_alignment = 32;
 
 template <class Memory>

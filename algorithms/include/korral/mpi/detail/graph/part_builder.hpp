@@ -1,4 +1,4 @@
-// One rank's rows and ghosts, from the arcs that reach it.
+// Assembles one rank's CSR rows, ghosts and halo from the arcs that it receives.
 #pragma once
 
 #include <korral/core/detail/scans/select.hpp>
@@ -60,7 +60,7 @@ class PartBuilder {
     copy_values(exec_, part_.ghosts.data(), distinct, found);
   }
 
-  /// Fills up each owner's ghosts with its last, and tells the owners.
+  /// Pads each owner's ghosts with its last, and tells the owners.
   KORRAL_HOLDS_LAMBDAS void set_up_halo(Scratch<Exec> scratch) {
     auto const distinct = part_.ghosts;
     auto const tight = count_below(exec_, distinct.data(), static_cast<Index>(distinct.size()),

@@ -1,4 +1,4 @@
-// The forces between two blocks of bodies, on both at once.
+// Computes the forces between two ranks' blocks of bodies, on both at once.
 #pragma once
 
 #include <korral/core/detail/pairs/pairs_between.hpp>
@@ -11,7 +11,7 @@ using particles::detail::Gravity;
 using particles::detail::StoreDirectSum;
 using particles::detail::Units;
 
-/// Two blocks as one list. Each is filled up with bodies of no mass, outside all the others.
+/// Two blocks as one list. Each is padded with bodies of no mass, outside all the others.
 template <class T, bool AsTargets>
 struct LoadTwoBlocks {
   BodyBlock<T> first;

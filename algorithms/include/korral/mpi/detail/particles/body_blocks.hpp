@@ -1,4 +1,4 @@
-// Bodies and their fields as they travel: four numbers each.
+// Packs bodies and their forces for MPI, and migrates them to the ranks that compute the forces.
 #pragma once
 
 #include <korral/core/detail/pairs/all_pairs_common.hpp>

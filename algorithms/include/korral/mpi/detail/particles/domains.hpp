@@ -1,6 +1,6 @@
-// Gives each rank a range of the Hilbert curve through all the bodies. A range is a few
-// aligned runs of keys, each of which fills a box that no other rank's bodies enter. So the boxes
-// round those runs' bodies say closely where a rank needs forces.
+// Domain decomposition for the tree: each rank gets a range of the Hilbert curve. A range is a few
+// aligned runs of keys, each of which fills a box that no other rank's bodies enter. So the
+// bounding boxes of those runs say closely where a rank needs forces.
 #pragma once
 
 #include <korral/mpi/detail/common/send_plan.hpp>

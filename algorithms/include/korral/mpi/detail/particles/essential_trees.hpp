@@ -1,6 +1,8 @@
-// Each rank sends each other the part of its tree that the other's bodies could open, and then
-// walks its own tree and those that it got as one. Warren and Salmon, "Astrophysical N-body
-// simulations using hierarchical tree data structures", 1992.
+// Distributed tree forces, by locally essential trees. Each rank sends each other the part of its
+// tree that the other's bodies could open, and then walks its own tree and those that it got as
+// one.
+// Warren and Salmon, "Astrophysical N-body simulations using hierarchical tree data structures",
+// 1992.
 #pragma once
 
 #include <korral/mpi/detail/particles/body_blocks.hpp>

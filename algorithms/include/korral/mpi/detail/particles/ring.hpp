@@ -1,6 +1,7 @@
-// Direct summation round a ring. The bodies are first evened out. Each block then travels half way
-// round, since a meeting gives the forces on both blocks, and the visitor's go straight home. Both
-// move while the next meeting is worked out.
+// Distributed direct forces, by passing blocks of bodies round a ring of ranks. The bodies are
+// first evened out. Each block travels only half way round, since one evaluation gives the forces
+// on both blocks; the visiting block's are sent straight to its owner. Messages overlap the next
+// evaluation.
 #pragma once
 
 #include <korral/mpi/detail/particles/block_forces.hpp>
@@ -53,7 +54,7 @@ void sum_round_ring(Exec const& exec, Communicator const& ranks, ForceProblem<T>
   BodyBlock<T> const host{own.bodies, scratch.template take<Four>(exec, own.count), own.count};
   Units<T> const* const units = upload(exec, std::vector{Units<T>(system.largest)}, scratch);
 
-  int const meetings = ring.size() / 2;
+  int const evaluations = ring.size() / 2;
   auto const interact = [&](int step) {
     if (step == 0)
       return sum_directly(exec, own.forces_from(own, system.wants_potentials, problem.options),
@@ -72,8 +73,8 @@ void sum_round_ring(Exec const& exec, Communicator const& ranks, ForceProblem<T>
 
   Exchanges<Exec> exchange(exec, ranks, 4 * most * Index{sizeof(Four)});
   ranks.impl_check();
-  for (int step = 0; step <= meetings + 1; ++step, visitors.flip(), reactions.flip()) {
-    if (step < meetings)
+  for (int step = 0; step <= evaluations + 1; ++step, visitors.flip(), reactions.flip()) {
+    if (step < evaluations)
       ring.pass(step, step == 0 ? own.bodies : visitors.current, visitors.spare, exchange.list);
     if (step > 1) {
       exchange.list.sends.push_back(
@@ -81,7 +82,7 @@ void sum_round_ring(Exec const& exec, Communicator const& ranks, ForceProblem<T>
       exchange.list.receives.push_back(Message::of(ring.ahead(1 - step), returned, own.count));
     }
     exchange.start();
-    if (step <= meetings) exchange.compute([&] { interact(step); });
+    if (step <= evaluations) exchange.compute([&] { interact(step); });
     exchange.finish();
     if (step > 1) exchange.compute([&] { add_fields(exec, own, returned); });
   }

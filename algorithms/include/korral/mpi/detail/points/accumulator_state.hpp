@@ -1,6 +1,6 @@
-// Decimation across ranks by totals. Each rank first reduces its own points to a point and totals
-// for each cell, as an accumulator does. Those go to the rank that owns the cell's range, which
-// holds them in the order of the ranks and folds them once more.
+// Distributed decimation by partial totals. Each rank first reduces its own points to a point and
+// totals for each cell, as an accumulator does. Those go to the rank that owns the cell's range,
+// which merges them in the order of the ranks.
 #pragma once
 
 #include <korral/mpi/detail/common/send_plan.hpp>
@@ -62,7 +62,7 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> cut_cells(Exec const& exec, Communicator
   return starts;
 }
 
-/// LabelCount go with their rows, and name them anew.
+/// Sends label counts to each cell's owner, and renumbers their rows.
 template <class Exec, class View>
 KORRAL_HOLDS_LAMBDAS View send_label_counts(Exec const& exec, Communicator const& ranks,
                                             Routing const& rows, View const& label_counts,

@@ -1,6 +1,6 @@
-// A cell's totals are several times the size of a point. So where a rank has few points in each
-// cell, the points themselves go to the owners of their cells' ranges. They arrive in the order of
-// their numbers, and each owner decimates them as one node would.
+// Distributed decimation by migrating the points to the ranks that own their cells. It serves where
+// cells have few points, since a cell's totals are several times the size of a point. The points
+// arrive in the order of their numbers, and each owner decimates them as one node would.
 #pragma once
 
 #include <korral/core/detail/support/random.hpp>
@@ -118,7 +118,8 @@ KORRAL_HOLDS_LAMBDAS std::optional<PointMigration> migrate_points(Exec const& ex
   return PointMigration{plan, own.size(), {total - all.kept - all.cropped, all.cropped, 0}};
 }
 
-/// Turns the results for the lent points, which gave `rows` rows, into those for this rank's own.
+/// Turns the results for the migrated points, which gave `rows` rows, into those for this rank's
+/// own.
 template <class Exec>
 KORRAL_HOLDS_LAMBDAS void return_results(Exec const& exec, Communicator const& ranks,
                                          PointMigration const& migration, Index rows,

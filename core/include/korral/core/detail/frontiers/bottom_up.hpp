@@ -8,8 +8,9 @@
 
 namespace korral::detail {
 
-/// Writes to `after` the indices of `before`, and each other i for which judge(i) says so; adds the
-/// number of counted ones to `added`. On a CPU, judge.prepare(i) comes a while before judge(i).
+/// Copies the visited set `before` to `after`, and adds each other vertex that test(v) finds
+/// reached or isolated. It counts the reached ones in `added`. A CPU calls test.prefetch(v) shortly
+/// before.
 template <class Exec, class Test>
 void bottom_up_step(std::string const& label, Exec const& exec, Index words, Bitmap before,
                     Bitmap after, Test const& test, Index* added) {

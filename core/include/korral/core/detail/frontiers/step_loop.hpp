@@ -16,14 +16,14 @@
 
 namespace korral::detail {
 
-/// Three states take turns: a step reads one, gathers into the next, and clears the third.
+/// Three states rotate: a step reads one, accumulates into the next, and clears the third.
 template <class Id, class State, class Exec>
 class StepLoop {
  public:
   StepLoop(Exec const& exec, Scratch<Exec>& scratch)
       : states_(scratch.template take<State>(exec, 3)) {}
 
-  /// The state before the first step, in the memory of `exec`, for other kernels to gather into.
+  /// The state before the first step, in the memory of `exec`, for other kernels to fill in.
   State* first() const { return states_; }
 
   void reset(std::string const& label, Exec const& exec, State const& state) const {
@@ -105,15 +105,15 @@ class StepLoop {
   template <class Step>
   static State run_on_threads(std::string const& label, Exec const& exec, Turn<Step> turn) {
     auto const goes_on = [&] { return !turn.step.stops_at(turn.now()); };
-    auto const shares = [&] { return cpu_chunk_count(exec, turn.step.work(turn.now())); };
-    // Shares add to the next list in the order in which they finish. If each takes the same place
-    // in the next step, it finds its data in its own cache.
+    auto const chunks = [&] { return cpu_chunk_count(exec, turn.step.work(turn.now())); };
+    // Chunks append to the next frontier in the order in which they finish. If each takes the same
+    // place in the next step, it finds its data in its own cache.
     std::vector<Index> places;
     for (exec.fence(label); goes_on(); exec.fence(label)) {
-      Index const count = shares();
+      Index const count = chunks();
       if (count == 1) {
         for_each_chunk_and_wait(label, exec, 1, [&](Index) {
-          for (; goes_on() && shares() == 1; turn.pass()) turn(CpuWorker<Id>(0, 1));
+          for (; goes_on() && chunks() == 1; turn.pass()) turn(CpuWorker<Id>(0, 1));
         });
         continue;
       }
@@ -122,9 +122,9 @@ class StepLoop {
         std::iota(places.begin(), places.end(), 0);
       }
       Index finished = 0;
-      for_each_chunk_and_wait(label, exec, count, [&](Index share) {
-        turn(CpuWorker<Id>(places[share], count));
-        places[share] = Kokkos::atomic_fetch_add(&finished, 1);
+      for_each_chunk_and_wait(label, exec, count, [&](Index chunk) {
+        turn(CpuWorker<Id>(places[chunk], count));
+        places[chunk] = Kokkos::atomic_fetch_add(&finished, 1);
       });
       turn.pass();
     }

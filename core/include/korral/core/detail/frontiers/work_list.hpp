@@ -1,5 +1,6 @@
-// A list of segments whose items are still to be visited. A long segment is also listed as pieces
-// when it is added, so that one launch can share out any list evenly, without a scan before it.
+// A traversal's frontier: a list of CSR rows (segments) whose arcs (items) are still to be
+// followed. A long row is also listed as pieces when it is added, so that one launch can balance
+// any frontier over the threads, without a prefix sum before it.
 #pragma once
 
 #include <korral/core/detail/support/arithmetic.hpp>
@@ -92,7 +93,7 @@ struct WorkList {
   }
 };
 
-/// Where a visit sends the segment that it found.
+/// Which queue a visit puts the vertex in that it found.
 enum class Destination : std::uint8_t { none = 0, frontier = 1, deferred = 2 };
 
 KOKKOS_INLINE_FUNCTION constexpr Destination enqueue_if(bool wanted) {

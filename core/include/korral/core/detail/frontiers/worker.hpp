@@ -33,9 +33,9 @@ void run_workers(std::string const& label, Exec const& exec, Index items, Body c
     backend::for_each_team<typename Kernel::Worker::Shared>(label, exec, teams,
                                                             Kernel{body, static_cast<int>(teams)});
   } else {
-    Index const shares = cpu_chunk_count(exec, items);
-    for_each_chunk_and_wait(label, exec, shares,
-                            [&](Index share) { body(CpuWorker<Id>(share, shares)); });
+    Index const chunks = cpu_chunk_count(exec, items);
+    for_each_chunk_and_wait(label, exec, chunks,
+                            [&](Index chunk) { body(CpuWorker<Id>(chunk, chunks)); });
   }
 }
 

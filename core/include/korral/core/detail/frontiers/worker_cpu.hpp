@@ -1,6 +1,5 @@
-// The CPU's side of step_loop.hpp. A thread tests a block of items for those that a visit wants. It
-// then fetches what those will write before it takes any, since an atomic waits for every store
-// before it.
+// The CPU schedule of the top-down step. A thread first tests a block of arcs, then prefetches for
+// those that passed, and only then visits them, since an atomic waits for every store before it.
 #pragma once
 
 #include <algorithm>
@@ -14,9 +13,9 @@ namespace korral::detail {
 template <class Id>
 class CpuWorker {
  public:
-  CpuWorker(Index share, Index shares) : share_(share), shares_(shares) {}
+  CpuWorker(Index chunk, Index chunks) : chunk_(chunk), chunks_(chunks) {}
 
-  bool is_leader() const { return share_ == 0; }
+  bool is_leader() const { return chunk_ == 0; }
 
   template <class Body>
   void for_each(Index count, Body const& body) const {
@@ -133,21 +132,21 @@ class CpuWorker {
     Id for_deferred_[capacity];
   };
 
-  Index first_of(Index count) const { return shares_ == 1 ? 0 : count * share_ / shares_; }
-  Index end_of(Index count) const { return shares_ == 1 ? count : count * (share_ + 1) / shares_; }
+  Index first_of(Index count) const { return chunks_ == 1 ? 0 : count * chunk_ / chunks_; }
+  Index end_of(Index count) const { return chunks_ == 1 ? count : count * (chunk_ + 1) / chunks_; }
 
-  Index share_;
-  Index shares_;
+  Index chunk_;
+  Index chunks_;
 };
 
-/// Into how many shares a CPU cuts this much work: one for each thread that it keeps busy, or
+/// Into how many chunks a CPU cuts this much work: one for each thread that it keeps busy, or
 /// several.
 template <class Exec>
 Index cpu_chunk_count(Exec const& exec, Index items) {
-  constexpr Index items_in_a_share = 1 << 14;
+  constexpr Index items_in_a_chunk = 1 << 14;
   constexpr Index light_items_in_one = 12;  // Each is a scattered access.
   Index const threads = backend::worker_count(exec, light_items_in_one * items);
-  return threads == 1 ? 1 : threads * std::clamp<Index>(items / threads / items_in_a_share, 1, 64);
+  return threads == 1 ? 1 : threads * std::clamp<Index>(items / threads / items_in_a_chunk, 1, 64);
 }
 
 /// For a `body` that refers to its caller's local variables.

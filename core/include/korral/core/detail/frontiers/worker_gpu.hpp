@@ -1,6 +1,7 @@
-// The GPU's side of step_loop.hpp. A team takes a tile of segments, or one piece, scans their
-// lengths, and gives each thread every `size`th item. What it finds waits in shared memory, and is
-// added to the lists with one atomic for thousands.
+// The GPU schedule of the top-down step. A team takes a tile of the frontier, or one piece of a
+// long row, computes a prefix sum of the degrees, and deals the arcs out to its threads. The
+// vertices that it finds wait in shared memory, and join the next frontier with one atomic for
+// thousands.
 // Merrill, Garland and Grimshaw, "Scalable GPU graph traversal", 2012.
 #pragma once
 
@@ -20,7 +21,7 @@ class GpuWorker {
 
  public:
   struct Shared {
-    Id found[capacity];  ///< For the list from the front, and to be set aside from the back.
+    Id found[capacity];  ///< The frontier's from the front, and the deferred from the back.
     Id owners[size];
     Index shifts[size];  ///< From an item's place in the tile to its number.
     int ends[size];

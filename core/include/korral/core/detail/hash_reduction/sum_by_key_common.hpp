@@ -1,4 +1,4 @@
-// What the schedules of sum_by_key share.
+// The arguments of sum_by_key's two schedules, and the compaction of their results.
 #pragma once
 
 #include <optional>

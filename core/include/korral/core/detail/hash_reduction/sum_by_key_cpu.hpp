@@ -1,4 +1,4 @@
-// The CPU's schedule of sum_by_key. Each thread has tables of its own, so none needs an atomic.
+// The CPU schedule of sum_by_key. Each thread has tables of its own, so none needs an atomic.
 #pragma once
 
 #include <bit>

@@ -1,4 +1,4 @@
-// The GPU's schedule of sum_by_key. A team keeps its table in shared memory, and adds with atomics.
+// The GPU schedule of sum_by_key. A team keeps its table in shared memory, and adds with atomics.
 #pragma once
 
 #include <korral/core/detail/hash_reduction/sum_by_key_common.hpp>
@@ -110,7 +110,7 @@ Index sum_dense_gpu(std::string const& label, Exec const& exec, Problem const& p
   return gather_table(label, exec, problem, kernel.totals, outputs, scratch);
 }
 
-/// A team takes a bucket, and reads it once more for each tableful of its keys.
+/// A team takes a bucket, and reads it again each time that its keys fill the table.
 template <class Exec, class Problem>
 struct SumBucketsGpu {
   using Team = backend::Team<Exec>;

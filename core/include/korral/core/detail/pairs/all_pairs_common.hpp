@@ -1,4 +1,4 @@
-// What the two schedules of all_pairs share.
+// The description of a pair problem, which all_pairs gives to its two schedules.
 #pragma once
 
 #include <korral/core/backend/traits.hpp>

@@ -1,5 +1,5 @@
 // The CPU schedule of all_pairs. Each SIMD lane holds a target and each source is broadcast to all
-// of them. Where the pair function can serve both sides at once, all_pairs_mutual.hpp does most of
+// of them. Where the pair function can serve both sides at once, mutual_pairs_cpu.hpp does most of
 // the work, and this sums what it leaves.
 #pragma once
 

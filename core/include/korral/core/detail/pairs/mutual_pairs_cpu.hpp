@@ -1,6 +1,7 @@
-// Evaluates each pair once for both of its members, on a CPU. The set is cut into tiles, which meet
-// in a round robin: in a round each tile has one partner, so no two threads write to one sum, and
-// the order of the additions is fixed. Pairs within a tile, and the last few items, are left out.
+// The CPU schedule of all_pairs under Newton's third law: each pair is evaluated once, for both of
+// its members. The set is cut into tiles, which are paired in a round robin. In a round each tile
+// has one partner, so no two threads write to one sum, and the order of the additions is fixed.
+// Pairs within a tile, and the last few items, are left to all_pairs_cpu.hpp.
 #pragma once
 
 #include <korral/core/backend/launch.hpp>
@@ -20,14 +21,14 @@ struct MutualPairsCpu {
   /// The broadcast items whose sums are kept as vectors at one time, in the first-level cache.
   static constexpr int batch = 64;
 
-  /// `width` items, as they are when they take the lanes.
+  /// `width` items, one in each SIMD lane.
   struct Group {
     typename Vectors::Targets targets;
     typename Vectors::Sources sources;
     typename Vectors::Sums sums;
   };
 
-  /// An item, as it is when it is broadcast.
+  /// An item that is broadcast to all lanes.
   struct Single {
     typename Problem::Target target;
     Sum sum;

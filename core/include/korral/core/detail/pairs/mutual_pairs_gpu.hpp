@@ -1,7 +1,7 @@
-// Evaluates each pair once for both of its members, on a GPU. A group of lanes holds one tile in
-// registers and meets another. Its lanes take that tile's items in rotation, and hand each item's
-// sum on to the lane that takes it next. Every meeting writes sums of its own, which a second
-// kernel adds in a fixed order.
+// The GPU schedule of all_pairs under Newton's third law: each pair is evaluated once, for both of
+// its members. A warp keeps one tile in registers and pairs it with another. Its lanes take that
+// tile's items in rotation, and shuffle each item's sum on to the next lane. Every pair of tiles
+// writes sums of its own, which a second kernel adds in a fixed order.
 #pragma once
 
 #include <korral/core/backend/team.hpp>
@@ -26,15 +26,15 @@ struct MutualPairsGpu {
   Problem problem;
   Source const* sources;
   Index tiles;
-  Index first_round;  ///< In round r, each tile meets the one r places on.
-  Sum* sums;          ///< For each round of the launch, the holders' and then the others'.
+  Index first_round;  ///< In round r, each tile is paired with the one r places on.
+  Sum* sums;          ///< For each round of the launch, the first tiles' and then their partners'.
 
   KOKKOS_FUNCTION void operator()(WholeWarp<Exec> const& group) const {
     Index const own = group.index() % tiles;
     Index const round = first_round + group.index() / tiles;
     Index const other = (own + round) % tiles;
     Sum* const out = sums + 2 * (round - first_round) * tiles * tile;
-    // A tile that meets itself, or one that also meets it in this round, keeps only its own sums.
+    // A tile that is paired with itself, or twice with one partner, keeps only its own sums.
     bool const one_sided = round == 0 || 2 * round == tiles;
     if (one_sided || own == tiles - 1 || other == tiles - 1) {
       interact<true>(group, own * tile, other * tile, one_sided, out);
@@ -83,7 +83,7 @@ struct MutualPairsGpu {
   }
 };
 
-/// With fewer items than this, the meetings are too few to fill the device.
+/// With fewer items than this, the pairs of tiles are too few to fill the device.
 inline constexpr Index mutual_pairs_gpu_threshold = 1 << 15;
 
 template <class Exec, class Problem, class Store>

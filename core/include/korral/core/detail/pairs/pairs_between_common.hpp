@@ -8,7 +8,8 @@ namespace korral::detail {
 /// Each set's size must be a multiple of this.
 inline constexpr Index pair_set_multiple = 512;
 
-/// In round r, tile a of the first set meets tile (a + r) % rounds() of the second, if both exist.
+/// In round r, tile a of the first set pairs with tile (a + r) % rounds() of the second, if both
+/// exist.
 struct TileRounds {
   Index first_tiles;
   Index second_tiles;

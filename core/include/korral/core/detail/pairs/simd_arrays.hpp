@@ -1,4 +1,4 @@
-// A pair problem's arrays, with a SIMD vector in the place of each number.
+// Loads a pair problem's targets into SIMD vectors, for the CPU schedules.
 #pragma once
 
 #include <utility>

@@ -1,4 +1,4 @@
-// The types in which the primitives accumulate, and the operators that make a scan respect runs.
+// The types in which the primitives accumulate, and the operators of segmented scans.
 #pragma once
 
 #include <korral/core/backend/traits.hpp>
@@ -28,7 +28,7 @@ using RunningType = std::conditional_t<std::is_same_v<T, float> && std::is_same_
                                            !backend::Traits<Exec>::uses_teams,
                                        double, T>;
 
-/// The fold of a stretch of items since its last boundary, and whether it had a boundary.
+/// The total of a range since its last segment boundary, and whether it had one.
 template <class T>
 struct SegmentedValue {
   T value{};
@@ -84,7 +84,7 @@ struct BeginsRun {
   }
 };
 
-/// Makes a fold's state from item i and whether it begins a run.
+/// Makes a segmented scan's input from item i and whether it begins a run.
 template <class State, class Read, class Begins>
 struct ReadRun {
   Read read;

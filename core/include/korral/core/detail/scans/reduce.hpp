@@ -38,7 +38,7 @@ struct WriteTotal {
   KOKKOS_FUNCTION void operator()(Index /*only*/) const { *result = static_cast<Result>(init); }
 };
 
-/// Without `totals`, the share is the only one.
+/// Without `totals`, there is only one part, whose total is the result.
 template <class T, class Op, class Result>
 struct WritePartial {
   T* totals;
@@ -60,7 +60,7 @@ void reduce_parts(std::string const& label, Exec const& exec, Index count, Index
   }
 }
 
-/// Writes the fold of `init` and load(0), ..., load(count - 1) to `result`, in the memory of
+/// Writes the total of `init` and load(0), ..., load(count - 1) to `result`, in the memory of
 /// `exec`.
 template <class T, class Exec, class Load, class Op, class Result>
 void reduce_indices(std::string const& label, Exec const& exec, Index count, T const& init,

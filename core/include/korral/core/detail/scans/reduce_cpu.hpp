@@ -9,7 +9,7 @@
 
 namespace korral::detail {
 
-/// Folds load(i) over the non-empty range [begin, end), in order. Folding block by block keeps a
+/// Reduces load(i) over the non-empty range [begin, end), in order. Going block by block keeps a
 /// long floating-point sum accurate.
 template <class T, class Load, class Op>
 T reduce_range(Index begin, Index end, Load const& load, Op const& op) {

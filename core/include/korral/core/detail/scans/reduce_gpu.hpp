@@ -8,7 +8,7 @@
 
 namespace korral::detail {
 
-/// Team t folds tiles t, t + teams, ... and passes its total to finish(t, total).
+/// Team t reduces tiles t, t + teams, ... and passes its total to finish(t, total).
 template <class T, class Exec, class Load, class Op, class Finish>
 struct ReduceTilesGpu {
   using Team = backend::Team<Exec>;

@@ -1,5 +1,5 @@
-// The GPU's schedule for reducing each run, which reads the values once and still in a fixed order.
-// A first pass counts each chunk's runs from the keys alone. A second finishes the runs that begin
+// The GPU schedule of reduce_by_key, which reads the values once and still in a fixed order. A
+// first pass counts each chunk's runs from the keys alone. A second finishes the runs that begin
 // and end within a chunk, and a scan over the chunks those that cross.
 #pragma once
 
@@ -10,7 +10,7 @@ namespace korral::detail {
 template <class T>
 struct ChunkOfRuns {
   bool has_head;  ///< Whether its first item goes on with an earlier run.
-  T head;         ///< The fold of the items before its first run.
+  T head;         ///< The total of the items before its first run.
   CountedValue<T> tail;
 };
 

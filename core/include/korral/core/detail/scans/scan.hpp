@@ -11,7 +11,7 @@
 
 namespace korral::detail {
 
-/// Calls emit(i, before, through) for each i in [0, count), with the folds of load(0), ... up to
+/// Calls emit(i, before, through) for each i in [0, count), with the totals of load(0), ... up to
 /// i - 1 and up to i; `before` is T{} at 0. `op` need only be associative. load(i) may be called
 /// twice, but never after emit(i).
 template <class T, class Exec, class Load, class Op, class Emit>

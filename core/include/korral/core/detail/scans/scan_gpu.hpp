@@ -22,7 +22,7 @@ class TileScanner {
   KOKKOS_FUNCTION TileScanner(Team const& team, Shared& shared, Op const& op)
       : team_(team), shared_(shared), op_(op) {}
 
-  /// The fold of everything fed so far.
+  /// The total of everything fed so far.
   KOKKOS_FUNCTION T const& total() const { return total_; }
 
   /// Continues the scan over load(i) for i in [begin, end), calling emit(i, before, through).

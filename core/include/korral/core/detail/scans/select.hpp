@@ -1,4 +1,4 @@
-// A selection that keeps the order, as a scan of the items that are kept.
+// Stream compaction: a prefix sum over the kept items gives each its place in the output.
 #pragma once
 
 #include <korral/core/detail/scans/scan.hpp>

@@ -1,6 +1,6 @@
-// Load balancing over segments of any lengths. The items and the ends of the segments are merged
-// into one path, which is cut into equal tiles: a long segment spreads over many tiles, and a run
-// of empty ones costs a step each.
+// Merge-path load balancing, for work on CSR rows (segments) of any lengths. The items and the ends
+// of the segments are merged into one path, which is cut into equal tiles: a long segment spreads
+// over many tiles, and a run of empty ones costs a step each.
 // Merrill and Garland, "Merge-based parallel sparse matrix-vector multiplication", 2016.
 #pragma once
 

@@ -9,7 +9,7 @@
 
 namespace korral::detail {
 
-/// Calls store(s, total) for each segment s in [0, segments), with the fold, in order, of
+/// Calls store(s, total) for each segment s in [0, segments), with the total, in order, of
 /// value(s, i) over i in [offset(s), offset(s + 1)). `most_items` bounds the items of all segments.
 /// value may be called more than once for an item.
 template <class Options = SegmentOptions, class T, class Exec, class Offset, class Value, class Op,

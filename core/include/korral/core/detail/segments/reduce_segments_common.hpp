@@ -1,4 +1,4 @@
-// What the two schedules of reduce_segments.hpp share, and the CPU's walk of a tile.
+// The options of reduce_segments, and the arguments that its two schedules share.
 #pragma once
 
 #include <korral/core/detail/scans/operators.hpp>

@@ -1,5 +1,5 @@
-// The GPU's schedule of reduce_segments.hpp: a team takes a tile, and each thread as many of its
-// steps, or where all its segments are short, some of those.
+// The GPU schedule of reduce_segments: a team takes a merge-path tile, and each thread an equal
+// number of its steps. Where all of a tile's segments are short, a thread may take whole ones.
 #pragma once
 
 #include <korral/core/detail/segments/reduce_segments_common.hpp>

@@ -1,4 +1,4 @@
-// What the primitives read and write: Views and lazy sequences, behind one interface. A sequence
+// Wraps Views and lazy sequences in one interface, which the primitives read and write. A sequence
 // has size(), operator[], the types `reference` and `value_type`, and for_each_view(f).
 #pragma once
 

@@ -1,4 +1,4 @@
-// What the radix sorts share.
+// The double buffers of the radix sorts, and the mapping of numbers to bits that order alike.
 #pragma once
 
 #include <type_traits>
@@ -10,7 +10,7 @@
 
 namespace korral::detail {
 
-/// An array, or a table, and as much room again. A sort may leave its result in either, and swaps
+/// An array, or a table, and a spare one as large. A sort may leave its result in either, and swaps
 /// them to match.
 template <class T>
 struct Buffers {

@@ -1,6 +1,6 @@
-// The CPU's radix sort. All threads split the keys by their top digit; each bucket is then sorted
-// by one thread, which splits it further until it fits the cache and finishes it from the lowest
-// digit up. Most passes therefore never touch main memory.
+// The CPU schedule of radix_sort. All threads split the keys by their top digit; each bucket is
+// then sorted by one thread, which splits it further until it fits the cache and finishes it from
+// the lowest digit up. Most passes therefore never touch main memory.
 #pragma once
 
 #include <algorithm>

@@ -1,8 +1,8 @@
-// The pure-Kokkos radix sort for GPUs, from the lowest digit up. For each digit, every team counts
-// its chunk, a scan turns the counts into places, and the team sorts each of its tiles in fast
-// memory so that it writes runs. Each thread has counters of its own, so ranking needs no lane
-// votes. Satish, Harris and Garland, "Designing efficient sorting algorithms for manycore GPUs",
-// 2009.
+// The GPU schedule of radix_sort, in pure Kokkos, from the lowest digit up. For each digit, every
+// team makes a histogram of its chunk, a prefix sum turns those into offsets, and the team sorts
+// each tile in shared memory so that its stores coalesce. Each thread has counters of its own, so
+// ranking needs no warp votes.
+// Satish, Harris and Garland, "Designing efficient sorting algorithms for manycore GPUs", 2009.
 #pragma once
 
 #include <korral/core/detail/scans/scan.hpp>

@@ -1,4 +1,4 @@
-// What a sort moves: rows that are spread over several arrays. The caller's arrays and their spare
+// A structure of arrays whose rows the sorts move together. The caller's arrays and their spare
 // copies have one type, so a sort can pass the rows back and forth between them.
 #pragma once
 

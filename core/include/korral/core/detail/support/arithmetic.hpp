@@ -1,3 +1,4 @@
+// Small integer helpers for kernels: rounding, even partitions, bit counts and binary search.
 #pragma once
 
 #include <bit>

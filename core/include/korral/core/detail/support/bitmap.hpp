@@ -1,4 +1,4 @@
-// A set of indices, a bit each.
+// A bitmap with atomic insertion, such as a search's set of visited vertices.
 #pragma once
 
 #include <korral/core/backend/memory.hpp>

@@ -1,3 +1,4 @@
+// A block of flags that lets CPU schedules filter items without branches.
 #pragma once
 
 #include <bit>

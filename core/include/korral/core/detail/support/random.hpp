@@ -1,3 +1,4 @@
+// Counter-based random numbers, for the generators and for shuffled loops.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// What the two schedules of tree_walk.hpp share: the tree, and the walk itself.
+// The tree's cells and the stackless traversal, which the two schedules of walk_tree share.
 #pragma once
 
 #include <korral/core/detail/pairs/all_pairs_common.hpp>

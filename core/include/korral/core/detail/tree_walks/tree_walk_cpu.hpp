@@ -1,4 +1,4 @@
-// The CPU's schedule of the tree walk: a thread holds a whole group, in several vectors.
+// The CPU schedule of walk_tree: a thread takes one group of targets, in several SIMD vectors.
 #pragma once
 
 #include <korral/core/detail/pairs/simd_arrays.hpp>

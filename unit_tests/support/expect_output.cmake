@@ -1,0 +1,17 @@
+# cmake -DEXPECTED=REGEX -P expect_output.cmake -- COMMAND...
+# Passes if the command succeeds and prints that. CTest's own regular expressions ignore the status.
+set(command "")
+math(EXPR last "${CMAKE_ARGC} - 1")
+foreach(k RANGE ${last})
+  if(after_dashes)
+    list(APPEND command "${CMAKE_ARGV${k}}")
+  elseif(CMAKE_ARGV${k} STREQUAL "--")
+    set(after_dashes ON)
+  endif()
+endforeach()
+execute_process(COMMAND ${command} RESULT_VARIABLE status OUTPUT_VARIABLE output)
+if(NOT status EQUAL 0)
+  message(FATAL_ERROR "It ended with status ${status}, after:\n${output}")
+elseif(NOT output MATCHES "${EXPECTED}")
+  message(FATAL_ERROR "It printed:\n${output}\nand not:\n${EXPECTED}")
+endif()
