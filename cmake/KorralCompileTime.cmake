@@ -39,8 +39,8 @@ endfunction()
 korral_add_precompiled(standard)
 korral_add_precompiled(kokkos HEADERS <Kokkos_Core.hpp> <Kokkos_SIMD.hpp> LIBRARIES Kokkos::kokkos)
 
-# For tests and examples, whose time is mostly their compilation. The library keeps the build's level.
-set(KORRAL_QUICK_OPTIONS -O1)
+# For tests, examples and flag parsing, whose time is mostly their compilation. The library keeps -O3.
+set(KORRAL_QUICK_OPTIONS $<$<CONFIG:Release>:-O1>)
 if(KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|HIP|SYCL)$")
   set(KORRAL_QUICK_OPTIONS "")
 endif()

@@ -91,7 +91,12 @@ if(KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|OPENMP)$")
   target_compile_definitions(korral_test_twins PRIVATE KORRAL_PURE_KOKKOS KORRAL_IMPL_HOST_TEAM_SIZE=2)
   set_target_properties(korral_test_twins PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   # Teams of two have tiny tiles, so they need more scratch than a GPU, and are slow on large clouds.
-  add_test(NAME twins COMMAND korral_test_twins --gtest_filter=-*BytesOfScratch*:DecimateAccuracy.*)
+  set(left_out *BytesOfScratch*:DecimateAccuracy.*)
+  if(KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP" AND NOT KORRAL_FULL_TESTS)
+    # These spend half a minute in barriers, and shorter tests run the same schedules.
+    string(APPEND left_out :PageRank.MatchesTheReferenceAndRepeats:Triangles.MatchTheReference)
+  endif()
+  add_test(NAME twins COMMAND korral_test_twins --gtest_filter=-${left_out})
   korral_use_threads(twins 2)
 endif()
 

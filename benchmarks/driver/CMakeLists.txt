@@ -15,6 +15,7 @@ add_library(
   points/cloud_input.cpp
   points/cloud_output.cpp)
 korral_configure_target(korral_driver_host)
+set_source_files_properties(command_line.cpp common/summary.cpp PROPERTIES COMPILE_OPTIONS "${KORRAL_QUICK_OPTIONS}")
 target_include_directories(korral_driver_host PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(korral_driver_host PUBLIC KORRAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(korral_driver_host PUBLIC korral::io

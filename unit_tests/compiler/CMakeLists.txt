@@ -17,5 +17,6 @@ ${OpenMP_CXX_FLAGS}
 foreach(name IN ITEMS compile_errors headers_alone)
   korral_add_python_test(${name} compiler/test_${name}.py "KORRAL_COMPILER=${CMAKE_CXX_COMPILER}"
                          "KORRAL_FLAGS=${flags}" "KORRAL_HAS_MPI=$<BOOL:${KORRAL_HAS_MPI}>")
-  set_tests_properties(${name} PROPERTIES LABELS compiler PROCESSORS 2)
+  set_tests_properties(${name} PROPERTIES LABELS compiler)
+  korral_share_cores(${name})
 endforeach()

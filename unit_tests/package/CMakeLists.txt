@@ -12,7 +12,8 @@ foreach(way IN LISTS ways)
     ${name} package/test_package.py "KORRAL_BUILD=${PROJECT_BINARY_DIR}" "KORRAL_SETTINGS=${settings}"
     "KORRAL_WAY=${way}" "KORRAL_HAS_MPI=$<BOOL:${KORRAL_HAS_MPI}>" "CMAKE=${CMAKE_COMMAND}"
     "CPACK=${CMAKE_CPACK_COMMAND}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
-  set_tests_properties(${name} PROPERTIES LABELS package PROCESSORS 2 RESOURCE_LOCK build_tree TIMEOUT 3600)
+  set_tests_properties(${name} PROPERTIES LABELS package RESOURCE_LOCK build_tree TIMEOUT 3600)
+  korral_share_cores(${name})
 endforeach()
 
 # So that the linter sees the README's program.

@@ -19,6 +19,11 @@ function(korral_use_threads name threads)
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=${threads} OMP_PROC_BIND=false)
 endfunction()
 
+# For a long test that often leaves a core idle: it starts early, and another runs beside it.
+function(korral_share_cores name)
+  set_tests_properties(${name} PROPERTIES PROCESSORS 1 COST 100)
+endfunction()
+
 # Five threads are more than a small machine has cores, and divide nothing evenly.
 function(korral_add_threaded_test name)
   if(NOT KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP")

@@ -44,7 +44,7 @@ void all_pairs(std::string const& label, Exec const& exec, Index targets, Index 
         return detail::mutual_pairs_gpu(label, exec, problem, store, workspace);
       }
     }
-    if constexpr (backend::Traits<Exec>::uses_teams) {
+    if constexpr (backend::uses_teams<Exec>) {
       detail::all_pairs_gpu(label, exec, problem, store, workspace);
     } else {
       detail::all_pairs_cpu(label, exec, problem, store, workspace);

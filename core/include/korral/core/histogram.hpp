@@ -114,7 +114,7 @@ void histogram(Exec const& exec, Samples const& samples, Counts const& counts,
 
     using Kernel = detail::CountBins<Exec, detail::SequenceOf<Samples>>;
     Index const fewest_shares = (in.size() >> 31) + 1;  // So that no private count overflows.
-    if constexpr (backend::Traits<Exec>::uses_teams) {
+    if constexpr (backend::uses_teams<Exec>) {
       Index const shares =
           std::max(fewest_shares, std::min(in.size() / 4096, backend::resident_teams(exec)));
       backend::for_each_team<typename Kernel::Shared>(name + "::count", exec, shares,

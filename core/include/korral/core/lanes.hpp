@@ -8,7 +8,7 @@ namespace korral {
 /// How many values of `T` (float or double) `all_pairs` computes at once in a thread of `Exec`.
 template <class T, class Exec = DefaultExecutionSpace>
 inline constexpr int simd_width =
-    backend::Traits<Exec>::uses_teams ? 1 : backend::lane_count<backend::Lanes<T>>();
+    backend::uses_teams<Exec> ? 1 : backend::lane_count<backend::Lanes<T>>();
 
 /// 1/sqrt(x), with a relative error of at most 4 epsilons for a positive, normal, finite x. At 0
 /// the result is infinite or NaN.

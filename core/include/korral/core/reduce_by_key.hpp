@@ -79,7 +79,7 @@ auto reduce_runs(std::string const& name, Exec const& exec, Keys const& key_sequ
         using Read = ReadAs<SequenceOf<Values>, Sum>;
         EmitRuns<SequenceOf<Keys>, SequenceOf<KeysOutput>, SequenceOf<ValuesOutput>, Count> const
             emit{keys, keys_out, values_out, count};
-        if constexpr (backend::Traits<Exec>::uses_teams) {
+        if constexpr (backend::uses_teams<Exec>) {
           reduce_runs_gpu<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op, emit,
                                scratch);
         } else {

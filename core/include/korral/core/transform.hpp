@@ -43,7 +43,7 @@ template <class Exec, class In, class Out>
 void copy_items(std::string const& label, Exec const& exec, Index count, In const& in,
                 Out const& out) {
   using Kernel = CopyItems<Exec, In, Out>;
-  if constexpr (backend::Traits<Exec>::uses_teams) {
+  if constexpr (backend::uses_teams<Exec>) {
     backend::for_each_team<typename Kernel::Shared>(label, exec, ceil_div(count, Kernel::tile),
                                                     Kernel{in, out, count});
   } else {

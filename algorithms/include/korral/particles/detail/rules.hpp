@@ -38,7 +38,9 @@ using MovableBodies = All<MovingBodies<Exec, Positions, Velocities, Masses>, IsN
 template <class Field, class Positions>
 struct IsExternalField {
   using Position = Vector3<ElementOf<Positions>>;
-  static constexpr bool value = CastsTo<ReturnedBy<Field, Position, double>, Position>;
+  using Result = ReturnedBy<Field, Position, double>;
+  // A number, such as a potential, would cast to a vector along x.
+  static constexpr bool value = CastsTo<Result, Position> && !std::is_arithmetic_v<Result>;
   static_assert(value,
                 "korral::particles::advance: the field must be const, take (position, time), and "
                 "return a korral::Vector3");

@@ -15,8 +15,12 @@ namespace korral::backend {
 /// functor would wait for the one before.
 template <class Policy>
 auto lightweight(Policy const& policy) {
-  return Kokkos::Experimental::require(policy,
-                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  if constexpr (Traits<typename Policy::execution_space>::is_gpu) {
+    return Kokkos::Experimental::require(policy,
+                                         Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  } else {
+    return policy;
+  }
 }
 
 /// Kokkos counts a launch's teams in `int`.

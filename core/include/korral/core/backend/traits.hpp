@@ -19,8 +19,6 @@ struct PortableTraits {
   static constexpr bool is_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
   /// The threads in a team, which CUDA and HIP call a block.
   static constexpr int team_size = is_gpu ? 256 : KORRAL_IMPL_HOST_TEAM_SIZE;
-  /// Whether patterns take their GPU schedule, of teams that share tiles.
-  static constexpr bool uses_teams = team_size > 0;
   /// The lanes that run in lockstep, or 0 where only a running kernel knows, as under SYCL.
   static constexpr int warp_size = 0;
   /// Whether a warp's lanes can exchange registers. Kokkos has no portable call for it.
@@ -63,5 +61,9 @@ struct Traits<Kokkos::Experimental::HPX> : PortableTraits<Kokkos::Experimental::
   static constexpr bool launches_synchronously = false;
 };
 #endif
+
+/// Whether patterns take their GPU schedule, of teams that share tiles.
+template <class Exec>
+inline constexpr bool uses_teams = Traits<Exec>::team_size > 0;
 
 }  // namespace korral::backend

@@ -14,7 +14,7 @@ namespace korral::detail {
 template <class Exec, class Test>
 void bottom_up_step(std::string const& label, Exec const& exec, Index words, Bitmap before,
                     Bitmap after, Test const& test, Index* added) {
-  if constexpr (backend::Traits<Exec>::uses_teams) {
+  if constexpr (backend::uses_teams<Exec>) {
     bottom_up_gpu(label, exec, words, before, after, test, added);
   } else {
     bottom_up_cpu(label, exec, words, before, after, test, added);

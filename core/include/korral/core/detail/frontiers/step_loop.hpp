@@ -36,7 +36,7 @@ class StepLoop {
   template <class Step>
   State run(std::string const& label, Exec const& exec, Step const& step, Index batch = 4) const {
     Turn<Step> turn{states_, 0, step};
-    if constexpr (backend::Traits<Exec>::uses_teams) {
+    if constexpr (backend::uses_teams<Exec>) {
       constexpr Index longest_batch = 128;
       for (;; batch = std::min(2 * batch, longest_batch)) {
         for (Index k = 0; k < batch; ++k, turn.pass()) run_workers<Id>(label, exec, 0, turn);

@@ -27,7 +27,7 @@ Index min_items_per_step(Exec const& exec) {
 /// Calls body(worker) on as many threads as about `items` items of work deserve.
 template <class Id, class Exec, class Body>
 void run_workers(std::string const& label, Exec const& exec, Index items, Body const& body) {
-  if constexpr (backend::Traits<Exec>::uses_teams) {
+  if constexpr (backend::uses_teams<Exec>) {
     using Kernel = WorkerKernelGpu<Id, Exec, Body>;
     Index const teams = backend::resident_teams(exec);
     backend::for_each_team<typename Kernel::Worker::Shared>(label, exec, teams,

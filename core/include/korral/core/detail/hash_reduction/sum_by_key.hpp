@@ -19,7 +19,7 @@ namespace korral::detail {
 template <class Exec, class Problem, class Outputs>
 std::optional<Index> sum_by_key(std::string const& label, Exec const& exec, Problem const& problem,
                                 Outputs const& outputs, Scratch<Exec> scratch) {
-  if constexpr (backend::Traits<Exec>::uses_teams) {
+  if constexpr (backend::uses_teams<Exec>) {
     if (problem.keys <= dense_team_slots)
       return sum_dense_gpu(label, exec, problem, outputs, scratch);
     return sum_buckets_gpu(label, exec, problem, outputs, scratch);

@@ -24,9 +24,8 @@ using SumOf = typename SumType<Value>::type;
 
 /// A CPU thread adds a long stretch one item at a time, which in float would lose its last digits.
 template <class T, class Op, class Exec>
-using RunningType = std::conditional_t<std::is_same_v<T, float> && std::is_same_v<Op, Plus> &&
-                                           !backend::Traits<Exec>::uses_teams,
-                                       double, T>;
+using RunningType = std::conditional_t<
+    std::is_same_v<T, float> && std::is_same_v<Op, Plus> && !backend::uses_teams<Exec>, double, T>;
 
 /// The total of a range since its last segment boundary, and whether it had one.
 template <class T>

@@ -53,7 +53,7 @@ struct WritePartial {
 template <class T, class Exec, class Load, class Op, class Finish>
 void reduce_parts(std::string const& label, Exec const& exec, Index count, Index shares,
                   Load const& load, Op const& op, Finish const& finish) {
-  if constexpr (backend::Traits<Exec>::uses_teams) {
+  if constexpr (backend::uses_teams<Exec>) {
     reduce_gpu<T>(label, exec, count, shares, load, op, finish);
   } else {
     reduce_cpu<T>(label, exec, count, shares, load, op, finish);
@@ -68,7 +68,7 @@ void reduce_indices(std::string const& label, Exec const& exec, Index count, T c
   Index most_shares = exec.concurrency();
   Index shares = backend::worker_count(exec, count);
   WriteTotal<T, Op, Result> const write_total{init, op, result};
-  if constexpr (backend::Traits<Exec>::uses_teams) {
+  if constexpr (backend::uses_teams<Exec>) {
     most_shares = 4 * backend::resident_teams(exec);
     shares = std::min(most_shares, ceil_div(count, ReduceTilesGpu<T, Exec, Load, Op, int>::tile));
   }
@@ -78,7 +78,7 @@ void reduce_indices(std::string const& label, Exec const& exec, Index count, T c
     return;
   }
   // A second launch costs more than one team takes over a few tiles.
-  if (backend::Traits<Exec>::uses_teams && shares <= 4) shares = 1;
+  if (backend::uses_teams<Exec> && shares <= 4) shares = 1;
   reduce_parts<T>(label, exec, count, shares, load, op,
                   WritePartial<T, Op, Result>{shares == 1 ? nullptr : totals, write_total});
   if (shares == 1) return;

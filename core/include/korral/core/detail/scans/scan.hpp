@@ -17,7 +17,7 @@ namespace korral::detail {
 template <class T, class Exec, class Load, class Op, class Emit>
 void scan_indices(std::string const& label, Exec const& exec, Index count, Load const& load,
                   Op const& op, Emit const& emit, Scratch<Exec> scratch) {
-  if constexpr (backend::Traits<Exec>::uses_teams) {
+  if constexpr (backend::uses_teams<Exec>) {
     scan_gpu<T>(label, exec, count, load, op, emit, scratch);
   } else {
     scan_cpu<T>(label, exec, count, load, op, emit, scratch);

@@ -18,7 +18,7 @@ template <class Exec, class Id, class Offset, class Add>
 void intersect_segments(std::string const& label, Exec const& exec, Index segments,
                         Offset const* offsets, Id const* items, Add const& add) {
   Intersections<Id, Offset, Add> const all{segments, offsets, items, add};
-  if constexpr (backend::Traits<Exec>::uses_teams) {
+  if constexpr (backend::uses_teams<Exec>) {
     using Kernel = IntersectSegmentsGpu<Exec, Id, Offset, Add>;
     Index const teams = std::min(segments, 16 * backend::resident_teams(exec));
     backend::for_each_team<typename Kernel::Shared>(label, exec, teams, Kernel{all, teams});

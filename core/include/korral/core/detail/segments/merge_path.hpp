@@ -24,8 +24,7 @@ inline constexpr int path_slack = backend::Traits<Exec>::team_size >= 256 ? 32 :
 /// The steps in a tile, when each thread of a team takes `Steps`.
 template <class Exec, int Steps>
 inline constexpr int path_tile =
-    backend::Traits<Exec>::uses_teams ? Steps * backend::Traits<Exec>::team_size - path_slack<Exec>
-                                      : 8192;
+    backend::uses_teams<Exec> ? Steps * backend::Traits<Exec>::team_size - path_slack<Exec> : 8192;
 
 /// Writes the `tiles` + 1 corners of the tiles. Segment s holds the items [offset(s), offset(s +
 /// 1)). Tiles past the end of the path are empty, so `tiles` may come from an upper bound on the

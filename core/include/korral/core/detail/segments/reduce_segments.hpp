@@ -30,7 +30,7 @@ KORRAL_HOLDS_LAMBDAS void reduce_segments(std::string const& label, Exec const& 
   cut_path(label, exec, segments, offset, tile, tiles, corners);
 
   Reducer const reducer{offset, value, op, identity, store, corners, heads, tails, store_sums};
-  if constexpr (backend::Traits<Exec>::uses_teams) {
+  if constexpr (backend::uses_teams<Exec>) {
     using Kernel = ReduceSegmentsGpu<T, Exec, Reducer>;
     backend::for_each_team<typename Kernel::Shared, Options::occupancy>(label, exec, tiles,
                                                                         Kernel{reducer});

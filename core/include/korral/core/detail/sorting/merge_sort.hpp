@@ -16,9 +16,9 @@ namespace korral::detail {
 template <class Exec, class Rows, class KeyOf, class Compare>
 void merge_sort(std::string const& label, Exec const& exec, Index count, Buffers<Rows>& rows,
                 KeyOf const& key_of, Compare const& less) {
-  using Tile = std::conditional_t<backend::Traits<Exec>::uses_teams,
-                                  MergeTileGpu<Exec, Rows, KeyOf, Compare>,
-                                  MergeTileCpu<Exec, Rows, KeyOf, Compare>>;
+  using Tile =
+      std::conditional_t<backend::uses_teams<Exec>, MergeTileGpu<Exec, Rows, KeyOf, Compare>,
+                         MergeTileCpu<Exec, Rows, KeyOf, Compare>>;
   for (Index width = 0; width < count; width = std::max<Index>(2 * width, Tile::tile)) {
     Tile{{rows.current, rows.spare, count, width, key_of, less}}.launch(label, exec);
     rows.flip();

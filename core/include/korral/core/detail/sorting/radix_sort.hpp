@@ -22,7 +22,7 @@ void radix_sort_rows(std::string const& label, Exec const& exec, Index count, Bu
       backend::Traits<Exec>::has_vendor_library && suits_vendor<KeyColumn, Rows>;
   if constexpr (by_vendor && std::is_integral_v<Key>) {
     radix_sort_vendor<KeyColumn>(label, exec, count, rows, bits, scratch);
-  } else if constexpr (backend::Traits<Exec>::uses_teams) {
+  } else if constexpr (backend::uses_teams<Exec>) {
     if constexpr (by_vendor) {
       // The vendor numbers a float's bits in another way, so it gets only whole ones.
       if (bits.width() == 8 * sizeof(Key))

@@ -36,7 +36,7 @@ KORRAL_HOLDS_LAMBDAS void sort_segments(std::string const& label, Exec const& ex
     Scratch<Exec> buffer = scratch;
     SegmentBatch const batch{cuts[k], cuts[k + 1]};
     Index const values = has_values<Value> ? longest : 0;
-    if constexpr (backend::Traits<Exec>::uses_teams) {
+    if constexpr (backend::uses_teams<Exec>) {
       auto const keys = take_double_buffer<std::uint64_t>(exec, longest, buffer);
       auto const moved = take_double_buffer<Value>(exec, values, buffer);
       sort_segments_gpu(label, exec, batch, all, mark_duplicates, keys, moved, buffer);
