@@ -112,7 +112,7 @@ class Communicator {
   template <class T>
   T sum(T const& value) const {
     if constexpr (std::is_same_v<T, Index>) {
-      return impl_check({value})[0];
+      return impl_check(std::array<Index, 7>{value})[0];
     } else {
       auto const all = gather(value);
       return std::accumulate(all.begin() + 1, all.end(), all[0]);
