@@ -31,7 +31,7 @@ void add_case(std::string const& job, std::string const& implementation, std::st
 void measure(benchmark::State& state, double items, std::function<void()> const& work,
              std::function<void()> const& check);
 
-/// What the report holds a call's time against: the bytes of its inputs and outputs, each moved
+/// What the report compares a call's time with: the bytes of its inputs and outputs, each moved
 /// once, or its arithmetic.
 void count_bytes(benchmark::State& state, Index bytes);
 

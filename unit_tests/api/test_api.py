@@ -34,7 +34,8 @@ def source_of(cursor):
     text = text[cursor.extent.start.offset:end.offset].decode()
     if cursor.kind in SCOPES:
         text = text.partition("{")[0]
-    text = re.sub(r"//.*|/\*.*?\*/|\b(KOKKOS_\w*FUNCTION|KORRAL_HOLDS_LAMBDAS|inline)\b", "", text)
+    marks = r"KOKKOS_\w*FUNCTION|KOKKOS_DEDUCTION_GUIDE|KORRAL_HOLDS_LAMBDAS|inline"
+    text = re.sub(rf"//.*|/\*.*?\*/|\b({marks})\b", "", text)
     text = re.sub(r"(?s)\[\].*", "[]", text)  # A lambda's body is no part of the API.
     return " ".join(text.split()).replace("( ", "(")
 

@@ -18,7 +18,7 @@ struct Coordinates {
 };
 
 template <class View>
-Coordinates(View, View, View) -> Coordinates<View>;
+KOKKOS_DEDUCTION_GUIDE Coordinates(View, View, View) -> Coordinates<View>;
 
 namespace detail {
 

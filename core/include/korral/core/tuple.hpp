@@ -139,7 +139,7 @@ class Tuple {
 };
 
 template <class... Ts>
-Tuple(Ts...) -> Tuple<Ts...>;
+KOKKOS_DEDUCTION_GUIDE Tuple(Ts...) -> Tuple<Ts...>;
 
 template <std::size_t I, class T>
   requires detail::is_tuple<std::remove_cvref_t<T>>
