@@ -87,9 +87,9 @@ def add_outside_table(body: Element, figures: list[OutsideFigure]) -> None:
 
 def add_shares(body: Element, machines: list[Machine]) -> None:
     add(body, "h2", "Against the machine's limits")
-    add(body, "p", "Forces are compared with the measured rate of fused multiply-adds. The rest are "
-                   "compared with the measured copy bandwidth, as if each input were read once "
-                   "and each output written once. A sort or a search can't reach that bound.")
+    add(body, "p", "For forces, the limit is the measured rate of fused multiply-adds. For the "
+                   "rest it is the measured copy bandwidth, as if each input were read once and "
+                   "each output written once. A sort or a search can't reach that bound.")
     groups = {title: [Bar(k, share, percent(share)) for k, machine in enumerate(machines)
                       if (share := machine.share(title)) is not None]
               for title in titles_of(machines)}

@@ -92,9 +92,8 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
       name + "::clear", exec, 0, distances.size,
       KOKKOS_LAMBDA(Index v) { distances[v] = no_path<Distance>(); });
   Band<Distance> first;
-  first.plan = {
-      .limit = std::max(static_cast<Distance>(delta), std::numeric_limits<Distance>::min()),
-      .delta = delta};
+  first.plan.limit = std::max(static_cast<Distance>(delta), std::numeric_limits<Distance>::min());
+  first.plan.delta = delta;
   bands.reset(name + "::reset", exec, first);
   auto const near = queues.list(0, &bands.first()->near);
   for_each_source(
