@@ -42,8 +42,10 @@ def source_of(cursor):
 
 def source_is_usage(cursor):
     """The overloads that only explain a wrong call are no part of the API."""
-    return (cursor.kind in (Kind.FUNCTION_TEMPLATE, Kind.STATIC_ASSERT)
-            and source_of(cursor).startswith(("KORRAL_IMPL_USAGE", "static_assert(true")))
+    if cursor.kind not in (Kind.FUNCTION_TEMPLATE, Kind.STATIC_ASSERT):
+        return False
+    start = cursor.extent.start
+    return pathlib.Path(start.file.name).read_bytes().startswith(b"KORRAL_IMPL_USAGE", start.offset)
 
 
 def declarations(scope, name):

@@ -21,7 +21,7 @@ struct Edges {
 };
 
 template <class View>
-KOKKOS_DEDUCTION_GUIDE Edges(View, View) -> Edges<View>;
+Edges(View, View) -> Edges<View>;
 
 /// The edges that were left out. Of an undirected edge, (v, u) repeats (u, v).
 struct DroppedEdges {
