@@ -72,7 +72,8 @@ KOKKOS_FORCEINLINE_FUNCTION T fetch_min_nonnegative(T* address, T value) {
 
 /// Starts fetching what a CPU thread will read soon. A GPU hides the wait with other threads.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] void const* address) {
-  KOKKOS_IF_ON_HOST((__builtin_prefetch(address);))
+  // Without the asm, g++ finds that a function which only prefetches has no effect, and drops it.
+  KOKKOS_IF_ON_HOST((__builtin_prefetch(address); asm volatile("");))
 }
 
 /// Asks for huge pages under a new host array, so that scattered accesses miss the TLB less.
