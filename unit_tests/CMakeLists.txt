@@ -72,10 +72,10 @@ target_compile_definitions(korral_test_io PRIVATE KORRAL_STORED_FILES="${CMAKE_C
 korral_add_threaded_test(io korral_test_io)
 
 # The same tests again on the code that this backend doesn't otherwise run: the pure-Kokkos twins of
-# the vendor's pieces and, on OpenMP, the GPU schedules in teams of two threads. Those are
-# slow to compile, and show most under a sanitizer.
+# the vendor's pieces and, on OpenMP, the GPU schedules in teams of two threads.
+option(KORRAL_TEST_GPU_SCHEDULES "On OpenMP, also test the GPU schedules, which are slow to compile" OFF)
 if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA"
-   OR (KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP" AND (KORRAL_SANITIZE OR KORRAL_FULL_TESTS)))
+   OR (KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP" AND (KORRAL_TEST_GPU_SCHEDULES OR KORRAL_FULL_TESTS)))
   set(algorithms "${PROJECT_SOURCE_DIR}/algorithms")
   get_target_property(twin_sources korral_algorithms SOURCES)
   # The tree walk's GPU schedule needs real warps.

@@ -5,9 +5,10 @@
 
 namespace korral::detail {
 
-/// Takes `reducer` by value, so that the compiler knows that no store changes its functors.
 template <class Reducer>
-void reduce_tile_cpu(Reducer const reducer, Index t) {
+void reduce_tile_cpu(Reducer const& shared, Index t) {
+  // The compiler keeps a local copy in registers, since it knows that no store changes it.
+  Reducer reducer = shared;
   using T = decltype(Reducer::identity);
   PathPoint const end = reducer.corners[t + 1];
   Index const first_segment = reducer.corners[t].segment;
