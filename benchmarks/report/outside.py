@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from .jobs import JOBS
 from .results import Machine, ReportError
 
 
@@ -34,7 +35,7 @@ def read_outside(path: Path) -> list[OutsideFigure]:
 
 
 def add_outside(figures: list[OutsideFigure], machines: list[Machine]) -> None:
-    """A figure that fits no result is an error, since a slower peer would take its place."""
+    """A figure that fits no job is an error, since a slower peer would take its place."""
     for figure in figures:
         where = f"the figure for {figure.peer}"
         named = [machine for machine in machines if machine.name == figure.machine]
@@ -42,11 +43,12 @@ def add_outside(figures: list[OutsideFigure], machines: list[Machine]) -> None:
             raise ReportError(f"{where} is of {figure.machine!r}, which must name one of the "
                               f"machines {[machine.name for machine in machines]}")
         machine = named[0]
-        if figure.job not in machine.jobs:
-            raise ReportError(f"{where} is of the job {figure.job!r}, which {machine.name} lacks")
-        if figure.size != (size := machine.jobs[figure.job].size):
+        result = machine.jobs.get(figure.job)
+        if result is None and figure.job not in [job.title for job in JOBS]:
+            raise ReportError(f"{where} is of the job {figure.job!r}, which the report lacks")
+        if result is not None and figure.size != result.size:
             raise ReportError(f"{where} is of size {figure.size}, but {machine.name} ran "
-                              f"{figure.job} at {size}")
+                              f"{figure.job} at {result.size}")
         ratios = machine.outside.setdefault(figure.job, {})
         if figure.peer in ratios:
             raise ReportError(f"{where} on {figure.job} and {machine.name} is given twice")

@@ -18,7 +18,7 @@ PEER_NAMES = {"cooperative": "CUDA, one cooperative kernel", "cub": "CUB",
               "cub_points": "CUB on points", "cuda": "tiled CUDA", "cusparse_alg1": "cuSPARSE 1",
               "cusparse_alg2": "cuSPARSE 2", "direction": "direction-optimising BFS",
               "kokkos": "stock Kokkos", "launches": "a launch per index", "memcpy": "cudaMemcpy",
-              "pcl": "PCL", "per_edge": "CUDA, thread per edge", "plain": "plain loop",
+              "pcl": "PCL, one thread", "per_edge": "CUDA, thread per edge", "plain": "plain loop",
               "serial": "serial loop", "simd": "SIMD loop", "spmv": "Kokkos Kernels", "tbb": "TBB",
               "thrust": "Thrust", "vqsort": "VQSort, one thread"}
 # Runs differ by a few per cent, so only a ratio below this counts as a loss.
@@ -55,7 +55,8 @@ def add_table(parent: Element, header: Sequence[str], rows: Sequence[Sequence[st
 
 
 def titles_of(machines: list[Machine]) -> list[str]:
-    return list(dict.fromkeys(title for machine in machines for title in machine.jobs))
+    return list(dict.fromkeys(title for machine in machines
+                              for title in [*machine.jobs, *machine.outside]))
 
 
 def peer_chart(machines: list[Machine], titles: list[str], fastest_only: bool) -> Element:

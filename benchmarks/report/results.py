@@ -42,10 +42,8 @@ class Machine:
     def ratios(self, title: str) -> list[tuple[float, str]]:
         """How many times faster Korral is than each peer, from the fastest peer on."""
         job = self.jobs.get(title)
-        if job is None:
-            return []
-        return sorted([(time / job.seconds, peer) for peer, time in job.peers.items()]
-                      + [(ratio, peer) for peer, ratio in self.outside.get(title, {}).items()])
+        own = [(time / job.seconds, peer) for peer, time in job.peers.items()] if job else []
+        return sorted(own + [(ratio, peer) for peer, ratio in self.outside.get(title, {}).items()])
 
     def ratio(self, title: str) -> float | None:
         return min((ratio for ratio, _ in self.ratios(title)), default=None)

@@ -68,9 +68,14 @@ class Report(unittest.TestCase):
         self.assertEqual([text for text in self.summary() if text in content["jobs"]],
                          ["sort", "lost"])
 
-    def test_an_outside_figure_that_fits_no_result_is_refused(self):
+    def test_an_outside_loss_shows_even_if_the_results_lack_its_job(self):
+        own, outside = self.stored(machine("a", 1), [figure(job="PageRank", peer_ms=2)])
+        self.page(own, "--outside", outside)
+        self.assertLessEqual({"PageRank", "0.5× GAP"}, set(self.summary()))
+
+    def test_an_outside_figure_that_fits_no_job_is_refused(self):
         for figures, cause in [([figure(machine="b")], "is of 'b'"),
-                               ([figure(job="BFS")], "job 'BFS'"),
+                               ([figure(job="DFS")], "job 'DFS'"),
                                ([figure(size="9")], "of size 9"),
                                ([figure(), figure()], "given twice"),
                                ([figure(korral_ms=0)], "korral_ms is 0"),
