@@ -42,8 +42,8 @@ Index fill_part(Exec const& exec, Communicator const& ranks,
     deliver_arcs(exec, ranks, sides[side], owner_of, place, scratch);
     order_rows(exec, own, part.num_local(), keep_repeats, scratch);
     if (side == 0) repeats = arcs - own.arcs();
-    graph::Structure const structure{.sorted = true};
-    (side == 0 ? part.out : part.in) = {own.offsets, own.neighbors, structure};
+    auto& csr = side == 0 ? part.out : part.in;
+    csr = decltype(part.out)(own.offsets, own.neighbors, graph::Structure{.sorted = true});
   }
   return repeats;
 }
