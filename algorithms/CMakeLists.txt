@@ -50,42 +50,69 @@ if(KORRAL_BUILD_IO)
     src/io/bodies/bodies.cpp
     src/io/bodies/checkpoints.cpp
     src/io/bodies/density_image.cpp
-    src/io/bodies/gadget.cpp
+    src/io/bodies/gadget_binary.cpp
+    src/io/bodies/gadget_hdf5.cpp
+    src/io/bodies/hdf5_attributes.cpp
+    src/io/bodies/hdf5_datasets.cpp
     src/io/bodies/hdf5_file.cpp
+    src/io/bodies/snapshot_header.cpp
+    src/io/bodies/snapshot_reader.cpp
+    src/io/bodies/snapshot_units.cpp
+    src/io/bodies/snapshot_writer.cpp
     src/io/cloud/ascii_records.cpp
     src/io/cloud/byte_stream.cpp
+    src/io/cloud/cloud_colors.cpp
     src/io/cloud/cloud_columns.cpp
     src/io/cloud/cloud_image.cpp
     src/io/cloud/cloud_layout.cpp
     src/io/cloud/cloud_text.cpp
     src/io/cloud/cloud_writer.cpp
     src/io/cloud/clouds.cpp
+    src/io/cloud/column_census.cpp
+    src/io/cloud/field_names.cpp
     src/io/cloud/kitti.cpp
     src/io/cloud/las.cpp
+    src/io/cloud/las_format.cpp
+    src/io/cloud/las_grid.cpp
+    src/io/cloud/las_opening.cpp
+    src/io/cloud/las_points.cpp
+    src/io/cloud/las_writer.cpp
     src/io/cloud/pcd.cpp
     src/io/cloud/pcd_header.cpp
     src/io/cloud/ply.cpp
     src/io/cloud/ply_header.cpp
+    src/io/cloud/point_filter.cpp
+    src/io/cloud/records.cpp
+    src/io/cloud/tiles.cpp
     src/io/common/file.cpp
     src/io/common/output_file.cpp
     src/io/common/picture.cpp
     src/io/graph/counted_edges.cpp
     src/io/graph/dimacs.cpp
     src/io/graph/edge_list.cpp
+    src/io/graph/edge_list_claims.cpp
+    src/io/graph/edge_list_rows.cpp
     src/io/graph/edge_rows.cpp
     src/io/graph/graph_writer.cpp
     src/io/graph/graphs.cpp
     src/io/graph/matrix_market.cpp
     src/io/graph/metis.cpp
+    src/io/graph/name_table.cpp
+    src/io/graph/sort_names.cpp
     src/io/graph/vertex_ids.cpp
-    src/io/text/column_names.cpp
+    src/io/graph/vertex_names.cpp
+    src/io/text/binary_signs.cpp
+    src/io/text/column_roles.cpp
     src/io/text/line_reader.cpp
     src/io/text/line_syntax.cpp
     src/io/text/row_writer.cpp
     src/io/text/table_layout.cpp
+    src/io/text/table_top.cpp
     src/io/text/tables.cpp
     src/io/text/text_blocks.cpp
-    src/io/text/text_table.cpp)
+    src/io/text/text_cells.cpp
+    src/io/text/text_table.cpp
+    src/io/text/top_line.cpp)
   add_library(korral::io ALIAS korral_io)
   korral_configure_target(korral_io)
   korral_use_precompiled(standard korral_io)
@@ -95,6 +122,13 @@ if(KORRAL_BUILD_IO)
   # It borrows Kokkos' host threads from core, but is never given to a GPU compiler.
   target_link_libraries(korral_io PUBLIC korral_headers INTERFACE $<LINK_ONLY:korral::core>
                                   PRIVATE ZLIB::ZLIB LZF::LZF PNG::PNG HDF5::HDF5)
+  if(KORRAL_HAS_LASZIP)
+    target_sources(korral_io PRIVATE src/io/cloud/laszip_handle.cpp src/io/cloud/laz_chunks.cpp
+                                     src/io/cloud/laz_reader.cpp src/io/cloud/laz_writer.cpp)
+    target_link_libraries(korral_io PRIVATE LASzip::LASzip)
+  else()
+    target_sources(korral_io PRIVATE src/io/cloud/laz_missing.cpp)
+  endif()
 endif()
 
 if(KORRAL_HAS_MPI)

@@ -64,9 +64,9 @@ endif()
 
 korral_test_program(
   io SOURCES io/bodies_test.cpp io/cloud_writer_test.cpp io/edge_lists_test.cpp
-             io/graph_formats_test.cpp io/lidar_test.cpp io/limits_test.cpp
-             io/output_test.cpp io/pcd_test.cpp
-             io/ply_test.cpp io/point_text_test.cpp io/snapshots_test.cpp
+             io/graph_dialects_test.cpp io/graph_formats_test.cpp io/lidar_test.cpp io/limits_test.cpp
+             io/named_vertices_test.cpp io/output_test.cpp io/pcd_test.cpp io/ply_test.cpp
+             io/point_text_test.cpp io/snapshots_test.cpp io/surveys_test.cpp io/text_tables_test.cpp
   LIBRARIES korral::io korral_test_main HDF5::HDF5 ZLIB::ZLIB)
 target_compile_definitions(korral_test_io PRIVATE KORRAL_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 korral_add_threaded_test(io korral_test_io)
@@ -126,9 +126,10 @@ if(KORRAL_HAS_MPI)
 endif()
 
 if(KORRAL_BUILD_PROGRAMS)
-  foreach(name IN ITEMS cloud_peers clouds commands graphs nbody public_data resources snapshots)
+  foreach(name IN ITEMS cloud_peers clouds commands graphs nbody public_data resources run_files snapshots
+                       surveys viewers)
     korral_add_python_test(cli.${name} cli/test_${name}.py "KORRAL=$<TARGET_FILE:korral>"
-                           "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>")
+                           "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>" "KORRAL_HAS_LASZIP=$<BOOL:${KORRAL_HAS_LASZIP}>")
     korral_use_threads(cli.${name} 2)
   endforeach()
   add_test(NAME demo COMMAND korral_demo)

@@ -6,9 +6,11 @@ add_library(
   korral_driver_host OBJECT
   command_line.cpp
   common/jobs.cpp
+  common/process.cpp
   common/progress.cpp
+  common/run_files.cpp
   common/summary.cpp
-  graph/vertex_names.cpp
+  graph/input_ids.cpp
   particles/body_input.cpp
   particles/particle_checks.cpp
   particles/run_recorder.cpp

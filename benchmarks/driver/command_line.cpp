@@ -1,7 +1,6 @@
 #include "command_line.hpp"
 
-#include <filesystem>
-
+#include "common/run_files.hpp"
 #include "common/text.hpp"
 #include "convert_command.hpp"
 #include "particles/particle_commands.hpp"
@@ -27,24 +26,13 @@ void check_kokkos_flag(std::string_view argument) {
   if (name == "--kokkos-device-id") whole()(value, what);
 }
 
-/// Only the result may replace the input, and only a checkpoint the one that the run resumed from.
-void check_no_overwrite(Request const& request) {
-  auto const place = [](std::string const& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
-  auto const outputs = request.outputs();
-  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
-    std::vector<std::string> others;
-    if (output->first != "-o") others.push_back(request.input);
-    if (output->first != "--checkpoint") others.push_back(request.particles.resume);
-    for (auto earlier = outputs.begin(); earlier != output; ++earlier)
-      others.push_back(earlier->second);
-    for (std::string const& other : others) {
-      if (!other.empty() && place(other) == place(output->second)) {
-        throw UsageError(output->first + " would overwrite '" + other + "'");
-      }
-    }
-  }
+/// CLI11 would only say that the word wasn't expected.
+void check_command(CLI::App& app, std::string const& word) {
+  std::vector<std::string> names;
+  for (CLI::App const* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (word.starts_with('-') || std::ranges::count(names, word) != 0) return;
+  throw UsageError(concat(word.empty() ? "name a command" : "there is no command '" + word + "'",
+                          "; the commands are ", CLI::detail::join(names, ", ")));
 }
 
 }  // namespace
@@ -69,6 +57,7 @@ std::optional<Request> parse_command_line(std::vector<std::string> const& argume
       reversed.insert(reversed.begin(), argument);
     }
   }
+  check_command(app, reversed.empty() ? "" : reversed.back());
   try {
     app.parse(reversed);
   } catch (CLI::Success const& printed) {
@@ -78,7 +67,10 @@ std::optional<Request> parse_command_line(std::vector<std::string> const& argume
     throw UsageError(error.what());
   }
   if (app.get_subcommands().empty()) throw UsageError("name a command");
-  check_no_overwrite(request);
+  if (!request.columns.empty() && request.input.find(':') != std::string::npos &&
+      !std::filesystem::exists(request.input))
+    throw UsageError("--columns applies only to a file");
+  require_separate_files(request);
   return request;
 }
 

@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <csignal>
 #include <iostream>
 
 #include "command_line.hpp"
 #include "common/jobs.hpp"
 #include "common/kokkos_session.hpp"
 #include "common/launch.hpp"
+#include "common/process.hpp"
 
 namespace korral::driver {
 namespace {
@@ -46,7 +46,7 @@ int report(Launch const& launch, std::string message, int status) {
 
 int main(int argc, char** argv) {
   using korral::driver::report;
-  std::signal(SIGXFSZ, SIG_IGN);  // So that a limit on files' sizes is an error like a full disk.
+  korral::driver::prepare_process();
   korral::driver::Launch const launch;
   try {
     launch.together([&] { korral::driver::run({argv + 1, argv + argc}, launch); });
@@ -54,7 +54,7 @@ int main(int argc, char** argv) {
   } catch (korral::driver::UsageError const& error) {
     return report(launch, std::string(error.what()) + " (see korral --help)", 2);
   } catch (korral::driver::Terminated const& stop) {
-    return report(launch, stop.what(), 128 + SIGTERM);
+    return report(launch, stop.what(), 128 + stop.signal);
   } catch (std::exception const& error) {
     return report(launch, error.what(), 1);
   }

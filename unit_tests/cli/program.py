@@ -4,6 +4,7 @@ import io
 import json
 import os
 import pathlib
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -30,12 +31,21 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         return list(csv.DictReader(io.StringIO(done.stdout))), json.loads(summary.read_text())
 
+    def assert_notes(self, summary, *parts):
+        for part in parts:
+            self.assertIn(part, " | ".join(summary["notes"]))
+
     def assert_fails(self, status, cause, *arguments):
         done = self.korral(*arguments)
         self.assertEqual(done.returncode, status, done.stderr)
         self.assertEqual(done.stdout, "")
         self.assertEqual(len(done.stderr.splitlines()), 1, done.stderr)
         self.assertIn(cause, done.stderr)
+
+
+def heed_ctrl_c():
+    """A shell's background job, as a test may be, passes on that it ignores SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def column(rows, name, convert=int):

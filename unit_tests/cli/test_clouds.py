@@ -93,6 +93,17 @@ class Points(ProgramTest):
         self.assertIn("FIELDS x y z t\nSIZE 4 4 4 8\n", out.read_text())
         self.assertEqual(self.korral("convert", out, "-").stdout, "x,y,z,t\n0.1,2,3,4\n")
 
+    def test_floats_far_from_the_origin_get_a_note_and_a_shift(self):
+        path = self.file("p.txt", "7 500000.011 5400000.11 1\n8 500000.111 5400000.21 1\n")
+        flags = ["decimate", path, "--voxel", 0.05, "--coordinates", "float", "--columns",
+                 "id,x,y,z"]
+        self.assert_notes(self.job(*flags)[1], "by up to 0.21", "--shift")
+        for shift in ("auto", "500000,5400000,1"):
+            rows, summary = self.job(*flags, "--shift", shift)
+            self.assertEqual(column(rows, "y", float), [0.11, 0.21])
+            self.assert_notes(summary, "subtracted 500000,5400000,1")
+        self.assertEqual(summary["merged_by_majority"], "id")
+
 
 if __name__ == "__main__":
     unittest.main()

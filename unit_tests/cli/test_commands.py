@@ -26,7 +26,7 @@ class Usage(ProgramTest):
                             ("one size or three", "decimate surface:4 --voxel 1,2"),
                             ("takes 3 numbers", "decimate surface:4 --voxel 1 --origin 1"),
                             ("low corner", "decimate surface:4 --voxel 1 --crop 1,0,0,0,1,1"),
-                            ("name a .pcd", "decimate surface:4 --voxel 1 -o a.las"),
+                            ("name a .pcd", "decimate surface:4 --voxel 1 -o a.obj"),
                             (".png", "decimate surface:4 --voxel 1 --image a.jpg"),
                             ("only for PCD", "convert a.pcd b.ply --encoding binary_compressed"),
                             ("--directed is not for a cloud", "convert a.csv b.ply --directed"),
@@ -41,6 +41,7 @@ class Usage(ProgramTest):
                             ("--checkpoint would overwrite",
                              "nbody b.csv --dt 1 --steps 1 --checkpoint b.csv"),
                             ("would overwrite", "degree-sum g.txt --json ./g.txt"),
+                            ("no command 'bsf'; the commands are info, bfs,", "bsf grid:2"),
                             ("--kokkos-num-threads", "info --kokkos-num-threads=many"),
                             ("--kokkos-colour", "info --kokkos-colour")]:
             with self.subTest(line):

@@ -87,6 +87,33 @@ class Graphs(ProgramTest):
             rows, _ = self.job("sssp", self.folder / name, "--source", first)
             self.assertEqual(column(rows, "distance", float), column(expected, "distance", float))
 
+    def test_a_file_that_says_it_is_directed(self):
+        path = self.file("g.txt", "# Directed graph\n# Nodes: 3 Edges: 3\n1\t2\n2\t7\n1\t7\n")
+        rows, summary = self.job("pagerank", path)
+        self.assertEqual([round(rank, 5) for rank in column(rows, "rank", float)],
+                         [0.19758, 0.28155, 0.52087])
+        self.assert_notes(summary, "took the graph as directed")
+        self.assertFalse(self.job("pagerank", path, "--undirected")[1]["directed"])
+
+    def test_pagerank_follows_weights_when_asked(self):
+        path = self.file("g.csv", "source,target,weight\n1,2,100\n1,3,1\n2,1,1\n3,1,1\n")
+        self.assert_notes(self.job("pagerank", path, "--directed")[1], "--weighted")
+        rows, _ = self.job("pagerank", path, "--directed", "--weighted", "--tolerance", 1e-10)
+        first = 0.9 / 1.85  # r = 0.05 + 0.85 (1 - r)
+        self.assertAlmostEqual(float(rows[1]["rank"]), 0.05 + 0.85 * first * 100 / 101)
+
+    def test_names_work_in_sources_and_results(self):
+        path = self.file("g.csv", 'source,target\nbirch,ash\nbirch,"cedar, red"\n=1+1,Zelkova\n')
+        rows, _ = self.job("bfs", path, "--source", "cedar, red", "--parents")
+        self.assertEqual([list(row.values()) for row in rows],
+                         [["'=1+1", "-1", ""], ["Zelkova", "-1", ""], ["ash", "2", "birch"],
+                          ["birch", "1", "cedar, red"], ["cedar, red", "0", "cedar, red"]])
+        rows, _ = self.job("sssp", path, "--source", '=1+1,"cedar, red"')
+        self.assertEqual(column(rows, "distance"), [0, 1, 2, 1, 0])
+        self.assertEqual(column(self.job("components", path)[0], "component", str)[2:], ["ash"] * 3)
+        self.assert_fails(1, "source 'oak' is not among", "bfs", path, "--source", "oak")
+        self.assert_fails(2, "--source is 'oak'", "bfs", "grid:2", "--source", "oak")
+
 
 if __name__ == "__main__":
     unittest.main()

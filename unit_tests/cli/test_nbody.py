@@ -9,7 +9,7 @@ import time
 import unittest
 import zlib
 
-from program import ProgramTest, column
+from program import ProgramTest, column, heed_ctrl_c
 
 PAIR = "x,y,z,mass\n0,0,0,1\n1,0,0,1\n"
 
@@ -102,12 +102,13 @@ class Runs(ProgramTest):
     def test_a_killed_run_resumes_to_the_same_bits(self):
         for stop, status, flags in [
                 (signal.SIGTERM, 143, ["--method", "tree", "--precision", "float"]),
+                (signal.SIGINT, 130, []),
                 (signal.SIGKILL, -9, ["--integrator", "hermite4", "--checkpoint-interval", 0])]:
             saved = self.folder / f"run{stop}"
             run = ["nbody", "plummer:300", "--dt", 0.01, "--softening", 0.05, *flags,
                    "--checkpoint", saved, "--diagnostics", self.folder / "d.csv"]
             with subprocess.Popen([os.environ["KORRAL"], *map(str, run), "--steps", "9999999"],
-                                  stderr=subprocess.DEVNULL) as process:
+                                  stderr=subprocess.DEVNULL, preexec_fn=heed_ctrl_c) as process:
                 while not saved.exists() and process.poll() is None:
                     time.sleep(0.01)
                 time.sleep(0.3)

@@ -14,6 +14,8 @@ import unittest
 
 from program import ProgramTest
 
+LAZ = "laz" if os.environ["KORRAL_HAS_LASZIP"] == "1" else "las"
+
 
 def launch(ranks, *arguments):
     return [os.environ["MPIEXEC"], "-n", str(ranks), os.environ["KORRAL"], *map(str, arguments)]
@@ -85,8 +87,38 @@ class Graphs(RanksTest):
         self.assert_as_alone("components", self.file("parts.txt", "70 9\n5 3\n9 1000\n3 8\n"),
                              ranks=3)
 
+    def test_names_and_two_sides(self):
+        draw = random.Random(2)
+        edges = [(draw.randrange(v), v) for v in range(1, 900)]
+        names = "".join(f'"n{a % 7}, {a}","n{b % 7}, {b}"\n' for a, b in edges) + "=a,b\n"
+        self.assert_as_alone("bfs", self.file("g.csv", names), "--source", "n5, 5", "--parents",
+                             ranks=3)
+        self.assert_as_alone("components", self.file("g.txt", "a b\nb c\n"), ranks=4)
+        sides = "% bip unweighted\n" + "".join(f"{a} {b}\n" for a, b in edges)
+        self.assert_as_alone("components", self.file("out.g", sides), ranks=2)
+
 
 class Bodies(RanksTest):
+    def test_ids_and_types_reach_the_output_through_a_checkpoint(self):
+        def block(form, values):
+            data = struct.pack(form, *values)
+            return struct.pack("I", len(data)) + data + struct.pack("I", len(data))
+
+        draw = random.Random(3)
+        ids = draw.sample(range(999), 14)
+        for part in (0, 1):
+            (self.folder / f"ic.{part}").write_bytes(
+                block("6I6d52xi128x", [0, 6, 0, 0, 1, 0, 0, 1, 0, 0, 2, 0, 2])
+                + b"".join(block("21f", [draw.random() for _ in range(21)]) for _ in range(2))
+                + block("7I", ids[7 * part:7 * part + 7]))
+        saved, output = self.folder / "run", self.folder / "out.hdf5"
+        self.on_ranks(3, "nbody", self.folder / "ic.0", "--dt", 1e-3, "--steps", 1,
+                      "--checkpoint", saved)
+        self.on_ranks(4, "nbody", "--resume", saved, "--steps", 2, "-o", output)
+        rows, _ = self.job("forces", output, "--ids")
+        self.assertEqual([(int(row["id"]), int(row["type"])) for row in rows],
+                         [(one, 1) for one in ids[:6] + ids[7:13]] + [(ids[6], 4), (ids[13], 4)])
+
     def test_forces_and_runs(self):
         path = self.folder / "b.csv"
         self.korral("nbody", "plummer:700", "--dt", 1, "--steps", 0, "-o", path)
@@ -136,6 +168,24 @@ class Bodies(RanksTest):
 
 
 class Clouds(RanksTest):
+    def test_tiles_and_surveys(self):
+        draw = random.Random(4)
+        tiles = [self.folder / f"{k}.{LAZ}" for k in range(3)]
+        for tile in tiles:
+            rows = "".join(f"{draw.randrange(90) / 10},{k % 9},1,{k % 3},{draw.random()},"
+                           f"{k if k % 5 else 'NA'},{2**60 if k == 590 else 1}\n"
+                           for k in range(600))
+            text = self.file("p.csv", "x,y,z,classification,gps_time,height,id\n" + rows)
+            self.assertEqual(self.korral("convert", text, tile).returncode, 0)
+        for ranks, name in ((2, "all." + LAZ), (4, "all.las")):
+            self.korral("convert", *tiles, "-o", self.folder / name)
+            alone = (self.folder / name).read_bytes()
+            done = self.on_ranks(ranks, "convert", *tiles, "-o", self.folder / name)
+            self.assertEqual((done.returncode, (self.folder / name).read_bytes()), (0, alone))
+        for cloud in ([text], [self.folder / ("all." + LAZ)], [*tiles, "--chunk", 100]):
+            self.assert_as_alone("decimate", *cloud, "--voxel", 2, "--classes", "1,2", ranks=3,
+                                 tolerance=1e-9)
+
     def cloud(self):
         draw = random.Random(1)
         return self.file("c.csv", "x;y;z;label\n" + "".join(

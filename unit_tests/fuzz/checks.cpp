@@ -37,6 +37,40 @@ bool have_same_points(points::HostCloud const& a, points::HostCloud const& b) {
       a.xyz, b.xyz);
 }
 
+void check_names(io::GraphFile const& graph, std::filesystem::path const& folder) {
+  if (graph.names.empty() || graph.edges.empty()) return;
+  require(graph.names.size() == graph.ids.size(), "each vertex has a name");
+  for (Index v = 0; v < graph.names.size(); ++v)
+    require(graph.names.vertex_of(graph.names.name_of(v)) == v, "names are distinct and sorted");
+  io::write_graph(folder / "copy.csv", graph);
+  auto const copy = io::read_graph(folder / "copy.csv", {.names = true});
+  require(std::ranges::equal(
+              graph.edges, copy.edges,
+              [&](int a, int b) { return graph.names.name_of(a) == copy.names.name_of(b); }),
+          "a copy has the same names");
+}
+
+void check_survey(points::HostCloud const& cloud, std::filesystem::path const& copy) {
+  io::write_cloud(copy, cloud);
+  auto const again = io::read_cloud(copy);
+  if (!cloud.las) return;
+  for (auto const& field : cloud.fields) {
+    require(is_real(field.type) || field.width > 1 ||
+                std::ranges::count(again.fields, field.bytes, &points::HostField::bytes) > 0,
+            "a survey's copy has the same integers");
+  }
+}
+
+void require_valid_file(io::BodiesFile const& file, std::filesystem::path const& folder) {
+  require_valid_bodies(file.bodies);
+  if (file.info.ids.empty()) return;
+  io::write_snapshot(folder / "copy.hdf5", file.bodies, {file.time, false, file.info});
+  auto const copy = io::read_bodies(folder / "copy.hdf5");
+  require(copy.info.ids == file.info.ids && copy.info.types == file.info.types &&
+              copy.bodies.masses == file.bodies.masses,
+          "a copy has the same bodies");
+}
+
 }  // namespace
 
 void check_graph(std::filesystem::path const& path, std::string_view bytes) {
@@ -47,6 +81,7 @@ void check_graph(std::filesystem::path const& path, std::string_view bytes) {
   if (cut != bytes.npos) store(vertex_file, bytes.substr(cut + 1));
   store(path, bytes.substr(0, cut));
   auto const graph = io::read_graph(path, {.weights = static_cast<io::Weights>(bytes.size() % 3)});
+  check_names(graph, path.parent_path());
   require(graph.edges.size() % 2 == 0, "each edge has two ends");
   require(graph.weights.empty() || 2 * graph.weights.size() == graph.edges.size(),
           "each edge has a weight, or none has");
@@ -72,11 +107,13 @@ void check_cloud(std::filesystem::path const& path, std::string_view bytes) {
   auto const copy = path.parent_path() / names.at(bytes.size() % 3);
   io::write_cloud(copy, cloud, {static_cast<io::CloudEncoding>(bytes.size() % 2)});
   require(have_same_points(cloud, io::read_cloud(copy)), "a copy has the same points");
+  check_survey(cloud, path.parent_path() /
+                          (io::supports_laz() && bytes.size() % 8 == 0 ? "copy.laz" : "copy.las"));
 }
 
 void check_bodies(std::filesystem::path const& path, std::string_view bytes) {
   store(path, bytes);
-  require_valid_bodies(io::read_bodies(path).bodies);
+  require_valid_file(io::read_bodies(path), path.parent_path());
 }
 
 void check_snapshot(std::filesystem::path const& path, std::string_view edits) {
@@ -84,9 +121,10 @@ void check_snapshot(std::filesystem::path const& path, std::string_view edits) {
   sound.bodies = {{1, 2, 3, 4, 5, 6}, {0, 0, 0, 1, 1, 1}, {1, 2}};
   sound.run.steps = 4;
   sound.history = {1, 2};
+  sound.info.units = io::Units{};
   io::write_checkpoint(path, sound);
   edit_snapshot(path, edits);
-  require_valid_bodies(io::read_bodies(path).bodies);
+  require_valid_file(io::read_bodies(path), path.parent_path());
   require(io::read_checkpoint(path).run.steps >= 0, "no run goes backwards");
 }
 

@@ -10,11 +10,22 @@
 namespace korral::test {
 namespace {
 
-constexpr std::array attributes{
-    "Header/NumPart_ThisFile", "Header/MassTable",           "Header/Time",
-    "Header/Omega0",           "Header/NumFilesPerSnapshot", "Korral/FormatVersion",
-    "Korral/StepsTaken",       "Korral/StepsLeft",           "Korral/Integrator",
-    "Korral/Method",           "Korral/SinglePrecision",     "Korral/TimeStep"};
+constexpr std::array attributes{"Header/NumPart_ThisFile",
+                                "Header/MassTable",
+                                "Header/Time",
+                                "Header/Omega0",
+                                "Header/NumFilesPerSnapshot",
+                                "Korral/FormatVersion",
+                                "Korral/StepsTaken",
+                                "Korral/StepsLeft",
+                                "Korral/Integrator",
+                                "Korral/Method",
+                                "Korral/SinglePrecision",
+                                "Korral/TimeStep",
+                                "Units/UnitLength_in_cm",
+                                "Units/GravityConstantInternal",
+                                "Header/BoxSize",
+                                "Header/NumPart_Total"};
 constexpr std::array datasets{"PartType1/Coordinates",
                               "PartType1/Velocities",
                               "PartType1/Masses",
@@ -24,7 +35,11 @@ constexpr std::array datasets{"PartType1/Coordinates",
                               "Korral/History",
                               "Header",
                               "Korral",
-                              "PartType1"};
+                              "PartType1",
+                              "PartType1/ParticleIDs",
+                              "PartType0/ParticleIDs",
+                              "PartType0/Density",
+                              "PartType1/Mass"};
 
 struct Edit {
   std::uint8_t target;

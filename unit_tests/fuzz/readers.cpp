@@ -1,8 +1,11 @@
 #include "fuzz/readers.hpp"
 
 #include <algorithm>
+#include <fstream>
+#include <random>
 
 #include <korral/core/error.hpp>
+#include <korral/io/clouds.hpp>
 
 #include "fuzz/checks.hpp"
 #include "io/binary_files.hpp"
@@ -37,19 +40,40 @@ Seeds ply_seeds() {
 
 Seeds las_seeds() {
   std::string const extra_bytes =
-      with(with(std::string(54, '\0'), 2, "LASF_Spec"), 18, bytes(Short{4}, Short{192})) +
-      with(with(std::string(192, '\0'), 2, bytes(Byte{3}, Byte{24}) + "height"), 112, bytes(0.5));
+      extra_bytes_record(with(descriptor(3, 25, "height"), 112, bytes(0.5)));
+  std::string const extended = las(4, 6, place() + std::string(16, '\2'));
+  std::string const system = with(with(std::string(60, '\0'), 2, "LASF_Projection"), 18,
+                                  bytes(Short{2112}, std::int64_t{3})) +
+                             "WKT";
   return {las(2, 0, format_0()), las(3, 5, format_0() + std::string(43, '\1')),
-          las(4, 6, place() + std::string(18, '\2'), extra_bytes)};
+          las(4, 6, place() + std::string(18, '\2'), extra_bytes),
+          with(extended, 235, bytes(std::ssize(extended), 1)) + system};
+}
+
+Seeds laz_seeds() {
+  auto const path = std::filesystem::temp_directory_path() /
+                    detail::concat("korral-seed-", std::random_device{}(), ".laz");
+  Seeds seeds;
+  for (int const format : {3, 10}) {
+    points::HostCloud cloud{std::vector<double>{1, 2, 3, 4, 5, 6, 7, 8, 9},
+                            {points::host_field<Short>("height", {1, 20, 300})}};
+    cloud.las = points::LasHeader{.point_format = format};
+    io::write_cloud(path, cloud);
+    seeds.emplace_back(
+        std::istreambuf_iterator<char>(std::ifstream(path, std::ios::binary).rdbuf()),
+        std::istreambuf_iterator<char>());
+  }
+  remove(path);
+  return seeds;
 }
 
 Seeds snapshot_seeds() {
   auto const edit = [](Byte target, Byte rank, Byte rows, Byte columns, Byte chunk, double value) {
     return bytes(target, Byte{0}, rank, rows, columns, Byte{1}, chunk, Byte{0}, value);
   };
-  return {edit(1, 1, 6, 0, 0, 0.25) + edit(12, 2, 2, 3, 1, -1),
-          edit(0, 1, 6, 0, 0, 3) + edit(12, 2, 3, 3, 2, 1) + edit(13, 2, 3, 3, 0, 1) +
-              edit(14, 1, 3, 0, 0, 1)};
+  return {edit(1, 1, 6, 0, 0, 0.25) + edit(16, 2, 2, 3, 1, -1),
+          edit(0, 1, 6, 0, 0, 3) + edit(16, 2, 3, 3, 2, 1) + edit(17, 2, 3, 3, 0, 1) +
+              edit(18, 1, 3, 0, 0, 1) + edit(26, 1, 3, 0, 0, 9)};
 }
 
 }  // namespace
@@ -74,7 +98,13 @@ std::vector<FuzzedReader> const& fuzzed_readers() {
        ".e",
        {"# Nodes: 3 Edges: 2\n0 1\n1\t2\n",
         "\xEF\xBB\xBFRoads\r\nweight;\"to\";from\r\n1,5;7;9000000000\r\n",
-        "5,7,0.5\n7,9,1e3\n\f5\n7\n9\n11\n"},
+        "5,7,0.5\n7,9,1e3\n\f5\n7\n9\n11\n", "% bip positive\n% 2 2 2\n1 2 1.0D+00\n2 1 2\n"},
+       check_graph},
+      {"named_edges",
+       ".e",
+       {"source,target,weight\nash,\"cedar, \"\"red\"\"\",2\n'=1,ash,0.5\n",
+        "# Directed graph\nash birch {'weight': 2.5, 'a': [1, 'b']}\nbirch fir {}\n",
+        ",0,1\n0,a,b\n1,b,c\n\fa\nb\nc\nd\n", "From\tTo\tType\nNew York\tOslo\tDirected\n"},
        check_graph},
       {"matrix_market",
        ".mtx",
@@ -92,16 +122,22 @@ std::vector<FuzzedReader> const& fuzzed_readers() {
       {"pcd", ".pcd", pcd_seeds(), check_cloud},
       {"ply", ".ply", ply_seeds(), check_cloud},
       {"las", ".las", las_seeds(), check_cloud},
+      {"laz", ".laz", io::supports_laz() ? laz_seeds() : Seeds{}, check_cloud},
       {"kitti", ".bin", {bytes(1.F, 2.F, 3.F, 0.5F, -1.F, -2.F, -3.F, 0.F)}, check_cloud},
       {"point_text",
        ".csv",
        {"1 2 3 4\n5 6 nan 8\n",
         "//X [m];Y;Z;rgb;\"a \"\"b\";time\n1,5;2;3;255;word;1700000000000000000\n",
-        "Scan\nx,y,z,nx,ny,nz,'=1\n1,2,3,0,0,1,\n"},
+        "Scan\nx,y,z,nx,ny,nz,'=1\n1,2,3,0,0,1,\n", "2\n1 2 3 NA\n4 5 6.0D+00 9007199254740992\n"},
        check_cloud},
       {"bodies",
        ".csv",
        {"x,y,z,mass\n1,2,3,4\n", "# m x y z vx vy vz\n1 0 0 0 1e-3 0 0\n2 1 1 1 0 0 0\n"},
+       check_bodies},
+      {"gadget_binary",
+       ".0",
+       {gadget_binary<float, std::uint32_t>(false, false),
+        gadget_binary<double, std::uint64_t>(true, true)},
        check_bodies},
       {"snapshot", ".hdf5", snapshot_seeds(), check_snapshot}};
   return readers;

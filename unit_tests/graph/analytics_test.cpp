@@ -127,6 +127,24 @@ TEST(PageRank, SpreadsTheRankOfASinkAndStopsAtTheTolerance) {
       fails_with("damping is 2", [&] { graph::pagerank(Exec{}, one_arc, ranks, {.damping = 2}); }));
 }
 
+TEST(PageRank, FollowsTheWeights) {
+  auto const edges = host_graph(3000, random_edges(3000, 9000), false);
+  // A third are 0, so that some vertices with arcs are sinks.
+  auto const drawn = random_values<int>(std::ssize(edges.neighbors), 0, 2);
+  std::vector<double> weights(drawn.begin(), drawn.end());
+  auto const ranks = poisoned<double>(3000);
+  graph::weighted_pagerank(Exec{}, wrap(edges), to_device(Exec{}, weights), ranks,
+                           {.tolerance = 0, .max_iterations = 3});
+  auto const found = host(ranks);
+  auto const expected = reference::weighted_pagerank(edges, weights, 3);
+  for (std::size_t v = 0; v < found.size(); ++v)
+    ASSERT_NEAR(found[v], expected[v], 1e-11 * expected[v]) << v;
+  weights[7] = -1;
+  EXPECT_TRUE(fails_with("must be 0 or more", [&] {
+    graph::weighted_pagerank(Exec{}, wrap(edges), to_device(Exec{}, weights), ranks);
+  }));
+}
+
 TEST(Triangles, MatchTheReference) {
   auto const check = [](HostGraph<> const& host_side, graph::Csr<> const& graph) {
     std::vector<Index> all(graph.num_vertices());

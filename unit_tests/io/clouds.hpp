@@ -1,6 +1,8 @@
 // Helpers for the tests of the cloud readers and writers.
 #pragma once
 
+#include <algorithm>
+
 #include <korral/io/clouds.hpp>
 
 #include "io/binary_files.hpp"
@@ -17,7 +19,7 @@ std::vector<T> xyz_of(std::filesystem::path const& path) {
 
 /// Each field as "names type merge: values".
 inline std::vector<std::string> describe_fields(points::HostCloud const& cloud) {
-  constexpr std::array merges{"mean", "color", "normal", "majority"};
+  constexpr std::array merges{"mean", "color", "normal", "majority", "first"};
   std::vector<std::string> lines;
   for (points::HostField const& field : cloud.fields) {
     std::ostringstream line;
@@ -33,6 +35,13 @@ inline std::vector<std::string> describe_fields(points::HostCloud const& cloud) 
   return lines;
 }
 
-using Lines = std::vector<std::string>;
+inline testing::AssertionResult has_fields(points::HostCloud const& cloud, Lines const& expected) {
+  Lines const found = describe_fields(cloud);
+  for (std::string const& line : expected) {
+    if (std::ranges::count(found, line) != 1)
+      return testing::AssertionFailure() << line << " is not in " << testing::PrintToString(found);
+  }
+  return testing::AssertionSuccess();
+}
 
 }  // namespace korral::test

@@ -46,7 +46,7 @@ TEST_F(EdgeLists, AreRefusedWithTheLineAndTheCause) {
                      {"1,2\n#N/A,3\n", ":2: source is '#N/A'"},
                      {"1,2\n,3\n", ":2: source is empty"},
                      {"id,a,b\n0,1,2\n", "has no column named source"},
-                     {"alice bob\nbob carol\n", ":1: found neither a header"},
+                     {"alice bob\n", ":1: found neither a header"},
                      {std::string("\xFF\xFE"
                                   "1\0",
                                   4),

@@ -10,6 +10,15 @@
 
 namespace korral::test {
 
+using Lines = std::vector<std::string>;
+
+inline testing::AssertionResult has_note(Lines const& notes, std::string const& part) {
+  for (std::string const& note : notes) {
+    if (note.find(part) != note.npos) return testing::AssertionSuccess();
+  }
+  return testing::AssertionFailure() << part << " is not in " << testing::PrintToString(notes);
+}
+
 /// Pairs of a file's content and part of the error that it must get.
 using Refusals = std::vector<std::pair<std::string, std::string>>;
 

@@ -33,7 +33,7 @@ TEST_F(Limits, OnALine) {
 }
 
 TEST_F(Limits, OnAnEndlessInput) {
-  EXPECT_TRUE(fails_with("a line is longer", [] { io::read_bodies("/dev/zero"); }));
+  EXPECT_TRUE(fails_with("it is a binary file", [] { io::read_bodies("/dev/zero"); }));
 }
 
 TEST_F(Limits, OnAHeader) {

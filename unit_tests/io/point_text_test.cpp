@@ -44,7 +44,8 @@ TEST_F(PointText, KeepsEachColumnOfNumbers) {
             (Lines{"Intensity float64 mean: 0.5 nan", "class float64 majority: 2 3",
                    "time int64 mean: 1700000000000000001 1700000000000000003",
                    "rgb uint32 color: 4294901760 255"}));
-  EXPECT_EQ(cloud.notes, Lines{"ignored column 1, 'name', which holds text"});
+  EXPECT_EQ(cloud.notes, (Lines{"ignored column 1, 'name', which holds text",
+                                "some points have no 'Intensity', and stay out of its means"}));
   EXPECT_EQ(describe_fields(io::read_cloud(file("c.xyzn", "1 2 3 0 0 1 9\n"))),
             (Lines{"nx ny nz float64 normal: 0 0 1", "column_7 float64 mean: 9"}));
 }

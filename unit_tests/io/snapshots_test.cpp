@@ -1,6 +1,7 @@
 #include <korral/io/bodies.hpp>
 #include <korral/io/snapshots.hpp>
 
+#include "io/binary_files.hpp"
 #include "io/files.hpp"
 
 namespace korral::test {
@@ -50,6 +51,82 @@ TEST_F(Snapshots, ACheckpointHoldsTheWholeRunAndIsASnapshot) {
 
 TEST_F(Snapshots, ACheckpointOfFormatVersion1Opens) {
   expect_example(io::read_checkpoint(KORRAL_STORED_FILES "/checkpoint_v1.hdf5"));
+}
+
+io::Checkpoint example_with_identities() {
+  io::Checkpoint saved = example();
+  saved.info = {.ids = {77, 18446744073709551615U},
+                .types = {0, 4},
+                .units = io::Units{3.085678e24, 1.989e43, 1e5, 2},
+                .attributes = {{"/Parameters", "Title", "Two bodies"}},
+                .gas = {{"Density", {0.125}}}};
+  return saved;
+}
+
+void expect_identities(io::Checkpoint const& found) {
+  expect_example(found);
+  io::SnapshotInfo const& info = found.info;
+  EXPECT_EQ(info.ids, example_with_identities().info.ids);
+  EXPECT_EQ(info.types, (std::vector<std::uint8_t>{0, 4}));
+  EXPECT_EQ(info.units.value_or(io::Units{}).length_in_cm, 3.085678e24);
+  EXPECT_EQ(info.units.value_or(io::Units{}).G(), 2);
+  EXPECT_EQ(info.gas.at(0).values, std::vector{0.125});
+  auto const title = std::ranges::find(info.attributes, "Title", &io::SnapshotAttribute::name);
+  ASSERT_NE(title, info.attributes.end());
+  EXPECT_EQ(std::get<std::string>(title->value), "Two bodies");
+}
+
+TEST_F(Snapshots, ACheckpointOfFormatVersion2KeepsIdsTypesAndUnits) {
+  io::Checkpoint saved = example_with_identities();
+  io::write_checkpoint(folder / "c", saved);
+  expect_identities(io::read_checkpoint(folder / "c"));
+  expect_identities(io::read_checkpoint(KORRAL_STORED_FILES "/checkpoint_v2.hdf5"));
+  saved.info.types = {4, 0};
+  EXPECT_TRUE(
+      fails_with("only if their types ascend", [&] { io::write_checkpoint(folder / "c", saved); }));
+  io::write_snapshot(folder / "s.hdf5", saved.bodies, {.info = saved.info});
+  EXPECT_EQ(io::read_bodies(folder / "s.hdf5").bodies.masses, (std::vector<double>{13, 0}));
+  saved.info.ids.pop_back();
+  EXPECT_TRUE(fails_with("2 bodies have 1 ids", [&] {
+    io::write_snapshot(folder / "s.hdf5", saved.bodies, {.info = saved.info});
+  }));
+}
+
+TEST_F(Snapshots, GadgetsBinaryFormatsAreRead) {
+  for (bool const has_labels : {false, true}) {
+    for (std::string const& content : {gadget_binary<float, std::uint32_t>(has_labels, false),
+                                       gadget_binary<double, std::uint64_t>(has_labels, true)}) {
+      auto const read = io::read_bodies(file("snap", content));
+      EXPECT_EQ(read.bodies.positions, (std::vector<double>{1, 2, 3, 4, 5, 6, 7, 8, 9}));
+      EXPECT_EQ(read.bodies.velocities.back(), 18);
+      EXPECT_EQ(read.bodies.masses, (std::vector<double>{7, 0.5, 0.5}));
+      EXPECT_EQ(read.info.ids, (std::vector<std::uint64_t>{77, 76, 75}));
+      EXPECT_EQ(read.info.types, (std::vector<std::uint8_t>{0, 2, 2}));
+      EXPECT_EQ(read.time, 2.5);
+    }
+  }
+  std::string const good = gadget_binary<float, std::uint32_t>(false, false);
+  expect_refused("snap", [](auto const& path) { io::read_bodies(path); },
+                 {{good.substr(0, 290), "the file ends within a block"},
+                  {good.substr(0, 308), "ends before its block VEL"},
+                  {with(good, 4, bytes(2'000'000'000)),
+                   "the block POS has 36 bytes, but the header calls for 6000000006 values"},
+                  {with(good, 304, bytes(35)), "the block POS doesn't end as it began"},
+                  {with(good, 280, bytes(std::nanf(""))), "body 2 has nan in the block POS"},
+                  {with(good, 128, bytes(70'000)), "70000 files are past the limit"}});
+}
+
+TEST_F(Snapshots, AnyOneOfSeveralFilesGivesThemAll) {
+  auto const second = file("snap.1", gadget_binary<float, std::uint32_t>(false, false, 2, 101));
+  EXPECT_TRUE(fails_with("snap.0 is missing", [&] { io::read_bodies(second); }));
+  std::string const first = gadget_binary<float, std::uint32_t>(false, false, 2);
+  file("snap.0", first);
+  auto const read = io::read_bodies(second);
+  EXPECT_EQ(read.info.ids, (std::vector<std::uint64_t>{77, 177, 76, 75, 176, 175}));
+  EXPECT_EQ(read.bodies.positions[3], 101);
+  EXPECT_EQ(read.files.size(), 2);
+  file("snap.0", with(first, 76, bytes(3.5)));
+  EXPECT_TRUE(fails_with("snap.0: its time", [&] { io::read_bodies(second); }));
 }
 
 TEST_F(Snapshots, ADamagedOrShortCheckpointIsRefused) {

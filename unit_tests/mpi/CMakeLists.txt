@@ -13,7 +13,8 @@ endif()
 
 if(KORRAL_BUILD_PROGRAMS)
   korral_add_python_test(cli.ranks cli/test_ranks.py "KORRAL=$<TARGET_FILE:korral>"
-                         "MPIEXEC=${MPIEXEC_EXECUTABLE}" "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>")
+                         "MPIEXEC=${MPIEXEC_EXECUTABLE}" "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>"
+                         "KORRAL_HAS_LASZIP=$<BOOL:${KORRAL_HAS_LASZIP}>")
   korral_use_ranks(cli.ranks 4)
   korral_share_cores(cli.ranks)
 endif()

@@ -67,6 +67,10 @@ HostCloud cloud_with_fields(Index count) {
   auto normals = random_values<float>(3 * count, -1, 1, 2);
   auto xyz = random_values<T>(3 * count, -1, 1);
   for (Index i = 5; i < count; i += 17) normals[3 * i + 1] = xyz[3 * i - 1] = std::nanf("");
+  auto heights =
+      host_field("height", random_values<std::int16_t>(2 * count, -3, 0), Merge::mean, 2);
+  auto depths = host_field("depth", std::vector<float>(few.begin(), few.end()));
+  heights.no_data = depths.no_data = -2;
   return {xyz,
           {host_field("intensity", random_values<float>(count, 0, 1)),
            host_field("histogram", random_values<double>(5 * count, -9, 9), Merge::mean, 5),
@@ -77,7 +81,8 @@ HostCloud cloud_with_fields(Index count) {
            host_field("normal", normals, Merge::normal, 3),
            host_field("classes", random_values<std::uint8_t>(2 * count, 0, 3), Merge::majority, 2),
            host_field("real_label", std::vector<float>(few.begin(), few.end()), Merge::majority),
-           host_field("wide_label", spread, Merge::majority)}};
+           host_field("wide_label", spread, Merge::majority), heights, depths,
+           host_field("pulse", random_values<double>(count, 0, 9), Merge::first)}};
 }
 
 using Reals = testing::Types<float, double>;

@@ -7,9 +7,11 @@ using points::host_field;
 
 /// Merges one field of points that all lie in one cell.
 template <class T>
-std::vector<T> merged(std::vector<T> const& values, Merge merge, Index width = 1) {
-  HostCloud const cloud{std::vector<float>(3 * values.size() / width, 0.5),
-                        {host_field("f", values, merge, width)}};
+std::vector<T> merged(std::vector<T> const& values, Merge merge, Index width = 1,
+                      std::optional<long double> no_data = {}) {
+  HostCloud cloud{std::vector<float>(3 * values.size() / width, 0.5),
+                  {host_field("f", values, merge, width)}};
+  cloud.fields[0].no_data = no_data;
   auto const field = decimate_all<float>(cloud, {.voxel = 1}).cloud.fields.at(0);
   std::vector<T> row(width);
   std::memcpy(row.data(), field.bytes.data(), field.bytes.size());
@@ -46,6 +48,17 @@ TEST(FieldMerges, NormalsKeepTheirLength) {
   EXPECT_FLOAT_EQ(normal[1], 0.70710678F);
   EXPECT_EQ(normal[2], 0);
   EXPECT_EQ(merged<double>({1, 0, 0, -1, 0, 0}, Merge::normal, 3), std::vector<double>(3, 0));
+}
+
+TEST(FieldMerges, UnknownValuesStayOutOfAMean) {
+  EXPECT_EQ(merged<double>({std::nan(""), 10, 12}, Merge::mean, 1, std::nan(""))[0], 11);
+  EXPECT_EQ(merged<std::int16_t>({-9999, -3, -2}, Merge::mean, 1, -9999)[0], -2);
+  EXPECT_EQ(merged<std::int16_t>({-9999, -9999}, Merge::mean, 1, -9999)[0], -9999);
+  constexpr auto none = std::numeric_limits<std::int64_t>::min();
+  constexpr std::int64_t time = 1'700'000'000'123'456'789;
+  EXPECT_EQ(merged<std::int64_t>({none, time, time + 2}, Merge::mean, 1, none)[0], time + 1);
+  EXPECT_TRUE(fails_with("no_data is 256", [] { merged<std::uint8_t>({1}, Merge::mean, 1, 256); }));
+  EXPECT_EQ(merged<int>({3, 4, 1, 1, 1, 1}, Merge::first, 2), (std::vector{3, 4}));
 }
 
 TEST(FieldMerges, ColoursAverageByChannelAndKeepAlpha) {

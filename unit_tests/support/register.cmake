@@ -36,9 +36,15 @@ function(korral_add_threaded_test name)
   endforeach()
 endfunction()
 
+set(KORRAL_PEER_PYTHON "" CACHE FILEPATH "A Python with laspy[lazrs], pynbody and yt, if the usual one lacks them")
+
 # The arguments after the script are its environment.
 function(korral_add_python_test name script)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/unit_tests/${script}")
+  set(python Python3::Interpreter)
+  if(KORRAL_PEER_PYTHON AND name MATCHES "^cli.(surveys|viewers)$")
+    set(python "${KORRAL_PEER_PYTHON}")
+  endif()
+  add_test(NAME ${name} COMMAND "${python}" -B "${PROJECT_SOURCE_DIR}/unit_tests/${script}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" SKIP_RETURN_CODE 77)
 endfunction()
 

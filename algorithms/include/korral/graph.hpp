@@ -15,3 +15,4 @@
 #include <korral/graph/shortest_paths.hpp>
 #include <korral/graph/triangles.hpp>
 #include <korral/graph/validate.hpp>
+#include <korral/graph/weighted_pagerank.hpp>

@@ -7,5 +7,7 @@
 #include <korral/io/images.hpp>
 #include <korral/io/limits.hpp>
 #include <korral/io/output_file.hpp>
+#include <korral/io/snapshot_info.hpp>
 #include <korral/io/snapshots.hpp>
 #include <korral/io/tables.hpp>
+#include <korral/io/vertex_names.hpp>

@@ -65,10 +65,18 @@ Fault compare(Wide got, Wide expected, Wide slack, Name const&... name) {
 }
 
 /// What one column of a merged field should hold, and how far rounding may take it from there.
-std::pair<Wide, Wide> merged(HostField const& field, Index column,
-                             std::vector<Index> const& members) {
+std::pair<Wide, Wide> merged(HostField const& field, Index column, std::vector<Index> members) {
   auto const value = [&](Index i, Index c) { return field.value<Wide>(i * field.width + c); };
   Wide const epsilon = field.type == Scalar::float32 ? 0x1p-23 : 0x1p-48;
+  if (field.merge == Merge::first) return {value(members[0], column), 0};
+  if (field.merge == Merge::mean && field.no_data) {
+    Wide const unknown =
+        field.type == Scalar::float32 ? static_cast<float>(*field.no_data) : *field.no_data;
+    std::erase_if(members, [&](Index i) {
+      return value(i, column) == unknown || std::isnan(value(i, column));
+    });
+    if (members.empty()) return {unknown, 0};
+  }
   if (field.merge == Merge::normal) {
     std::array<Wide, 3> sum{};
     for (Index const i : members) {

@@ -35,12 +35,17 @@ inline points::HostCloud collected(Share const& share, points::HostCloud cloud) 
   return cloud;
 }
 
-/// Every rank gets this one.
-inline double sum_of_reals(Share const& share, double value) {
-  double sum = 0;
+/// Every rank gets these two.
+inline std::vector<double> gather_reals(Share const& share, double value) {
+  std::vector<double> all;
   for (Index const bits : share.gather(std::bit_cast<Index>(value)))
-    sum += std::bit_cast<double>(bits);
-  return sum;
+    all.push_back(std::bit_cast<double>(bits));
+  return all;
+}
+
+inline double sum_of_reals(Share const& share, double value) {
+  auto const all = gather_reals(share, value);
+  return std::accumulate(all.begin(), all.end(), 0.0);
 }
 
 }  // namespace korral::driver

@@ -31,6 +31,18 @@ inline void add_seed(CLI::App& command, Request& request) {
              "The seed of a generated input (default 1)");
 }
 
+inline void add_columns(CLI::App& command, Request& request) {
+  add_text(command, "--columns", "NAME[,NAME...]",
+           "A text table's columns in order, with _ to skip one; or some of its header's, as "
+           "NAME=HEADING",
+           [&request](auto const& text) { request.columns = split_list(text); });
+}
+
+/// The input of a job on clouds may be several tiles.
+inline void add_tiles(CLI::App& command, Request& request, std::string const& help) {
+  command.add_option("tiles", request.more_tiles, help)->type_name("");
+}
+
 inline CLI::App& add_job(CLI::App& app, Request& request, Job job, std::string const& name,
                          std::string const& help, std::string const& input_help) {
   CLI::App& command = add_command(app, request, job, name, help);
@@ -45,6 +57,7 @@ inline CLI::App& add_job(CLI::App& app, Request& request, Job job, std::string c
   add_number(command, "--trials", request.trials, count_from_one(),
              "Run N times, and report the median time");
   add_seed(command, request);
+  add_columns(command, request);
   return command;
 }
 

@@ -7,6 +7,7 @@
 
 #include "command_line.hpp"
 #include "common/launch.hpp"
+#include "common/run_files.hpp"
 #include "common/text.hpp"
 
 namespace korral::driver {
@@ -38,7 +39,7 @@ Summary run_job(Request const& request) {
       case Job::sssp:
         return {"sssp", run_sssp, false};
       case Job::pagerank:
-        return {"pagerank", run_pagerank};
+        return {"pagerank", run_pagerank, !request.graph.weighted};
       case Job::triangles:
         return {"triangles", run_triangles, false};
       case Job::convert_graph:
@@ -57,11 +58,16 @@ Summary run_job(Request const& request) {
     return {"info", nullptr};
   }();
   Summary summary;
+  summary.add_notes(request.notes);
   if (entry.run != nullptr) {
     summary.add("job", entry.name);
     summary.add("input", request.input.empty() ? request.particles.resume : request.input);
+    if (!request.more_tiles.empty()) summary.add("tiles", 1 + std::ssize(request.more_tiles));
+    if (replaces_input(request))
+      summary.add_notes({"the result replaces the input, as -o names it"});
     if (!entry.is_distributed && request.share.parts > 1) {
       throw UsageError(concat(entry.name, request.job == Job::convert_graph ? " of a graph" : "",
+                              request.graph.weighted ? " --weighted" : "",
                               " has no distributed form; run it on one rank"));
     }
     Request own = request;

@@ -9,10 +9,12 @@
 
 namespace korral::driver {
 
-/// A job saved its work and stopped, because it was sent SIGTERM.
+/// A job saved its work and stopped, because it was sent SIGTERM or SIGINT.
 class Terminated : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  Terminated(std::string const& message, int received) : runtime_error(message), signal(received) {}
+
+  int signal;
 };
 
 Summary run_job(Request const& request);

@@ -1,11 +1,13 @@
 // Starts and ends MPI for the program, and counts what it sends.
 #pragma once
 
+#include <cstdlib>
 #include <functional>
 #include <memory>
 
 #include "common/request.hpp"
 #include "common/summary.hpp"
+#include "common/text.hpp"
 
 namespace korral::driver {
 
@@ -30,6 +32,15 @@ class Launch {
  private:
   std::shared_ptr<mpi::Communicator const> ranks_;
 };
+
+/// Without a PMI plugin, srun starts tasks that know nothing of each other.
+inline void note_lone_task(Request& request, char const* remedy) {
+  char const* const text = std::getenv("SLURM_STEP_NUM_TASKS");
+  if (text == nullptr || std::strtoll(text, nullptr, 10) <= request.share.parts) return;
+  request.notes.push_back(
+      concat("srun started ", text, " tasks, but MPI joins only ", request.share.parts,
+             " here, so each runs the whole job and writes the same files; ", remedy));
+}
 
 /// Has the summary count what the ranks send during each trial.
 void meter_traffic(Request const& request, Summary& summary);

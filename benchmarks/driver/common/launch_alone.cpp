@@ -9,7 +9,8 @@ namespace korral::driver {
 Launch::Launch() = default;
 Launch::~Launch() = default;
 
-void Launch::assign_rank(Request& /*request*/) const {
+void Launch::assign_rank(Request& request) const {
+  note_lone_task(request, "build korral with MPI, and give srun --mpi=pmix");
   for (char const* const name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
     char const* const size = std::getenv(name);
     if (size != nullptr && std::string_view(size) != "1")

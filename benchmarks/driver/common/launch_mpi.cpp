@@ -28,6 +28,7 @@ Launch::~Launch() {
 void Launch::assign_rank(Request& request) const {
   request.ranks = ranks_.get();
   if (ranks_) request.share = ranks_->share();
+  note_lone_task(request, "give srun a PMI plugin, such as --mpi=pmix");
 }
 
 void Launch::together(std::function<void()> const& work) const {

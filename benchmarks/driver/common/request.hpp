@@ -37,9 +37,12 @@ struct GraphRequest {
   std::optional<Index> vertices;
   bool keep_self_loops = false;
   bool keep_repeats = false;
-  std::vector<std::int64_t> sources;  ///< If empty, the vertex of highest degree.
+  std::optional<std::string>
+      sources;  ///< As they were typed. If none, the vertex of highest degree.
   std::optional<Index> max_depth;
   bool parents = false;
+  bool names = false;
+  bool weighted = false;
   bool unweighted = false;
   bool random_weights = false;
   std::optional<Index> iterations;
@@ -58,6 +61,7 @@ struct ParticleRequest {
   std::string checkpoint;
   double checkpoint_interval = 60;
   std::string resume;
+  bool ids = false;
   bool quiet = false;
 };
 
@@ -69,7 +73,11 @@ struct PointRequest {
   std::vector<std::string> labels;  ///< Fields to merge by majority, whatever their names say.
   std::vector<std::string> means;
   std::optional<Index> chunk;
+  io::ReadCloudOptions read;
+  bool keep_withheld = false;
   io::WriteCloudOptions write;
+  std::optional<std::array<double, 3>> shift;
+  bool chooses_shift = false;
   std::optional<points::Scalar> coordinates;
   std::string image;
   bool quiet = false;
@@ -78,6 +86,8 @@ struct PointRequest {
 struct Request {
   Job job = Job::info;
   std::string input;
+  std::vector<std::string> more_tiles;  ///< Of a cloud, after `input`.
+  std::vector<std::string> columns;
   std::string output;
   std::string json;
   std::uint64_t seed = 1;
@@ -89,6 +99,7 @@ struct Request {
   /// These say which rank this is, if a launcher such as mpirun started the program.
   Share share;
   mpi::Communicator const* ranks = nullptr;
+  std::vector<std::string> notes;  ///< On how the program was started.
 
   /// The files that the job writes, each after its flag.
   std::vector<std::pair<std::string, std::string>> outputs() const {

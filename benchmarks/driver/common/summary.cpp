@@ -94,7 +94,7 @@ std::string Summary::to_json() const {
   for (auto const& [key, value] : facts_) {
     json[key] = std::visit([](auto const& plain) { return Json(plain); }, value);
   }
-  if (!phases_.empty()) json["notes"] = notes_;
+  if (!phases_.empty() || !notes_.empty()) json["notes"] = notes_;
   for (auto const& [phase, seconds] : phases_) json["seconds"][phase] = seconds;
   if (!rate_unit_.empty()) {
     json["rate"] = rate_;

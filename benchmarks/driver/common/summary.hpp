@@ -19,6 +19,7 @@ class Summary {
 
   void add(std::string const& key, Value const& value) { facts_.emplace_back(key, value); }
   void add_notes(std::vector<std::string> const& notes);
+  std::vector<std::string> const& notes() const { return notes_; }
   void add_time(std::string const& phase, double seconds) { phases_.emplace_back(phase, seconds); }
   void set_rate(double work, std::string const& unit);
 

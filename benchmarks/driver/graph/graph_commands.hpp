@@ -17,6 +17,8 @@ inline void add_graph_flags(CLI::App& command, GraphRequest& graph) {
       ->excludes(directed);
   add_number(command, "--vertices", graph.vertices, whole(),
              "An edge list's vertices are 0 to N - 1");
+  command.add_flag("--names", graph.names,
+                   "Take an edge list's ids as text, even if most are numbers");
   command.add_flag("--keep-self-loops", graph.keep_self_loops,
                    "Keep edges from a vertex to itself");
   command.add_flag("--keep-repeats", graph.keep_repeats, "Keep repeated edges");
@@ -33,7 +35,7 @@ inline void add_weight_flags(CLI::App& command, GraphRequest& graph) {
 
 inline void add_sources(CLI::App& command, GraphRequest& graph) {
   add_text(command, "--source", "V[,V...]", "Where to start, by the input's own ids",
-           [&graph](auto const& text) { graph.sources = whole().list(text, "--source"); })
+           [&graph](auto const& text) { graph.sources = text; })
       ->required();
 }
 
@@ -62,6 +64,8 @@ inline void add_graph_jobs(CLI::App& app, Request& request) {
       ->excludes(iterations);
   add_number(pagerank, "--damping", graph.pagerank.damping, zero_to_one(),
              "The share of a rank that follows the arcs (default 0.85)");
+  pagerank.add_flag("--weighted", graph.weighted,
+                    "Send rank along the arcs in proportion to their weights");
   add(Job::triangles, "triangles", "The number of triangles that each vertex is in");
 }
 

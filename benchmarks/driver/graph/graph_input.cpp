@@ -17,7 +17,7 @@ using Memory = Exec::memory_space;
 /// On a CPU, the Views are of the file's own vectors.
 struct EdgeInput {
   io::GraphFile file;
-  VertexNames names;
+  InputIds names;
   Kokkos::View<std::int32_t const* [2], Kokkos::LayoutRight, Memory> edges;
   Kokkos::View<double const*, Memory> weights;
 };
@@ -30,12 +30,13 @@ void require_memory_for(Request const& request, double vertices, double edges) {
 
 io::Weights weights_wanted(Request const& request) {
   if (request.graph.unweighted || request.graph.random_weights) return io::Weights::skip;
-  if (request.job == Job::sssp) return io::Weights::lengths;
+  if (request.job == Job::sssp || request.graph.weighted) return io::Weights::lengths;
   return request.job == Job::convert_graph ? io::Weights::keep : io::Weights::skip;
 }
 
 EdgeInput generate(Exec const& exec, Request const& request, Generated const& wanted) {
   if (request.graph.vertices) throw UsageError("--vertices applies only to an edge list");
+  if (request.graph.names) throw UsageError("--names applies only to an edge list");
   bool const is_grid = wanted.name == "grid";
   auto const size = static_cast<double>(wanted.size);
   double const vertices = is_grid ? size * size : std::exp2(size);
@@ -53,7 +54,7 @@ EdgeInput generate(Exec const& exec, Request const& request, Generated const& wa
   exec.fence();
   io::GraphFile file{
       {0, generated.num_vertices}, {}, {}, request.graph.directed.value_or(false), {}};
-  VertexNames names(request, file);
+  InputIds names(request, file);
   return {std::move(file), std::move(names), generated.edges, {}};
 }
 
@@ -61,12 +62,16 @@ EdgeInput read(Exec const& exec, Request const& request, Summary& summary) {
   io::GraphFile listed = io::read_graph(request.input,
                                         {.num_vertices = request.graph.vertices,
                                          .weights = weights_wanted(request),
-                                         .directed = request.graph.directed},
+                                         .directed = request.graph.directed,
+                                         .columns = request.columns,
+                                         .names = request.graph.names},
                                         request.share);
-  VertexNames names(request, listed);
+  InputIds names(request, listed);
   EdgeInput input{std::move(listed), std::move(names), {}, {}};
   io::GraphFile& file = input.file;
   summary.add_notes(file.notes);
+  if (request.job == Job::pagerank && file.has_weights && !request.graph.weighted)
+    summary.add_notes({"with --weighted, rank would follow the weights"});
   std::size_t const edges = file.edges.size() / 2;
   require_memory_for(request, static_cast<double>(input.names.size()),
                      static_cast<double>(request.share.sum(static_cast<Index>(edges))));
@@ -103,7 +108,7 @@ GraphInput load_graph(Request const& request, Summary& summary) {
   graph::BuildOptions const options{.keep_self_loops = request.graph.keep_self_loops,
                                     .keep_repeats = request.graph.keep_repeats,
                                     .with_transpose = request.job == Job::bfs ||
-                                                      request.job == Job::pagerank ||
+                                                      (request.job == Job::pagerank && !weighted) ||
                                                       (request.job == Job::sssp && !weighted),
                                     .dropped = &dropped};
   loaded.symmetric = !directed;
@@ -133,7 +138,7 @@ GraphInput load_graph(Request const& request, Summary& summary) {
   summary.add("directed", directed);
   summary.add("dropped_self_loops", dropped.self_loops);
   summary.add("dropped_repeats", dropped.repeats);
-  if (request.job == Job::sssp || request.job == Job::convert_graph)
+  if (request.job == Job::sssp || request.job == Job::convert_graph || request.graph.weighted)
     summary.add("weighted", weighted);
   return loaded;
 }

@@ -8,12 +8,12 @@
 #endif
 
 #include "common/summary.hpp"
-#include "graph/vertex_names.hpp"
+#include "graph/input_ids.hpp"
 
 namespace korral::driver {
 
 struct GraphInput {
-  VertexNames names;
+  InputIds names;
   bool symmetric = false;
   Index arcs = 0;
   /// The whole graph, or the rows of this rank's vertices.

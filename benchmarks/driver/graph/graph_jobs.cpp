@@ -1,8 +1,8 @@
 // The graph jobs that take the whole graph.
 #include <korral/graph/components.hpp>
 #include <korral/graph/degree_sum.hpp>
-#include <korral/graph/pagerank.hpp>
 #include <korral/graph/triangles.hpp>
+#include <korral/graph/weighted_pagerank.hpp>
 
 #include "common/text.hpp"
 #include "graph/graph_results.hpp"
@@ -61,19 +61,16 @@ void run_components(Request const& request, Summary& summary) {
       return components(exec, where..., label_view, workspace);
     });
   });
-  auto const labels = input.names.ids_of(to_host(exec, label_view));
+  auto const labels = to_host(exec, label_view);
   summary.add("components", count);
   summary.set_rate(static_cast<double>(input.arcs), "arcs");
 
   verify(request, summary, [&] {
-    WholeGraph const whole(request, input);
-    whole.require("component", labels, [&](auto const& host) {
-      std::vector<std::int64_t> ids;
-      for (Index const v : graph::reference::components(host)) ids.push_back(whole.ids.id_of(v));
-      return ids;
-    });
+    WholeGraph(request, input)
+        .require("a component that begins at place", labels,
+                 [](auto const& host) { return graph::reference::components(host); });
   });
-  write_by_vertex(request, summary, input, {{"component", labels.data()}});
+  write_by_vertex(request, summary, input, {input.names.ids_of(labels).column("component")});
 }
 
 void run_pagerank(Request const& request, Summary& summary) {
@@ -88,6 +85,11 @@ void run_pagerank(Request const& request, Summary& summary) {
   Workspace<Exec> workspace;
   graph::PageRankResult result;
   summary.run_trials(request.trials, [&] {
+    if (input.weighted) {
+      result =
+          graph::weighted_pagerank(exec, input.graph, input.weights, rank_view, options, workspace);
+      return;
+    }
     result = on_graph(request, input, [&](auto const&... where) {
       return pagerank(exec, where..., rank_view, options, workspace);
     });
@@ -106,7 +108,10 @@ void run_pagerank(Request const& request, Summary& summary) {
         .require(
             "rank", ranks,
             [&](auto const& host) {
-              return graph::reference::pagerank(host, result.iterations, options.damping);
+              return input.weighted
+                         ? graph::reference::weighted_pagerank(host, to_host(exec, input.weights),
+                                                               result.iterations, options.damping)
+                         : graph::reference::pagerank(host, result.iterations, options.damping);
             },
             [](double got, double wanted) { return std::abs(got - wanted) <= 1e-8 * wanted; });
   });
@@ -144,7 +149,8 @@ void run_convert_graph(Request const& request, Summary& summary) {
     WholeGraph const whole(request, input);
     auto const& host = whole.host;
     auto const weights = to_host(Exec{}, input.weights);
-    io::GraphFile file{whole.ids, {}, {}, !input.symmetric, {}};
+    io::GraphFile file = whole.listed;
+    file.directed = !input.symmetric;
     for (std::int32_t v = 0; v < host.num_vertices(); ++v) {
       for (Index arc = host.offsets[v]; arc < host.offsets[v + 1]; ++arc) {
         if (!file.directed && host.neighbors[arc] < v) continue;

@@ -22,11 +22,11 @@ Kokkos::View<T*, graph::Csr<>::memory_space> one_for_each_vertex(GraphInput cons
 /// The whole graph in host memory, on the first rank. The others' has no vertices.
 struct WholeGraph {
   Request const& request;
-  io::VertexIds ids;
+  io::GraphFile listed;  ///< Only its ids.
   graph::reference::HostGraph<> host;
 
   WholeGraph(Request const& job, GraphInput const& input)
-      : request(job), ids(input.names.collect()) {
+      : request(job), listed(input.names.collect()) {
     DefaultExecutionSpace const exec;
     auto degrees = to_host(exec, input.graph.offsets());
     std::adjacent_difference(degrees.begin(), degrees.end(), degrees.begin());
@@ -45,9 +45,14 @@ struct WholeGraph {
     host.neighbors = collected(request.share, std::move(neighbors));
   }
 
+  std::string id_of(Index vertex) const {
+    return listed.names.empty() ? std::to_string(listed.ids.id_of(vertex))
+                                : std::string(listed.names.name_of(vertex));
+  }
+
   template <class T>
   [[noreturn]] void fail_at(char const* what, Index vertex, T got, T wanted) const {
-    fail(request.input, "--verify failed: vertex ", ids.id_of(vertex), " has ", what, " ",
+    fail(request.input, "--verify failed: vertex ", id_of(vertex), " has ", what, " ",
          std::setprecision(17), got, ", but the reference gives ", wanted);
   }
 
@@ -69,8 +74,8 @@ inline void write_by_vertex(Request const& request, Summary& summary, GraphInput
   std::vector<std::int32_t> vertices(input.graph.num_vertices());
   std::iota(vertices.begin(), vertices.end(), input.first_vertex);
   auto const ids = input.names.ids_of(vertices);
-  columns.insert(columns.begin(), {"vertex", ids.data()});
-  write_result(request, summary, std::ssize(ids), columns);
+  columns.insert(columns.begin(), ids.column("vertex"));
+  write_result(request, summary, std::ssize(vertices), columns);
 }
 
 }  // namespace korral::driver

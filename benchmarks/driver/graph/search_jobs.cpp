@@ -11,27 +11,15 @@ namespace {
 using Exec = DefaultExecutionSpace;
 using graph::bfs;
 
-std::vector<Index> find_sources(Request const& request, VertexNames const& ids,
+std::vector<Index> find_sources(Request const& request, InputIds const& ids,
                                 std::vector<std::int64_t> const& offsets) {
-  std::vector<Index> sources;
-  for (std::int64_t const id : request.graph.sources) {
-    auto const vertex = ids.vertex_of(id);
-    if (!vertex) {
-      auto const last = static_cast<std::int32_t>(ids.size() - 1);
-      auto const ends = ids.ids_of({std::min(0, last), last});
-      fail(request.input, "source ", id, " is not among the graph's ", ids.size(), " vertices",
-           ids.size() == 0 ? "" : concat(" (ids from ", ends[0], " to ", ends[1], ")"));
-    }
-    sources.push_back(*vertex);
+  if (request.graph.sources) return ids.find(*request.graph.sources, "--source");
+  auto const degree = [&](Index v) { return offsets[v + 1] - offsets[v]; };
+  Index busiest = 0;
+  for (Index v = 1; v < ids.size(); ++v) {
+    if (degree(v) > degree(busiest)) busiest = v;
   }
-  if (sources.empty()) {
-    auto const degree = [&](Index v) { return offsets[v + 1] - offsets[v]; };
-    Index& busiest = sources.emplace_back(0);
-    for (Index v = 1; v < ids.size(); ++v) {
-      if (degree(v) > degree(busiest)) busiest = v;
-    }
-  }
-  return sources;
+  return {busiest};
 }
 
 /// The rate counts each edge out of a reached vertex, an undirected one once.
@@ -86,7 +74,7 @@ void run_bfs(Request const& request, Summary& summary) {
     whole.require("depth", depths, [&](auto const& host) {
       if (auto const breach =
               graph::reference::check_bfs_tree(host, sources, all_depths, all_parents, options)) {
-        fail(request.input, "--verify failed: vertex ", whole.ids.id_of(breach->vertex),
+        fail(request.input, "--verify failed: vertex ", whole.id_of(breach->vertex),
              " breaks Graph500's rule ", breach->rule, ": ", breach->meaning());
       }
       return graph::reference::bfs(host, sources, options);
@@ -95,7 +83,7 @@ void run_bfs(Request const& request, Summary& summary) {
 
   auto const parents = input.names.ids_of(to_host(exec, parent_view));
   std::vector<io::Column> columns{{"depth", depths.data()}};
-  if (request.graph.parents) columns.push_back({"parent", parents.data()});
+  if (request.graph.parents) columns.push_back(parents.column("parent"));
   write_by_vertex(request, summary, input, columns);
 }
 

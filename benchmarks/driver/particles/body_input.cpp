@@ -5,6 +5,7 @@
 
 #include "command_line.hpp"
 #include "common/jobs.hpp"
+#include "common/run_files.hpp"
 #include "common/text.hpp"
 
 namespace korral::driver {
@@ -17,12 +18,22 @@ io::Checkpoint start_afresh(Request const& request, Summary& summary) {
     auto* generate = particles::plummer_sphere;
     if (generated->name == "cold") generate = particles::cold_sphere;
     if (generated->name == "collision") generate = particles::colliding_spheres;
+    require_separate_snapshots(request, start.run, {});
     start.bodies = generate(generated->size, request.seed, request.share);
   } else {
-    io::BodiesFile file = io::read_bodies(request.input, request.share);
+    io::BodiesFile file = request.columns.empty()
+                              ? io::read_bodies(request.input, request.share)
+                              : io::read_body_table(request.input, request.columns, request.share);
+    require_separate_files(request, file.files);
+    require_separate_snapshots(request, start.run, file.files);
     summary.add_notes(file.notes);
     start.bodies = std::move(file.bodies);
     start.run.start_time = file.time;
+    start.info = std::move(file.info);
+    if (auto& units = start.info.units) {
+      if (request.particles.given.contains("--G")) units->stated_G = start.run.forces.G;
+      start.run.forces.G = units->G();
+    }
   }
   return start;
 }
@@ -54,6 +65,7 @@ io::Checkpoint resume(Request const& request, Summary& summary) {
            wanted.step.steps, " and counts from the start");
     }
   }
+  require_separate_snapshots(request, run, {});
   summary.add("resumed_at_step", run.steps_before);
   return saved;
 }
@@ -67,10 +79,29 @@ io::Checkpoint load_bodies(Request const& request, Summary& summary) {
   });
   summary.add("bodies", request.share.sum(start.bodies.size()));
   summary.add("precision", start.single_precision ? "float" : "double");
+  summary.add("G", start.run.forces.G);
   bool const is_tree = start.run.forces.method == particles::Method::tree;
   summary.add("method", is_tree ? "tree" : "direct");
   if (is_tree) summary.add("theta", start.run.forces.theta);
   return start;
+}
+
+void write_by_body(Request const& request, Summary& summary, io::Checkpoint const& start,
+                   std::vector<io::Column> columns) {
+  if (!io::table_format(request.output)) return;
+  Index const size = start.bodies.size();
+  std::vector<std::uint64_t> numbers(size);
+  std::iota(numbers.begin(), numbers.end(), request.share.sum_before(size) + 1);
+  std::vector<std::uint8_t> const ones(size, 1);
+  auto const& ids = start.info.ids.empty() ? numbers : start.info.ids;
+  auto const& types = start.info.types.empty() ? ones : start.info.types;
+  if (request.particles.ids) {
+    columns.insert(columns.end(), {{"id", ids.data()}, {"type", types.data()}});
+  } else if (request.share.any(ids != numbers || types != ones)) {
+    summary.add_notes(
+        {"the table leaves out the ids and types; --ids adds them, and a .hdf5 file keeps them"});
+  }
+  write_result(request, summary, size, columns);
 }
 
 }  // namespace korral::driver

@@ -1,7 +1,8 @@
-// Generates or reads the bodies that a job runs on.
+// Generates or reads the bodies that a job runs on, and writes a table with a row for each.
 #pragma once
 
 #include <korral/io/snapshots.hpp>
+#include <korral/io/tables.hpp>
 
 #include "common/request.hpp"
 #include "common/summary.hpp"
@@ -10,5 +11,9 @@ namespace korral::driver {
 
 /// The state that a job starts from: generated, read or resumed. Describes it in the summary.
 io::Checkpoint load_bodies(Request const& request, Summary& summary);
+
+/// If the request names a table as its output, writes the columns, with any ids that it asks for.
+void write_by_body(Request const& request, Summary& summary, io::Checkpoint const& start,
+                   std::vector<io::Column> columns);
 
 }  // namespace korral::driver

@@ -8,9 +8,9 @@ namespace korral::driver {
 inline CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std::string const& name,
                                   std::string const& help) {
   using particles::Method;
-  CLI::App& command =
-      add_job(app, request, job, name, help,
-              "A text file of bodies, a Gadget HDF5 snapshot, plummer:N, cold:N or collision:N");
+  CLI::App& command = add_job(app, request, job, name, help,
+                              "A text file of bodies, a snapshot of Gadget, SWIFT or AREPO, "
+                              "plummer:N, cold:N or collision:N");
   ParticleRequest& wanted = request.particles;
   particles::ForceOptions& forces = wanted.step.forces;
   add_choice<Method>(command, "--method", "How forces are summed",
@@ -24,7 +24,13 @@ inline CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std:
   add_number(command, "--softening", forces.softening, not_negative(),
              "The softening length (default 0)");
   add_number(command, "--G", forces.G, Number<double>{"a finite number"},
-             "The gravitational constant (default 1)");
+             "The gravitational constant (default 1), unless a snapshot states its units");
+  command.add_flag("--ids", wanted.ids, "Add each body's id and type to a table");
+  command.parse_complete_callback([&wanted, &command] {
+    for (auto const* const option : command.get_options()) {
+      if (option->count() > 0) wanted.given.insert(option->get_name());
+    }
+  });
   return command;
 }
 
@@ -45,8 +51,9 @@ inline void add_run_files(CLI::App& nbody, ParticleRequest& wanted) {
       ->type_name("PREFIX")
       ->needs(snapshots);
   add_image(nbody, wanted.image, "Draw the final density as a PNG");
-  auto* const checkpoint = add_file("--checkpoint", wanted.checkpoint,
-                                    "Save the run at intervals, on SIGTERM and at the end");
+  auto* const checkpoint =
+      add_file("--checkpoint", wanted.checkpoint,
+               "Save the run at intervals, on SIGTERM or Ctrl-C, and at the end");
   add_number(nbody, "--checkpoint-interval", wanted.checkpoint_interval, not_negative(),
              "The seconds between checkpoints (default 60)")
       ->needs(checkpoint);
@@ -55,10 +62,7 @@ inline void add_run_files(CLI::App& nbody, ParticleRequest& wanted) {
   nbody.add_flag("--quiet", wanted.quiet, "Show no progress");
 }
 
-inline void check_nbody(CLI::App const& nbody, ParticleRequest& wanted) {
-  for (auto const* const option : nbody.get_options()) {
-    if (option->count() > 0) wanted.given.insert(option->get_name());
-  }
+inline void check_nbody(ParticleRequest const& wanted) {
   for (char const* const needed : {"input", "--dt", "--steps"}) {
     if (wanted.resume.empty() && !wanted.given.contains(needed))
       throw UsageError(std::string(needed) + " is required");
@@ -91,9 +95,9 @@ inline void add_particle_jobs(CLI::App& app, Request& request) {
   add_number(nbody, "--eta", step.eta, zero_to_one(),
              "hermite4's accuracy (default 0.01); 0 gives fixed steps");
   add_run_files(nbody, request.particles);
-  nbody.callback([&request, &nbody] {
+  nbody.callback([&request] {
     request.job = Job::nbody;
-    check_nbody(nbody, request.particles);
+    check_nbody(request.particles);
   });
 }
 

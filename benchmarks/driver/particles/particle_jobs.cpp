@@ -9,6 +9,7 @@
 #include "common/collect.hpp"
 #include "common/jobs.hpp"
 #include "common/on_ranks.hpp"
+#include "common/run_files.hpp"
 #include "common/text.hpp"
 #include "particles/body_input.hpp"
 #include "particles/particle_checks.hpp"
@@ -87,10 +88,11 @@ void set_force_rate(Summary& summary, Index bodies, particles::ForceOptions cons
 }
 
 template <class T>
-void run_forces_in(Request const& request, HostBodies const& input, Summary& summary) {
+void run_forces_in(Request const& request, io::Checkpoint const& start, Summary& summary) {
   Exec const exec;
+  HostBodies const& input = start.bodies;
   DeviceBodies<T> const bodies(request, input);
-  auto const& options = request.particles.step.forces;
+  auto const& options = start.run.forces;
   decltype(bodies.positions)
       const acceleration_view("korral::driver::forces::accelerations", input.size());
   decltype(bodies.masses) const potential_view("korral::driver::forces::potentials", input.size());
@@ -119,7 +121,7 @@ void run_forces_in(Request const& request, HostBodies const& input, Summary& sum
   });
   auto columns = columns_of({"ax", "ay", "az"}, pulls);
   columns.push_back({"potential", potentials.data()});
-  write_result(request, summary, input.size(), columns);
+  write_by_body(request, summary, start, columns);
 }
 
 /// Runs again, to check the first step and the one that gave `result`.
@@ -148,8 +150,8 @@ void check_run(Request const& request, io::Checkpoint const& start, HostBodies c
 }
 
 template <class T>
-void write_bodies(Request const& request, Summary& summary, DeviceBodies<T> const& bodies,
-                  double time) {
+void write_bodies(Request const& request, Summary& summary, io::Checkpoint const& start,
+                  DeviceBodies<T> const& bodies, double time) {
   if (!request.particles.image.empty()) {
     summary.timed("image", [&] {
       constexpr Index most_bodies = 1 << 22;
@@ -162,7 +164,8 @@ void write_bodies(Request const& request, Summary& summary, DeviceBodies<T> cons
   }
   if (io::is_snapshot_name(request.output)) {
     summary.timed("write", [&] {
-      io::write_snapshot(request.output, bodies.on_host(), {time, sizeof(T) == 4}, request.share);
+      io::write_snapshot(request.output, bodies.on_host(), {time, sizeof(T) == 4, start.info},
+                         request.share);
     });
   } else if (!request.output.empty()) {
     auto const positions = to_host(Exec{}, bodies.positions);
@@ -171,7 +174,7 @@ void write_bodies(Request const& request, Summary& summary, DeviceBodies<T> cons
     auto columns = columns_of({"x", "y", "z"}, positions);
     std::ranges::copy(columns_of({"vx", "vy", "vz"}, velocities), std::back_inserter(columns));
     columns.push_back({"mass", masses.data()});
-    write_result(request, summary, std::ssize(masses), columns);
+    write_by_body(request, summary, start, columns);
   }
 }
 
@@ -191,8 +194,11 @@ void run_nbody_in(Request const& request, io::Checkpoint const& start, Summary& 
   };
   particles::StepResult result;
   double energy_error = 0;
+  bool is_first_trial = true;
   auto const run = [&] {
-    RunRecorder recorder(request, start, [&] { return bodies.on_host(); }, measure);
+    if (std::exchange(is_first_trial, false)) summary.add_notes(keep_old_checkpoint(request));
+    RunRecorder recorder(
+        request, start, summary.notes(), [&] { return bodies.on_host(); }, measure);
     particles::StepOptions options = start.run;
     options.after_step = [&](Index step) { return recorder.after_step(step); };
     try {
@@ -216,21 +222,20 @@ void run_nbody_in(Request const& request, io::Checkpoint const& start, Summary& 
                  result.evaluations);
 
   verify(request, summary, [&] { check_run<T>(request, start, bodies.on_host()); });
-  write_bodies(request, summary, bodies, start.run.time_at(steps));
+  write_bodies(request, summary, start, bodies, start.run.time_at(steps));
 }
 
 }  // namespace
 
 void run_forces(Request const& request, Summary& summary) {
   io::Checkpoint const start = load_bodies(request, summary);
-  (start.single_precision ? run_forces_in<float> : run_forces_in<double>)(request, start.bodies,
-                                                                          summary);
+  (start.single_precision ? run_forces_in<float> : run_forces_in<double>)(request, start, summary);
 }
 
 void run_nbody(Request const& request, Summary& summary) {
+  io::Checkpoint const start = load_bodies(request, summary);
   Request named = request;
   if (!request.particles.resume.empty()) named.input = request.particles.resume;
-  io::Checkpoint const start = load_bodies(named, summary);
   (start.single_precision ? run_nbody_in<float> : run_nbody_in<double>)(named, start, summary);
 }
 

@@ -1,12 +1,13 @@
 #include "particles/run_recorder.hpp"
 
-#include <atomic>
 #include <cmath>
 #include <csignal>
 #include <iomanip>
+#include <iostream>
 #include <utility>
 
 #include "common/jobs.hpp"
+#include "common/run_files.hpp"
 #include "common/text.hpp"
 
 namespace korral::driver {
@@ -15,11 +16,10 @@ namespace {
 /// Checkpoints hold these rows, so their layout is part of the format.
 constexpr Index row_width = 1 + std::tuple_size_v<Measures>;
 
-std::atomic<bool> told_to_stop = false;
-
 }  // namespace
 
 RunRecorder::RunRecorder(Request const& request, io::Checkpoint const& start,
+                         std::vector<std::string> notes,
                          std::function<particles::HostBodies()> fetch,
                          std::function<Measures()> measure)
     : wanted_(request.particles),
@@ -29,19 +29,16 @@ RunRecorder::RunRecorder(Request const& request, io::Checkpoint const& start,
       measure_(std::move(measure)),
       step_(start.run.steps_before),
       history_(start.history),
-      progress_("step", step_, step_ + start.run.steps) {
+      progress_("step", step_, step_ + start.run.steps),
+      notes_(std::move(notes)) {
   Stopwatch const clock;
   if (std::ssize(history_) % row_width != 0)
     fail(wanted_.resume, "its history is another program's");
-  if (!wanted_.checkpoint.empty()) std::signal(SIGTERM, [](int) { told_to_stop = true; });
+  if (!wanted_.checkpoint.empty()) stop_requests_.emplace();
   if (history_.empty()) add_row();
   record_step();
   if (!wanted_.checkpoint.empty()) save();
   seconds_ += clock.seconds();
-}
-
-RunRecorder::~RunRecorder() {
-  if (!wanted_.checkpoint.empty()) std::signal(SIGTERM, SIG_DFL);
 }
 
 bool RunRecorder::after_step(Index step) {
@@ -49,13 +46,19 @@ bool RunRecorder::after_step(Index step) {
   step_ = step;
   record_step();
   if (step < start_.run.steps_before + start_.run.steps) {
-    bool const stopping = share_.any(told_to_stop);
-    if (stopping || share_.any(since_saved_.seconds() >= wanted_.checkpoint_interval)) save();
-    if (stopping) {
-      throw Terminated(concat("stopped by SIGTERM after step ", step, "; go on with --resume ",
-                              wanted_.checkpoint));
+    auto const signal = static_cast<int>(std::ranges::max(share_.gather(StopRequests::signal())));
+    if (signal != 0 || share_.any(since_saved_.seconds() >= wanted_.checkpoint_interval)) save();
+    if (signal != 0) {
+      throw Terminated(concat("stopped by ", signal == SIGINT ? "SIGINT" : "SIGTERM",
+                              " after step ", step, "; go on with --resume ", wanted_.checkpoint),
+                       signal);
     }
-    if (!wanted_.quiet && share_.any(share_.part == 0 && progress_.is_due())) show_progress();
+    if (!wanted_.quiet && share_.any(share_.part == 0 && progress_.is_due())) {
+      for (std::string const& note : std::exchange(notes_, {})) {
+        if (share_.part == 0) std::cerr << "note: " + note + '\n';
+      }
+      show_progress();
+    }
   }
   seconds_ += clock.seconds();
   return true;
@@ -92,9 +95,8 @@ double RunRecorder::error_of(double energy) const {
 void RunRecorder::record_step() {
   if (!wanted_.diagnostics.empty() && step_ % wanted_.diagnostics_every == 0) add_row();
   if (wanted_.snapshot_every > 0 && step_ % wanted_.snapshot_every == 0) {
-    io::write_snapshot(concat(wanted_.snapshot_prefix, '_', std::setfill('0'), std::setw(3),
-                              step_ / wanted_.snapshot_every, ".hdf5"),
-                       fetch_(), {start_.run.time_at(step_), start_.single_precision}, share_);
+    io::write_snapshot(snapshot_name(wanted_, step_ / wanted_.snapshot_every), fetch_(),
+                       {start_.run.time_at(step_), start_.single_precision, start_.info}, share_);
   }
 }
 
@@ -109,8 +111,8 @@ void RunRecorder::write_checkpoint() const {
   if (wanted_.checkpoint.empty()) return;
   particles::StepOptions run = start_.run;
   run.steps -= step_ - std::exchange(run.steps_before, step_);
-  io::write_checkpoint(wanted_.checkpoint, {fetch_(), run, start_.single_precision, history_},
-                       share_);
+  io::write_checkpoint(wanted_.checkpoint,
+                       {fetch_(), run, start_.single_precision, history_, start_.info}, share_);
 }
 
 void RunRecorder::save() {

@@ -6,6 +6,7 @@
 
 #include <korral/io/snapshots.hpp>
 
+#include "common/process.hpp"
 #include "common/progress.hpp"
 #include "common/request.hpp"
 
@@ -18,13 +19,10 @@ using Measures = std::array<double, 10>;
 class RunRecorder {
  public:
   /// Records the state at the start. The two functions give the bodies as they are when called.
-  RunRecorder(Request const& request, io::Checkpoint const& start,
+  RunRecorder(Request const& request, io::Checkpoint const& start, std::vector<std::string> notes,
               std::function<particles::HostBodies()> fetch, std::function<Measures()> measure);
-  RunRecorder(RunRecorder const&) = delete;
-  RunRecorder& operator=(RunRecorder const&) = delete;
-  ~RunRecorder();
 
-  /// Returns true, or throws `Terminated` once it has saved a run that was sent SIGTERM.
+  /// Returns true, or throws `Terminated` once it has saved a run that was asked to stop.
   bool after_step(Index step);
   /// Records the end, and returns the energy error.
   double finish();
@@ -58,6 +56,9 @@ class RunRecorder {
   Stopwatch since_saved_;
   double seconds_ = 0;
   Progress progress_;
+  /// A long run shows these with its first progress, while it can still be stopped cheaply.
+  std::vector<std::string> notes_;
+  std::optional<StopRequests> stop_requests_;
 };
 
 }  // namespace korral::driver

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/request.hpp"
+#include "common/summary.hpp"
 
 namespace korral::driver {
 
@@ -16,7 +17,9 @@ class CloudInput {
 
   bool at_end() const { return !reader_ || reader_->at_end(); }
   double fraction_read() const { return reader_ && !at_end() ? reader_->fraction_read() : 1; }
-  std::vector<std::string> notes() const;
+  /// Adds the reader's notes and counts, once all is read. Returns how many of all ranks' points
+  /// are NaN only to hold the place of one that was left out.
+  Index describe(Summary& summary) const;
 
  private:
   points::HostCloud read(Index most);

@@ -1,13 +1,14 @@
 #include "points/cloud_output.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <iomanip>
 
 #include <korral/io/images.hpp>
 
 #include "common/collect.hpp"
 #include "common/jobs.hpp"
 #include "common/text.hpp"
-#include "points/cloud_input.hpp"
 
 namespace korral::driver {
 namespace {
@@ -25,7 +26,57 @@ void add_count_field(points::HostCloud& cloud, std::vector<Index> const& counts,
                : points::host_field(name, counts));
 }
 
+void describe_merges(Summary& summary, points::HostCloud const& rows, points::Keep keep) {
+  constexpr std::array keys{"merged_by_mean",     "merged_as_color",  "merged_as_normal",
+                            "merged_by_majority", "from_first_point", "from_nearest_point"};
+  std::array<std::string, keys.size()> lists;
+  for (points::HostField const& field : rows.fields) {
+    auto way =
+        static_cast<std::size_t>(keep == points::Keep::first ? points::Merge::first : field.merge);
+    if (keep == points::Keep::nearest) way = keys.size() - 1;
+    for (std::string const& name : field.names)
+      lists.at(way) += (lists.at(way).empty() ? "" : ", ") + name;
+  }
+  for (std::size_t way = 0; way < keys.size(); ++way) {
+    if (!lists.at(way).empty()) summary.add(keys.at(way), lists.at(way));
+  }
+}
+
+/// The middle of all ranks' finite coordinates, in whole numbers.
+std::array<double, 3> middle_of(std::vector<double> const& xyz, Share const& share) {
+  std::array<double, 3> middle{};
+  for (std::size_t a = 0; a < 3; ++a) {
+    double low = std::numeric_limits<double>::max();
+    double high = -low;
+    for (std::size_t k = a; k < xyz.size(); k += 3) {
+      if (!std::isfinite(xyz[k])) continue;
+      low = std::min(low, xyz[k]);
+      high = std::max(high, xyz[k]);
+    }
+    middle.at(a) = 0 + std::round(std::ranges::min(gather_reals(share, low)) / 2 +
+                                  std::ranges::max(gather_reals(share, high)) / 2);
+  }
+  return middle;
+}
+
+/// In double, so that a float loses nothing before it is written.
+points::HostCloud shifted(Request const& request, Summary& summary, points::HostCloud cloud) {
+  auto xyz = std::visit([](auto const& all) { return std::vector<double>(all.begin(), all.end()); },
+                        cloud.xyz);
+  auto const shift = request.points.chooses_shift
+                         ? middle_of(xyz, request.share)
+                         : request.points.shift.value_or(std::array<double, 3>{});
+  for (std::size_t k = 0; k < xyz.size(); ++k) xyz[k] -= shift.at(k % 3);
+  for (std::size_t a = 0; a < 3; ++a) cloud.viewpoint.at(a) -= shift.at(a);
+  cloud.stored_as = cloud.xyz.index() == 0 ? points::Scalar::float32 : points::Scalar::float64;
+  cloud.xyz = std::move(xyz);
+  summary.add_notes({concat("subtracted ", std::setprecision(15), shift[0], ',', shift[1], ',',
+                            shift[2], " from the coordinates; add that to put them back")});
+  return cloud;
+}
+
 void write_cloud(Request const& request, Summary& summary, points::HostCloud& cloud) {
+  if (request.points.shift) cloud = shifted(request, summary, std::move(cloud));
   if (request.points.coordinates) cloud.stored_as = request.points.coordinates;
   summary.add_notes(io::write_cloud(request.output, cloud, request.points.write, request.share));
 }
@@ -44,6 +95,7 @@ void DecimationOutput::add_input(points::HostCloud const& chunk) {
   is_float_ = std::holds_alternative<std::vector<float>>(chunk.xyz);
   stored_as_ = chunk.stored_as;
   viewpoint_ = chunk.viewpoint;
+  if (!las_) las_ = chunk.las;
   if (!request_.points.image.empty()) sample_.add(chunk);
 }
 
@@ -53,19 +105,21 @@ void DecimationOutput::add_indices(std::vector<Index> const& indices) {
   if (request_.verify) rows_.indices.insert(rows_.indices.end(), indices.begin(), indices.end());
 }
 
-void DecimationOutput::finish(Summary& summary, points::HostCloud rows, std::vector<Index> counts,
-                              points::LeftOut const& left_out,
+void DecimationOutput::finish(Summary& summary, CloudInput const& source, points::HostCloud rows,
+                              std::vector<Index> counts, points::LeftOut const& left_out,
                               std::function<points::HostCloud()> const& whole_input) {
   PointRequest const& wanted = request_.points;
   rows_ = {std::move(rows), wanted.cells, std::move(counts), std::move(rows_.indices)};
   Share const& share = request_.share;
-  points_ = share.sum(points_);
+  Index const placeholders = source.describe(summary);
+  points_ = share.sum(points_) - placeholders;
   summary.add("points", points_);
   summary.add("precision", is_float_ ? "float" : "double");
-  summary.add("dropped_points", left_out.dropped);
+  summary.add("dropped_points", left_out.dropped - placeholders);
   summary.add("cropped_points", left_out.cropped);
   summary.add("sparse_cells", left_out.sparse_cells);
   summary.add("cells", share.sum(rows_.cloud.size()));
+  describe_merges(summary, rows_.cloud, wanted.options.keep);
   summary.set_rate(static_cast<double>(points_), "points");
   verify(request_, summary, [&] {
     auto const input = collected(share, whole_input());
@@ -75,33 +129,38 @@ void DecimationOutput::finish(Summary& summary, points::HostCloud rows, std::vec
     if (auto const fault = points::reference::find_fault(input, wanted.options, all))
       fail(request_.input, "--verify failed: ", *fault);
   });
+
+  if (!wanted.image.empty()) sample_rows();
   if (indices_) indices_->flush();
   if (!request_.output.empty()) summary.timed("write", [&] { write_rows(summary); });
   if (indices_) indices_->commit();
   if (!wanted.image.empty()) summary.timed("image", [&] { draw(); });
 }
 
-void DecimationOutput::draw() {
-  PointRequest const& wanted = request_.points;
-  if (wanted.cells) {
-    auto const& [voxel, grid, keep, origin, min_count, crop] = wanted.options;
-    auto& xyz = std::get<std::vector<double>>(rows_.cloud.xyz);
-    for (std::size_t k = 0; k < xyz.size(); ++k) {
-      xyz[k] = origin.at(k % 3) + (xyz[k] + (grid == points::Grid::floor ? 0.5 : 0)) *
-                                      std::array{voxel.x, voxel.y, voxel.z}.at(k % 3);
-    }
-  }
+void DecimationOutput::sample_rows() {
   CloudSample kept(request_.share);
   kept.add(rows_.cloud);
+  row_sample_ = kept.cloud();
+  if (!request_.points.cells) return;
+  auto const& [voxel, grid, keep, origin, min_count, crop] = request_.points.options;
+  auto& xyz = std::get<std::vector<double>>(row_sample_.xyz);
+  for (std::size_t k = 0; k < xyz.size(); ++k) {
+    xyz[k] = origin.at(k % 3) + (xyz[k] + (grid == points::Grid::floor ? 0.5 : 0)) *
+                                    std::array{voxel.x, voxel.y, voxel.z}.at(k % 3);
+  }
+}
+
+void DecimationOutput::draw() {
   auto const before = collected(request_.share, sample_.cloud());
-  auto const after = collected(request_.share, kept.cloud());
-  if (request_.share.part == 0) io::write_cloud_image(wanted.image, before, after);
+  auto const after = collected(request_.share, row_sample_);
+  if (request_.share.part == 0) io::write_cloud_image(request_.points.image, before, after);
 }
 
 void DecimationOutput::write_rows(Summary& summary) {
   PointRequest const& wanted = request_.points;
   points::HostCloud& cloud = rows_.cloud;
   cloud.viewpoint = viewpoint_;
+  cloud.las = las_;
   if (wanted.options.keep == points::Keep::first || wanted.options.keep == points::Keep::nearest)
     cloud.stored_as = stored_as_;
   if (wanted.cells) cloud.stored_as = points::Scalar::int64;
@@ -112,7 +171,7 @@ void DecimationOutput::write_rows(Summary& summary) {
 void run_convert_cloud(Request const& request, Summary& summary) {
   CloudInput input(request);
   points::HostCloud cloud = summary.timed("load", [&] { return input.read_all(); });
-  summary.add_notes(input.notes());
+  input.describe(summary);
   summary.add("points", request.share.sum(cloud.size()));
   summary.timed("write", [&] { write_cloud(request, summary, cloud); });
 }

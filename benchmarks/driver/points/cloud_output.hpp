@@ -6,6 +6,7 @@
 
 #include "common/request.hpp"
 #include "common/summary.hpp"
+#include "points/cloud_input.hpp"
 #include "points/cloud_sample.hpp"
 
 namespace korral::driver {
@@ -20,12 +21,14 @@ class DecimationOutput {
   void add_indices(std::vector<Index> const& indices);
 
   /// `whole_input` is called only for --verify.
-  void finish(Summary& summary, points::HostCloud rows, std::vector<Index> counts,
-              points::LeftOut const& left_out,
+  void finish(Summary& summary, CloudInput const& source, points::HostCloud rows,
+              std::vector<Index> counts, points::LeftOut const& left_out,
               std::function<points::HostCloud()> const& whole_input);
 
  private:
   void write_rows(Summary& summary);
+  /// For the picture, before writing can shift them.
+  void sample_rows();
   void draw();
 
   Request const& request_;
@@ -33,7 +36,9 @@ class DecimationOutput {
   bool is_float_ = true;
   std::optional<points::Scalar> stored_as_;
   decltype(points::HostCloud::viewpoint) viewpoint_{};
+  std::optional<points::LasHeader> las_;
   CloudSample sample_;
+  points::HostCloud row_sample_;
   std::optional<io::OutputFile> indices_;
   points::reference::Rows rows_;
 };

@@ -6,8 +6,31 @@
 
 namespace korral::driver {
 
-inline void add_cloud_format_flags(CLI::App& command, PointRequest& wanted) {
+inline std::vector<double> numbers_of_flag(std::string const& text, char const* flag,
+                                           std::size_t count) {
+  auto values = Number<double>{"a finite number"}.list(text, flag);
+  if (values.size() != count)
+    throw UsageError(concat(flag, " is '", text, "', but takes ", count, " numbers"));
+  return values;
+}
+
+/// How a cloud is read and written.
+inline void add_cloud_flags(CLI::App& command, PointRequest& wanted) {
   using io::CloudEncoding;
+  add_text(command, "--classes", "N[,N...]", "Keep only the points of these classes",
+           [&wanted](auto const& text) {
+             wanted.read.classes = Number<int>{"a whole number"}.list(text, "--classes");
+           });
+  add_number(command, "--floats-per-point", wanted.read.floats_per_point, count_from_one(),
+             "Of a .bin file; KITTI's have 4");
+  add_text(command, "--shift", "X,Y,Z",
+           "Subtract this from the coordinates that are written; auto takes their middle",
+           [&wanted](auto const& text) {
+             wanted.chooses_shift = text == "auto";
+             auto& shift = wanted.shift.emplace();
+             if (!wanted.chooses_shift)
+               std::ranges::copy(numbers_of_flag(text, "--shift", 3), shift.begin());
+           });
   add_choice<CloudEncoding>(
       command, "--encoding", "How a PCD or PLY file is written",
       {{"binary", CloudEncoding::binary},
@@ -24,21 +47,27 @@ inline void add_cloud_format_flags(CLI::App& command, PointRequest& wanted) {
 }
 
 inline void require_cloud_name(Request const& request) {
+  PointRequest const& wanted = request.points;
+  std::string const extension = extension_of(request.output);
+  if ((extension == ".las" || extension == ".laz") &&
+      (wanted.shift || wanted.coordinates || wanted.cells))
+    throw UsageError(
+        "LAS keeps true coordinates on a scale of its own, so it takes no --shift, --coordinates "
+        "or --keep cell");
+  if (wanted.shift && wanted.cells) throw UsageError("--shift is not for --keep cell");
+  if (extension == ".laz" && !io::supports_laz())
+    throw UsageError(
+        "LAZ needs the library LASzip, which this korral was built without; write LAS");
   if (request.output.empty() || io::can_write_cloud(request.output, request.points.write)) return;
   throw UsageError("can't write '" + request.output + "': " +
                    (io::can_write_cloud(request.output)
                         ? "binary_compressed is only for PCD, and binary_big_endian only for PLY"
-                        : "name a .pcd, .ply, .csv, .tsv, .txt or .xyz file"));
+                        : "name a .pcd, .ply, .las, .laz, .csv, .tsv, .txt or .xyz file"));
 }
 
 inline void add_grid_flags(CLI::App& command, points::DecimateOptions& options) {
   using points::Grid;
-  auto const numbers = [](std::string const& text, char const* flag, std::size_t count) {
-    auto values = Number<double>{"a finite number"}.list(text, flag);
-    if (values.size() != count)
-      throw UsageError(concat(flag, " is '", text, "', but takes ", count, " numbers"));
-    return values;
-  };
+
   add_text(command, "--voxel", "H[,H,H]", "The size of a cell", [&options](auto const& text) {
     auto const h =
         Number<double>{"a positive number", [](double x) { return x > 0; }}.list(text, "--voxel");
@@ -51,14 +80,14 @@ inline void add_grid_flags(CLI::App& command, points::DecimateOptions& options) 
                    {{"floor", Grid::floor}, {"round", Grid::round}},
                    [&options](Grid grid) { options.grid = grid; });
   add_text(command, "--origin", "X,Y,Z", "Where the grid starts (default 0,0,0)",
-           [=, &options](auto const& text) {
-             std::ranges::copy(numbers(text, "--origin", 3), options.origin.begin());
+           [&options](auto const& text) {
+             std::ranges::copy(numbers_of_flag(text, "--origin", 3), options.origin.begin());
            });
   add_number(command, "--min-count", options.min_count, whole(),
              "Leave out the cells with fewer points");
   add_text(command, "--crop", "X,Y,Z,X,Y,Z", "Keep only the box between a low and a high corner",
-           [=, &options](auto const& text) {
-             auto const c = numbers(text, "--crop", 6);
+           [&options](auto const& text) {
+             auto const c = numbers_of_flag(text, "--crop", 6);
              if (c[0] > c[3] || c[1] > c[4] || c[2] > c[5])
                throw UsageError("--crop is '" + text + "', but its low corner must come first");
              options.crop = {{c[0], c[1], c[2]}, {c[3], c[4], c[5]}};
@@ -70,7 +99,10 @@ inline void add_point_jobs(CLI::App& app, Request& request) {
   PointRequest& wanted = request.points;
   CLI::App& command =
       add_job(app, request, Job::decimate, "decimate", "One point for each occupied voxel",
-              "A PCD, PLY, LAS or KITTI file, a text file of points, or surface:N");
+              "A PCD, PLY, LAS, LAZ or KITTI file, a text file of points, or surface:N");
+  add_tiles(command, request, "More tiles of the same cloud");
+  command.add_flag("--keep-withheld", wanted.keep_withheld,
+                   "Don't drop the points that LAS marks as withheld");
   add_grid_flags(command, wanted.options);
   add_choice<std::optional<Keep>>(command, "--keep", "What stands for a cell",
                                   {{"centroid", Keep::centroid},
@@ -91,7 +123,7 @@ inline void add_point_jobs(CLI::App& app, Request& request) {
   command.add_flag("--counts", wanted.counts, "Add a field with each cell's number of points");
   add_text(command, "--indices", "FILE", "Write each input point's row in the result, or -1",
            [&wanted](auto const& path) { require_table_name(wanted.indices = path); });
-  add_cloud_format_flags(command, wanted);
+  add_cloud_flags(command, wanted);
   add_image(command, wanted.image, "Draw the cloud before and after as a PNG");
   add_number(command, "--chunk", wanted.chunk, count_from_one(),
              "Read a file N points at a time (default 256 MiB of them)");

@@ -76,7 +76,8 @@ HostCloud rows_of(Result const& result, HostCloud const& input) {
 }
 
 template <class T, class Result>
-void decimate_whole(Request const& request, Summary& summary, HostCloud& input) {
+void decimate_whole(Request const& request, Summary& summary, CloudInput const& source,
+                    HostCloud& input) {
   Exec const exec;
   PointRequest const& wanted = request.points;
   DeviceCloud<T> const cloud(input);
@@ -97,7 +98,7 @@ void decimate_whole(Request const& request, Summary& summary, HostCloud& input) 
   DecimationOutput output(request);
   output.add_input(input);
   output.add_indices(to_host(exec, result.indices));
-  output.finish(summary, rows_of(result, input), to_host(exec, result.counts), result,
+  output.finish(summary, source, rows_of(result, input), to_host(exec, result.counts), result,
                 [&] { return std::move(input); });
 }
 
@@ -146,7 +147,6 @@ Result stream(Request const& request, Summary& summary, Accumulator accumulator,
     });
   }
   summary.exclude("stream", clock.seconds() - compute_seconds);
-  summary.add_notes(input.notes());
   if constexpr (std::is_same_v<Result, points::Decimated<T>>) {
     return accumulator.decimated();
   } else {
@@ -157,10 +157,8 @@ Result stream(Request const& request, Summary& summary, Accumulator accumulator,
 template <class T, class Result>
 void decimate_input(Request const& request, Summary& summary, CloudInput& input, HostCloud& chunk) {
   PointRequest const& wanted = request.points;
-  if (!request.share.any(!input.at_end())) {
-    summary.add_notes(input.notes());
-    return decimate_whole<T, Result>(request, summary, chunk);
-  }
+  if (!request.share.any(!input.at_end()))
+    return decimate_whole<T, Result>(request, summary, input, chunk);
   if (request.trials > 1) {
     fail(request.input, "--trials needs the cloud in one chunk, but it has more than ",
          chunk.size(), " points; raise --chunk");
@@ -180,7 +178,7 @@ void decimate_input(Request const& request, Summary& summary, CloudInput& input,
     });
     Exec{}.fence();
   });
-  output.finish(summary, rows_of(result, chunk), to_host(Exec{}, result.counts), result,
+  output.finish(summary, input, rows_of(result, chunk), to_host(Exec{}, result.counts), result,
                 [&] { return CloudInput(request).read_all(); });
 }
 

@@ -67,6 +67,8 @@ struct PullProblem {
   Index in_arcs;
   /// Fills in the shares of the vertices past the rows, and returns the totals of all ranks.
   std::function<RankTotals(Rank*, RankTotals)> combine = [](Rank*, RankTotals all) { return all; };
+  /// If given, each in-arc carries this part of its source's share.
+  Rank const* in_parts = nullptr;
 };
 
 template <class Exec, class Vertex, class Offset, class Rank>
@@ -107,13 +109,19 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
     update.base =
         static_cast<Rank>((1 - options.damping + options.damping * totals.in_sinks) * even);
     Rank const* const sent = shares.current;
-    reduce_segments<PullOptions>(
-        name + "::pull", exec, problem.rows, problem.in_arcs, OffsetOnce<Offset>{in.offsets},
-        Rank{0}, Plus{},
-        KOKKOS_LAMBDA(Index, Index arc) {
-          return sent[backend::load_streaming(in.neighbors + arc)];
-        },
-        update, scratch);
+    Rank const* const parts = problem.in_parts;
+    auto const pull_share = KOKKOS_LAMBDA(Index, Index arc) {
+      return sent[backend::load_streaming(in.neighbors + arc)];
+    };
+    auto const pull_part = KOKKOS_LAMBDA(Index v, Index arc) {
+      return pull_share(v, arc) * backend::load_streaming(parts + arc);
+    };
+    auto const pull = [&](auto const& term) {
+      reduce_segments<PullOptions>(name + "::pull", exec, problem.rows, problem.in_arcs,
+                                   OffsetOnce<Offset>{in.offsets}, Rank{0}, Plus{}, term, update,
+                                   scratch);
+    };
+    parts == nullptr ? pull(pull_share) : pull(pull_part);
     totals = problem.combine(
         shares.spare, problem.rows == 0 ? RankTotals{} : read_back(name + "::pull", exec, total));
     result.change = totals.change;

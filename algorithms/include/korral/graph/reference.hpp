@@ -169,23 +169,34 @@ std::vector<Real> shortest_paths(HostGraph<Vertex, Offset> const& graph,
 
 /// Each vertex pushes its rank along its arcs, `iterations` times.
 template <class Vertex, class Offset>
-std::vector<double> pagerank(HostGraph<Vertex, Offset> const& graph, Index iterations,
-                             double damping = 0.85) {
+std::vector<double> weighted_pagerank(HostGraph<Vertex, Offset> const& graph,
+                                      std::vector<double> const& weights, Index iterations,
+                                      double damping = 0.85) {
   auto const vertices = static_cast<double>(graph.num_vertices());
   std::vector<double> ranks(graph.num_vertices(), 1 / vertices);
   for (Index k = 0; k < iterations; ++k) {
     std::vector<double> received(ranks.size());
     double in_sinks = 0;
     for (Index v = 0; v < graph.num_vertices(); ++v) {
-      auto const row = graph.row(v);
-      if (row.empty()) in_sinks += ranks[v];
-      for (Index const u : row) received[u] += ranks[v] / static_cast<double>(row.size());
+      double strength = 0;
+      for (Offset arc = graph.offsets[v]; arc < graph.offsets[v + 1]; ++arc)
+        strength += weights[arc];
+      if (strength == 0) in_sinks += ranks[v];
+      for (Offset arc = graph.offsets[v]; strength > 0 && arc < graph.offsets[v + 1]; ++arc)
+        received[graph.neighbors[arc]] += ranks[v] * weights[arc] / strength;
     }
     for (Index v = 0; v < graph.num_vertices(); ++v) {
       ranks[v] = (1 - damping) / vertices + damping * (received[v] + in_sinks / vertices);
     }
   }
   return ranks;
+}
+
+template <class Vertex, class Offset>
+std::vector<double> pagerank(HostGraph<Vertex, Offset> const& graph, Index iterations,
+                             double damping = 0.85) {
+  return weighted_pagerank(graph, std::vector<double>(graph.neighbors.size(), 1), iterations,
+                           damping);
 }
 
 /// For each of `wanted`, the number of pairs of its neighbours that are neighbours, either way.

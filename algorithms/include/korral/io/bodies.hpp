@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <korral/core/share.hpp>
+#include <korral/io/snapshot_info.hpp>
 #include <korral/particles/bodies.hpp>
 
 namespace korral::io {
@@ -14,10 +15,17 @@ struct BodiesFile {
   particles::HostBodies bodies;
   std::vector<std::string> notes;  ///< What was skipped or assumed, for the user to see.
   double time = 0;                 ///< A snapshot's own.
+  SnapshotInfo info = {};
+  std::vector<std::filesystem::path> files = {};  ///< All that were read.
 };
 
-/// Reads a Gadget HDF5 snapshot, or a text file whose header names x, y, z and mass (or m), and
-/// optionally vx, vy and vz, in any order. An error names the file, the line and the cause.
+/// Reads a snapshot of Gadget, SWIFT or AREPO, from any one of its files; or a text file whose
+/// header names x, y, z and mass (or m), and optionally vx, vy and vz, in any order. An error names
+/// the file, the line and the cause.
 BodiesFile read_bodies(std::filesystem::path const& path, Share const& share = {});
+
+/// Reads a text file with these columns, such as {"mass", "x", "y", "z"} or {"mass=Msun"}.
+BodiesFile read_body_table(std::filesystem::path const& path,
+                           std::vector<std::string> const& columns, Share const& share = {});
 
 }  // namespace korral::io

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <korral/core/share.hpp>
+#include <korral/io/vertex_names.hpp>
 
 namespace korral::io {
 
@@ -52,8 +53,12 @@ struct GraphFile {
   std::vector<double> weights;
   bool directed = false;
   std::vector<std::string> notes;  ///< What was skipped or assumed, for the user to see.
-  /// In a share of an edge list, `ids` has only those that occur in the share.
+  /// In a share of an edge list, `ids` and `names` have only those that occur in the share.
   bool ids_are_partial = false;
+  /// If the file's ids are text. Then `ids` only counts from 0.
+  VertexNames names = {};
+  /// The file has weights, whether they were kept or not.
+  bool has_weights = false;
 };
 
 /// What to do with a file's weights.
@@ -69,6 +74,10 @@ struct ReadGraphOptions {
   Weights weights = Weights::skip;
   /// Takes each listed edge one way, or both, whatever the format says.
   std::optional<bool> directed = {};
+  /// An edge list's columns, such as {"_", "source", "target"} or {"source=Buyer", "target=Shop"}.
+  std::vector<std::string> columns = {};
+  /// Takes an edge list's ids as text, even if most are numbers.
+  bool names = false;
 };
 
 /// Reads a Matrix Market, DIMACS or METIS file, or an edge list. An error names the file, the line

@@ -19,8 +19,22 @@ inline constexpr Index fields = 4096;
 /// The numbers of one point, or of one attribute in HDF5.
 inline constexpr Index values = 65536;
 
+/// The distinct names of a graph's vertices, with up to 7 more for each.
+inline constexpr Index name_bytes = Index{1} << 34;
+
+/// The variable-length records of a LAS file, but for its waveforms.
+inline constexpr Index las_record_bytes = Index{1} << 26;
+/// LASzip keeps kilobytes for each byte of a point, and counts points in 32 bits.
+inline constexpr Index laz_point_bytes = 1024;
+inline constexpr Index laz_points = (Index{1} << 32) - 1;
+/// The files of one snapshot, and its types of particles.
+inline constexpr Index snapshot_files = 65536;
+inline constexpr Index particle_types = 64;
+
 /// Compressed data may unpack to this many times its size, or else to `any_expansion_bytes`.
 inline constexpr Index expansion = 200;
+/// A regular grid packs far better than that in LAZ.
+inline constexpr Index laz_expansion = 2000;
 inline constexpr Index any_expansion_bytes = Index{1} << 27;
 
 }  // namespace korral::io::limits

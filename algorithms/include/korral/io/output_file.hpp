@@ -44,4 +44,8 @@ class OutputFile {
   std::FILE* stream_ = nullptr;
 };
 
+/// Removes the temporary files of all that are unfinished, which then can't be committed. A signal
+/// handler may call it before the program ends.
+void remove_temporary_files() noexcept;
+
 }  // namespace korral::io

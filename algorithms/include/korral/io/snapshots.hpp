@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <korral/core/share.hpp>
+#include <korral/io/snapshot_info.hpp>
 #include <korral/particles/bodies.hpp>
 #include <korral/particles/options.hpp>
 
@@ -17,9 +18,10 @@ bool is_snapshot_name(std::filesystem::path const& path);
 struct SnapshotOptions {
   double time = 0;
   bool single_precision = false;
+  SnapshotInfo info = {};
 };
 
-/// Writes the bodies as particles of type 1, numbered from 1. The file appears whole or not at all.
+/// Writes the bodies by type, each type in its own order. The file appears whole or not at all.
 void write_snapshot(std::filesystem::path const& path, particles::HostBodies const& bodies,
                     SnapshotOptions const& options = {}, Share const& share = {});
 
@@ -31,6 +33,8 @@ struct Checkpoint {
   bool single_precision = false;
   /// Any numbers that the program wants back, such as its diagnostics so far.
   std::vector<double> history;
+  /// Its types must ascend, as they do in a snapshot, so that the bodies keep their order.
+  SnapshotInfo info = {};
 };
 
 /// A checkpoint is a snapshot with a group /Korral. The file appears whole or not at all.

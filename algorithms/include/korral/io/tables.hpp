@@ -9,6 +9,7 @@
 
 #include <korral/core/index.hpp>
 #include <korral/io/output_file.hpp>
+#include <korral/io/vertex_names.hpp>
 
 namespace korral::io {
 
@@ -20,6 +21,10 @@ struct Column {
                float const*, double const*>
       values;
   Index stride = 1;
+  /// If given, the values are vertices, and their names are written. A negative one is left empty.
+  VertexNames const* names = nullptr;
+  /// This value is written as nan.
+  std::optional<long double> no_data = {};
 };
 
 enum class TableFormat : std::uint8_t {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <any>
+#include <cmath>
 
 #include <korral/core/detail/support/rules.hpp>
 #include <korral/core/workspace.hpp>
@@ -49,6 +50,10 @@ class Field {
   /// A new field, with no values yet.
   static Field allocate(Exec const& exec, Scalar type, Index rows, Index width, Merge merge);
 
+  /// The same field, where `value` stands for an unknown one, as does NaN. A mean leaves those out,
+  /// and is `value` if it has no others. Throws if the field's type can't hold it.
+  Field with_no_data(long double value) const;
+
   /// These two fence `exec`. The second is for a field that Korral made.
   static Field from_host(Exec const& exec, HostField const& field);
   HostField to_host(Exec const& exec, std::vector<std::string> names) const;
@@ -70,6 +75,12 @@ class Field {
 
   /// These are for Korral's own use.
   detail::FieldArray const& impl_array() const { return array_; }
+  Field impl_allocate_like(Exec const& exec, Index count) const {
+    Field like = allocate(exec, type_, count, width(), merge());
+    like.array_.has_no_data = array_.has_no_data;
+    like.array_.no_data = array_.no_data;
+    return like;
+  }
   bool impl_is_writable() const { return is_writable_; }
   std::string impl_shape() const { return detail::concat(width(), " x ", name_of(type_)); }
 
@@ -111,6 +122,24 @@ Field<Exec> Field<Exec>::allocate(Exec const& exec, Scalar type, Index rows, Ind
 }
 
 template <class Exec>
+Field<Exec> Field<Exec>::with_no_data(long double value) const {
+  Field field = *this;
+  field.array_.has_no_data = true;
+  field.array_.no_data = 0;
+  with_scalar(type_, [&](auto stored) {
+    using Limits = std::numeric_limits<decltype(stored)>;
+    bool const is_in_range = value >= Limits::lowest() && value <= Limits::max();
+    if (is_real(type_) ? !is_in_range && std::isfinite(value)
+                       : !is_in_range || value != std::floor(value)) {
+      fail("no_data is ", value);
+    }
+    stored = static_cast<decltype(stored)>(value);
+    std::memcpy(&field.array_.no_data, &stored, sizeof(stored));
+  });
+  return field;
+}
+
+template <class Exec>
 Field<Exec> Field<Exec>::from_host(Exec const& exec, HostField const& field) {
   if (field.width < 1 || std::ssize(field.bytes) % field.row_bytes() != 0) {
     detail::fail("korral::points::Field", field.bytes.size(), " bytes don't make rows of ",
@@ -121,7 +150,7 @@ Field<Exec> Field<Exec>::from_host(Exec const& exec, HostField const& field) {
   Kokkos::deep_copy(exec, copy.bytes(),
                     typename HostBytes::const_type(field.bytes.data(), field.bytes.size()));
   exec.fence("korral::points::field::from_host");
-  return copy;
+  return field.no_data ? copy.with_no_data(*field.no_data) : copy;
 }
 
 template <class Exec>
@@ -131,6 +160,12 @@ HostField Field<Exec>::to_host(Exec const& exec, std::vector<std::string> names)
     detail::fail("korral::points::Field", "to_host needs a View that holds row after row");
   }
   HostField copy{std::move(names), type_, width(), merge(), std::vector<char>(bytes().size())};
+  if (array_.has_no_data) {
+    copy.no_data = with_scalar(type_, [&](auto stored) -> long double {
+      std::memcpy(&stored, &array_.no_data, sizeof(stored));
+      return stored;
+    });
+  }
   Kokkos::deep_copy(exec, HostBytes(copy.bytes.data(), copy.bytes.size()), bytes());
   exec.fence("korral::points::field::to_host");
   return copy;

@@ -27,6 +27,7 @@ enum class Merge : std::uint8_t {
   color,     ///< Four bytes packed in one 32-bit number: each byte's mean.
   normal,    ///< Three reals: the sum of the finite ones, scaled to length 1 unless it is 0.
   majority,  ///< Each column's commonest value, and the smallest on a tie.
+  first,     ///< That of the cell's first point, so that fields which belong together stay so.
 };
 
 template <class T>

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <korral/points/field_types.hpp>
+#include <korral/points/las_header.hpp>
 
 namespace korral::points {
 
@@ -19,6 +20,8 @@ struct HostField {
   Index width = 1;
   Merge merge = Merge::mean;
   std::vector<char> bytes = {};  ///< Point after point.
+  /// What a point has if its value is unknown, which may be NaN. A mean leaves such points out.
+  std::optional<long double> no_data = {};
 
   Index row_bytes() const { return width * bytes_of(type); }
 
@@ -48,6 +51,8 @@ struct HostCloud {
   std::optional<Scalar> stored_as = {};
   /// The sensor's place, and its orientation as a quaternion (w, x, y, z), which PCD files keep.
   std::array<double, 7> viewpoint = {0, 0, 0, 1, 0, 0, 0};
+  /// If the cloud came from LAS or LAZ. Give it to a cloud that is made from this one.
+  std::optional<LasHeader> las = {};
 
   Index size() const {
     return std::visit([](auto const& values) { return std::ssize(values) / 3; }, xyz);

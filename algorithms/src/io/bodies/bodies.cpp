@@ -2,7 +2,10 @@
 
 #include <cmath>
 
-#include "bodies/gadget.hpp"
+#include <korral/io/snapshots.hpp>
+
+#include "bodies/snapshot_file.hpp"
+#include "text/numbers.hpp"
 #include "text/text_blocks.hpp"
 #include "text/text_table.hpp"
 
@@ -12,14 +15,15 @@ using namespace detail;
 
 namespace {
 
-bool has_hdf5_signature(std::filesystem::path const& path) {
-  if (!is_regular_file(path)) return false;  // A pipe can be read only once.
+/// Null for a text.
+OpenSnapshotFile snapshot_format_of(std::filesystem::path const& path) {
   std::string start;
-  InputFile(path).append_to(start, 4);
-  return start == "\211HDF";
+  if (is_regular_file(path)) InputFile(path).append_to(start, 8);  // A pipe can be read only once.
+  if (is_gadget_binary(start)) return open_gadget_binary;
+  return is_snapshot_name(path) || start.starts_with("\211HDF") ? open_gadget_hdf5 : nullptr;
 }
 
-BodiesFile read_text(std::filesystem::path const& path, Share const& share) {
+BodiesFile read_text(std::filesystem::path const& path, Names const& given, Share const& share) {
   constexpr std::size_t mass = 3;
   constexpr std::size_t vx = 4;
   std::vector<WantedColumn> columns = position_columns();
@@ -27,18 +31,25 @@ BodiesFile read_text(std::filesystem::path const& path, Share const& share) {
                                  {{"vx", "velx", "velocityx"}, false},
                                  {{"vy", "vely", "velocityy"}, false},
                                  {{"vz", "velz", "velocityz"}, false}});
-  TextBlocks blocks(path);
-  TextTable table(blocks.opening(), columns, true);
+  TextBlocks blocks(path,
+                    "tables of bodies as text, and files of Gadget's binary or HDF5 snapshots");
+  TextTable table(blocks.opening(), {.wanted = columns,
+                                     .columns = given,
+                                     .needs_names = "mass,x,y,z,vx,vy,vz",
+                                     .may_be_counted = true});
   bool const moving = table.has(vx) || table.has(vx + 1) || table.has(vx + 2);
   for (std::size_t c = vx; moving && c < columns.size(); ++c) {
     if (!table.has(c))
       table.lines().fail("the header names velocities, but not ", columns[c].names[0]);
   }
-  BodiesFile file{{}, table.notes()};
+  BodiesFile file{.bodies = {}, .notes = table.notes(), .files = {path}};
+  if (!moving)
+    file.notes.emplace_back("took the bodies to be at rest, since no column is named vx");
   Index body = blocks
                    .narrow(table.lines(), share,
                            [&](std::string_view line) {
-                             return holds_fields(line, table.layout().separator);
+                             return holds_fields(line, table.layout().separator) &&
+                                    !(table.layout().is_counted && parse_number<Index>(trim(line)));
                            })
                    .before;
   auto const next_row = [&] {
@@ -65,6 +76,7 @@ BodiesFile read_text(std::filesystem::path const& path, Share const& share) {
     double const weight = file.bodies.masses.emplace_back(finite(mass));
     if (weight < 0) fail_at_body("mass is ", weight, ", but can't be negative");
   }
+  require_counted_rows(table.rows_due(), share, path.string());
   require_one_decimal_mark(table.decimal_mark(), share, path.string());
   return file;
 }
@@ -74,10 +86,17 @@ BodiesFile read_text(std::filesystem::path const& path, Share const& share) {
 BodiesFile read_bodies(std::filesystem::path const& path, Share const& share) {
   require_shareable(path, share);
   return within_memory(path, [&] {
-    return is_snapshot_name(path) || has_hdf5_signature(path)
-               ? read_gadget(Hdf5File(path, Hdf5File::to_read), share)
-               : read_text(path, share);
+    auto const open = snapshot_format_of(path);
+    return open == nullptr ? read_text(path, {}, share) : read_snapshot(path, open, share);
   });
+}
+
+BodiesFile read_body_table(std::filesystem::path const& path, Names const& columns,
+                           Share const& share) {
+  require_shareable(path, share);
+  if (snapshot_format_of(path) != nullptr)
+    detail::fail(path.string(), "it is a snapshot, so it takes no --columns");
+  return within_memory(path, [&] { return read_text(path, columns, share); });
 }
 
 }  // namespace korral::io

@@ -1,6 +1,7 @@
 #include <cmath>
 
-#include "bodies/gadget.hpp"
+#include "bodies/snapshot_file.hpp"
+#include "bodies/snapshot_writer.hpp"
 #include "common/file.hpp"
 
 namespace korral::io {
@@ -11,7 +12,7 @@ namespace {
 
 /// Every release reads every earlier version. A choice is stored as its number in its enum, so
 /// those are only ever appended to.
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr char const* group = "/Korral";
 
 void add_run(Hdf5File const& file, Checkpoint const& checkpoint) {
@@ -23,7 +24,7 @@ void add_run(Hdf5File const& file, Checkpoint const& checkpoint) {
                                     {"Integrator", static_cast<Index>(run.integrator)},
                                     {"Method", static_cast<Index>(run.forces.method)},
                                     {"SinglePrecision", checkpoint.single_precision ? 1 : 0}}) {
-    file.add_attribute(group, name, H5T_STD_I64LE, {static_cast<double>(value)});
+    file.add_attribute(group, {group, name, Wholes{value}});
   }
   for (auto const& [name, value] : {std::pair{"TimeStep", run.dt},
                                     {"StartTime", run.start_time},
@@ -31,19 +32,31 @@ void add_run(Hdf5File const& file, Checkpoint const& checkpoint) {
                                     {"Softening", run.forces.softening},
                                     {"G", run.forces.G},
                                     {"Theta", run.forces.theta}}) {
-    file.add_attribute(group, name, H5T_IEEE_F64LE, {value});
+    file.add_attribute(group, {group, name, Reals{value}});
   }
   Index const size = std::ssize(checkpoint.history);
   file.add_dataset("/Korral/History", H5T_IEEE_F64LE, size, 1);
-  file.write_rows("/Korral/History", {size, 0, size}, checkpoint.history.data());
+  file.write_rows("/Korral/History", {size, 0, size}, H5T_NATIVE_DOUBLE, checkpoint.history.data());
+}
+
+void require_ascending_types(std::string const& name, std::vector<std::uint8_t> const& types,
+                             Share const& share) {
+  auto const lasts = share.gather(types.empty() ? 0 : types.back());
+  bool const follows = types.empty() || std::all_of(lasts.begin(), lasts.begin() + share.part,
+                                                    [&](Index last) { return last <= types[0]; });
+  if (!follows || !std::ranges::is_sorted(types))
+    detail::fail(
+        name, "a checkpoint keeps the bodies' order only if their types ascend; sort them by type");
 }
 
 }  // namespace
 
 void write_checkpoint(std::filesystem::path const& path, Checkpoint const& checkpoint,
                       Share const& share) {
+  require_ascending_types(path.string(), checkpoint.info.types, share);
   write_gadget(path, checkpoint.bodies,
-               {checkpoint.run.time_at(checkpoint.run.steps_before), checkpoint.single_precision},
+               {checkpoint.run.time_at(checkpoint.run.steps_before), checkpoint.single_precision,
+                checkpoint.info},
                share, [&](Hdf5File const& file) { add_run(file, checkpoint); });
 }
 
@@ -59,13 +72,15 @@ Checkpoint read_checkpoint(std::filesystem::path const& path, Share const& share
       file.fail("its ", name, " is ", value, ", which no run has");
     return static_cast<decltype(most)>(static_cast<Index>(value));
   };
-  if (real("FormatVersion") != format_version) {
+  if (real("FormatVersion") != 1 && real("FormatVersion") != format_version) {
     file.fail("its format version is ", real("FormatVersion"),
               ", but this Korral reads only up to ", format_version);
   }
   constexpr Index most_steps = Index{1} << 61;
+  BodiesFile state =
+      within_memory(path, [&] { return read_snapshot(path, open_gadget_hdf5, share); });
   Checkpoint checkpoint{
-      within_memory(path, [&] { return read_gadget(file, share).bodies; }),
+      std::move(state.bodies),
       {.dt = real("TimeStep"),
        .steps = whole("StepsLeft", most_steps),
        .integrator = whole("Integrator", Integrator::hermite4),
@@ -74,7 +89,8 @@ Checkpoint read_checkpoint(std::filesystem::path const& path, Share const& share
        .steps_before = whole("StepsTaken", most_steps),
        .start_time = real("StartTime")},
       whole("SinglePrecision", true),
-      {}};
+      {},
+      std::move(state.info)};
   file.append_dataset("/Korral/History", {}, 1, checkpoint.history);
   return checkpoint;
 }

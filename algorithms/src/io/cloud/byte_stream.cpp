@@ -31,6 +31,10 @@ std::string_view ByteStream::take_all(Index count, std::string_view what) {
 }
 
 void ByteStream::skip(Index count, std::string_view what) {
+  if (auto const left = bytes_left(); left && count > shortest_read) {
+    if (count > *left) fail_at(position_ + *left, "the file ends within ", what);
+    return restrict_to(count);
+  }
   for (; count > 0; count -= shortest_read) take_all(std::min(count, shortest_read), what);
 }
 

@@ -1,23 +1,12 @@
 // Reads binary files and their headers, for the cloud readers.
 #pragma once
 
-#include <bit>
-#include <cstring>
 #include <optional>
 
+#include "common/bytes.hpp"
 #include "text/text_blocks.hpp"
 
 namespace korral::io::detail {
-
-static_assert(std::endian::native == std::endian::little,
-              "binary files assume a little-endian host");
-
-template <class Stored>
-Stored load(char const* bytes) {
-  Stored value;
-  std::memcpy(&value, bytes, sizeof(Stored));
-  return value;
-}
 
 /// A binary file in pieces. Memory grows only as bytes arrive, whatever a header claims. A piece is
 /// valid until the next call.

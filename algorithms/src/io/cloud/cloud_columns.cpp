@@ -1,15 +1,14 @@
 #include "cloud/cloud_columns.hpp"
 
 #include <cmath>
+#include <iomanip>
 #include <map>
+#include <utility>
 
 #include "cloud/records.hpp"
 
 namespace korral::io::detail {
 namespace {
-
-/// The bytes of a packed colour, from the lowest.
-constexpr std::array<char const*, 4> channels{"blue", "green", "red", "alpha"};
 
 template <class T>
 bool fits(long double value) {
@@ -27,13 +26,27 @@ std::vector<Column> ColumnGroup::columns() const {
     for (Index k = 0; k < count; ++k) {
       all.push_back({count == 1 ? name : concat(name, '_', k),
                      first == nullptr ? nullptr : reinterpret_cast<T const*>(first) + k,
-                     row_bytes / bytes_of(type)});
+                     row_bytes / bytes_of(type), nullptr, no_data});
     }
   });
   return all;
 }
 
-CloudColumns::CloudColumns(std::string name, points::HostCloud const& cloud, Share const& share)
+long double ColumnGroup::value(Index k) const {
+  return with_scalar(type, [&]<class T>(T) -> long double {
+    return load<T>(count == 1 ? first + k * row_bytes
+                              : first + k / count * row_bytes + k % count * sizeof(T));
+  });
+}
+
+double greatest(Share const& share, double value) {
+  for (Index const bits : share.gather(std::bit_cast<Index>(value)))
+    value = std::max(value, std::bit_cast<double>(bits));
+  return value;
+}
+
+CloudColumns::CloudColumns(std::string name, points::HostCloud const& cloud, Share const& share,
+                           Coordinates coordinates)
     : name_(std::move(name)), share_(share), rows_(cloud.size()) {
   std::visit(
       [&]<class T>(std::vector<T> const& xyz) {
@@ -45,12 +58,26 @@ CloudColumns::CloudColumns(std::string name, points::HostCloud const& cloud, Sha
         }
       },
       cloud.xyz);
+  auto const exact = groups_;
   for (ColumnGroup& axis : groups_) {
-    Scalar const type = cloud.stored_as.value_or(axis.type);
+    Scalar const type = coordinates == as_held ? axis.type : cloud.stored_as.value_or(axis.type);
     if (!convert(axis, type))
       fail(name_, "a value of ", axis.name, " doesn't fit in ", name_of(type));
   }
+  if (groups_[0].type == Scalar::float32 && exact[0].type != Scalar::float32) note_rounding(exact);
   for (auto const& field : cloud.fields) add_field(field);
+}
+
+void CloudColumns::note_rounding(std::vector<ColumnGroup> const& before) {
+  long double error = 0;
+  for (std::size_t a = 0; a < 3; ++a) {
+    for (Index i = 0; i < rows_; ++i)
+      error = std::fmax(error, std::abs(groups_[a].value(i) - before[a].value(i)));
+  }
+  if (double const largest = greatest(share_, static_cast<double>(error)); largest > 0) {
+    notes_.push_back(concat("rounding to float moved a coordinate by up to ", largest,
+                            "; far from the origin, --shift auto keeps more digits"));
+  }
 }
 
 void CloudColumns::add_field(points::HostField const& field) {
@@ -62,10 +89,10 @@ void CloudColumns::add_field(points::HostField const& field) {
          rows_, " points need ", rows_ * field.row_bytes());
   }
   for (Index k = 0; k < names; ++k) {
-    groups_.push_back({field.names[k], field.type, field.width / names,
-                       rows_ == 0 ? nullptr : &field.bytes[k * bytes_of(field.type)],
-                       field.row_bytes(),
-                       field.merge == points::Merge::color && field.row_bytes() == 4});
+    groups_.push_back(
+        {field.names[k], field.type, field.width / names,
+         rows_ == 0 ? nullptr : &field.bytes[k * bytes_of(field.type)], field.row_bytes(),
+         field.merge == points::Merge::color && field.row_bytes() == 4, field.no_data});
   }
 }
 
@@ -77,7 +104,9 @@ void CloudColumns::make_colors_integers() {
 
 void CloudColumns::suit_pcd() {
   rename_normals("n", "normal_");
+  scale_colors(Scalar::uint8);
   pack_color();
+  show_no_data();
   make_names_words();
   if (groups_[0].type == Scalar::float64)
     notes_.emplace_back("the coordinates are doubles, which PCL's own point types don't load");
@@ -85,18 +114,9 @@ void CloudColumns::suit_pcd() {
 
 void CloudColumns::suit_ply() {
   rename_normals("normal_", "n");
-  make_colors_integers();
-  auto const color = std::ranges::find(groups_, true, &ColumnGroup::is_color);
-  if (color != groups_.end() &&
-      std::ranges::all_of(channels, [&](auto name) { return find(name) == groups_.end(); })) {
-    std::vector<ColumnGroup> parts;
-    for (int const k : {2, 1, 0, 3}) {
-      parts.push_back({channels.at(k), Scalar::uint8, 1, rows_ == 0 ? nullptr : color->first + k,
-                       color->row_bytes});
-    }
-    if (lower_case(color->name) == "rgb") parts.pop_back();
-    groups_.insert(groups_.erase(color), parts.begin(), parts.end());
-  }
+  unpack_color();
+  scale_colors(Scalar::uint8);
+  show_no_data();
   for (ColumnGroup& group : groups_) {
     if (is_real(group.type) || bytes_of(group.type) < 8) continue;
     if (!convert(group, is_signed(group.type) ? Scalar::int32 : Scalar::uint32) &&
@@ -115,6 +135,30 @@ std::vector<Column> CloudColumns::columns() const {
   for (ColumnGroup const& group : groups_)
     std::ranges::move(group.columns(), std::back_inserter(all));
   return all;
+}
+
+/// PCD and PLY can't declare a value as unknown, but a real can be NaN.
+void CloudColumns::show_no_data() {
+  for (ColumnGroup& group : groups_) {
+    auto const no_data = std::exchange(group.no_data, {});
+    if (!no_data || std::isnan(*no_data) || group.is_color) continue;
+    if (!is_real(group.type)) {
+      notes_.push_back(concat("in ", excerpt(group.name), ", ", std::setprecision(20), *no_data,
+                              " stands for no value, which this format can't declare"));
+      continue;
+    }
+    Index const count = rows_ * group.count;
+    std::vector<char> bytes(count * bytes_of(group.type));
+    with_scalar(group.type, [&]<class T>(T) {
+      for (Index k = 0; k < count; ++k) {
+        auto const value = static_cast<T>(group.value(k));
+        store<T>(&bytes[k * sizeof(T)],
+                 value == static_cast<T>(*no_data) ? std::numeric_limits<T>::quiet_NaN() : value);
+      }
+    });
+    group.first = made_.emplace_back(std::move(bytes)).data();
+    group.row_bytes = group.count * bytes_of(group.type);
+  }
 }
 
 void CloudColumns::rename_normals(std::string const& from, std::string const& to) {
@@ -137,31 +181,6 @@ void CloudColumns::make_names_words() {
   }
 }
 
-void CloudColumns::pack_color() {
-  auto const has = [&](char const* channel) {
-    auto const group = find(channel);
-    return group != groups_.end() && group->type == Scalar::uint8 && group->count == 1;
-  };
-  if (!has("red") || !has("green") || !has("blue") ||
-      std::ranges::any_of(groups_, &ColumnGroup::is_color)) {
-    return;
-  }
-  // PCL's types expect rgb as a float, and rgba as an integer.
-  std::vector<char>& packed = made_.emplace_back(4 * rows_, '\xff');
-  ColumnGroup const color{has("alpha") ? "rgba" : "rgb",
-                          has("alpha") ? Scalar::uint32 : Scalar::float32,
-                          1,
-                          packed.data(),
-                          4,
-                          true};
-  groups_.insert(find("red"), color);
-  for (Index k = 0; k < 4 && has(channels.at(k)); ++k) {
-    auto const channel = find(channels.at(k));
-    for (Index i = 0; i < rows_; ++i) packed[4 * i + k] = channel->first[i * channel->row_bytes];
-    groups_.erase(channel);
-  }
-}
-
 std::vector<ColumnGroup>::iterator CloudColumns::find(std::string const& name) {
   return std::ranges::find(groups_, name, [](auto const& g) { return lower_case(g.name); });
 }
@@ -171,9 +190,7 @@ bool CloudColumns::convert(ColumnGroup& group, Scalar type) {
   std::vector<char> bytes(rows_ * group.count * bytes_of(type));
   bool is_stored = true;
   for (Index k = 0; k < rows_ * group.count && is_stored; ++k) {
-    auto const value = with_scalar(group.type, [&]<class T>(T) -> long double {
-      return load<T>(group.first + k / group.count * group.row_bytes + k % group.count * sizeof(T));
-    });
+    long double const value = group.value(k);
     is_stored = with_scalar(type, [&]<class T>(T) {
       if (!fits<T>(value)) return false;
       auto const converted = static_cast<T>(value);

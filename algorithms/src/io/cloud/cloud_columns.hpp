@@ -18,21 +18,37 @@ struct ColumnGroup {
   char const* first;
   Index row_bytes;
   bool is_color = false;
+  std::optional<long double> no_data = {};
+
+  /// Value `k`, counted along the rows.
+  long double value(Index k) const;
 
   /// With several, they are NAME_0, NAME_1 and so on.
   std::vector<Column> columns() const;
 };
 
+/// The greatest of the shares' values.
+double greatest(Share const& share, double value);
+
 /// A cloud's values, rearranged as a format and its readers expect them.
 class CloudColumns {
  public:
+  /// The coordinates' type: the one that the cloud asks for in a file, or that of its `xyz`.
+  enum Coordinates : bool { as_stored, as_held };
+
   /// `cloud` and `share` must outlive this. `name` is for errors.
-  CloudColumns(std::string name, points::HostCloud const& cloud, Share const& share);
+  CloudColumns(std::string name, points::HostCloud const& cloud, Share const& share,
+               Coordinates coordinates = as_stored);
 
   /// Text can't carry the bits of a float that is NaN, as an opaque colour may be.
   void make_colors_integers();
   void suit_pcd();
   void suit_ply();
+  /// Gives LAS its red, green and blue of 16 bits.
+  void suit_las_colors();
+
+  /// Returns false, and changes nothing, if a value of any share doesn't fit.
+  bool convert(ColumnGroup& group, points::Scalar type);
 
   std::vector<ColumnGroup> const& groups() const { return groups_; }
   std::vector<Column> columns() const;
@@ -42,10 +58,14 @@ class CloudColumns {
   void add_field(points::HostField const& field);
   void rename_normals(std::string const& from, std::string const& to);
   void make_names_words();
+  void show_no_data();
   void pack_color();
+  void unpack_color();
+  /// Makes red, green, blue and alpha span the range of `type`.
+  void scale_colors(points::Scalar type);
+  void scale_channels(std::vector<ColumnGroup*> const& parts, points::Scalar type);
   std::vector<ColumnGroup>::iterator find(std::string const& name);
-  /// Returns false, and changes nothing, if a value of any share doesn't fit.
-  bool convert(ColumnGroup& group, points::Scalar type);
+  void note_rounding(std::vector<ColumnGroup> const& before);
 
   std::string name_;
   Share const& share_;

@@ -1,28 +1,11 @@
 #include "cloud/cloud_layout.hpp"
 
+#include "cloud/field_names.hpp"
+
 namespace korral::io::detail {
 namespace {
 
 using points::Merge;
-
-bool is_label(StoredColumn const& column) {
-  static constexpr std::array names{"ring",      "channel",   "laser",     "line",
-                                    "tag",       "semantic",  "instance",  "segment",
-                                    "category",  "labels",    "user_data", "extra_bytes",
-                                    "synthetic", "key_point", "withheld",  "overlap"};
-  // Without their underscores, which some tools leave out.
-  static constexpr std::array phrases{"returnnumber",     "numberofreturns",  "scandirectionflag",
-                                      "edgeofflightline", "scannerchannel",   "pointsourceid",
-                                      "wavepacketindex",  "wavepacketoffset", "wavepacketsize"};
-  std::string name = lower_case(column.name);
-  std::ranges::replace(name, ' ', '_');
-  if (name.starts_with("scalar_")) name.erase(0, name.find('_') + 1);  // CloudCompare's prefix.
-  if (std::ranges::count(names, name) != 0) return true;
-  std::string const last_word = name.substr(name.rfind('_') + 1);
-  std::erase(name, '_');
-  return last_word == "id" || last_word == "label" || last_word == "class" ||
-         last_word == "classification" || std::ranges::count(phrases, name) != 0;
-}
 
 /// The three columns of the normal that `column` is part of, or none.
 std::vector<StoredColumn const*> normal_of(RecordFormat const& format, StoredColumn const& column) {
@@ -41,7 +24,7 @@ Merge merge_of(StoredColumn const& column) {
   if (column.is_packed_color()) return Merge::color;
   if (column.count == 3 && is_real(column.type) && lower_case(column.name).starts_with("normal"))
     return Merge::normal;
-  return is_label(column) ? Merge::majority : Merge::mean;
+  return merge_by_name(column.name);
 }
 
 /// Writes one column of all the records, as Out, to rows that are `stride` bytes apart.
@@ -61,7 +44,10 @@ void decode(std::string_view records, RecordFormat const& format, StoredColumn c
     }
   };
   if (auto const scaling = column.scaling) {
+    bool const has_no_data = column.no_data.has_value();
+    auto const no_data = static_cast<Stored>(column.no_data.value_or(0));
     convert_all([&](char const* at) {
+      if (has_no_data && load<Stored>(at) == no_data) return std::numeric_limits<Out>::quiet_NaN();
       return static_cast<Out>(static_cast<double>(load<Stored>(at)) * scaling->first +
                               scaling->second);
     });
@@ -90,6 +76,7 @@ CloudLayout::CloudLayout(RecordFormat const& format)
   if (!is_one_type || type != Scalar::float32) empty_.xyz = std::vector<double>();
   if (is_one_type && !is_real(type)) empty_.stored_as = type;
   empty_.viewpoint = format.viewpoint;
+  empty_.las = format.las;
   for (StoredColumn const& column : format.columns) {
     if (std::ranges::count(axes_, &column) != 0) continue;
     Columns const normal = normal_of(format, column);
@@ -107,15 +94,11 @@ void CloudLayout::add_field(Columns const& columns, Merge merge) {
     field.names.push_back(column->name);
     field.width += column->count;
   }
+  field.no_data = columns[0]->no_data;
+  if (field.no_data && columns[0]->scaling)
+    field.no_data = std::numeric_limits<double>::quiet_NaN();
   empty_.fields.push_back(field);
   sources_.push_back(columns);
-}
-
-points::HostCloud CloudLayout::empty_cloud(Index count) const {
-  points::HostCloud cloud = empty_;
-  std::visit([&](auto& xyz) { xyz.reserve(3 * count); }, cloud.xyz);
-  for (auto& field : cloud.fields) field.bytes.reserve(count * field.row_bytes());
-  return cloud;
 }
 
 void CloudLayout::append(std::string_view records, points::HostCloud& cloud) const {

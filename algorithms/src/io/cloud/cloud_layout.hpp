@@ -11,8 +11,7 @@ class CloudLayout {
   /// `format` has x, y and z, and outlives the layout.
   explicit CloudLayout(RecordFormat const& format);
 
-  /// No points yet, but room for `count`.
-  points::HostCloud empty_cloud(Index count) const;
+  points::HostCloud const& empty_cloud() const { return empty_; }
   void append(std::string_view records, points::HostCloud& cloud) const;
 
  private:

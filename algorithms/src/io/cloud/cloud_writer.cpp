@@ -1,6 +1,7 @@
 #include <lzf.h>
 
 #include "cloud/cloud_columns.hpp"
+#include "cloud/las_writer.hpp"
 #include "cloud/ply.hpp"
 #include "text/row_writer.hpp"
 
@@ -92,16 +93,19 @@ bool can_write_cloud(std::filesystem::path const& path, WriteCloudOptions const&
   std::string const extension = lower_extension(path);
   if (extension == ".pcd") return options.encoding != CloudEncoding::binary_big_endian;
   if (extension == ".ply") return options.encoding != CloudEncoding::binary_compressed;
-  return table_format(path).has_value();
+  return extension == ".las" || extension == ".laz" || table_format(path).has_value();
 }
 
 std::vector<std::string> write_cloud(std::filesystem::path const& path,
                                      points::HostCloud const& cloud,
                                      WriteCloudOptions const& options, Share const& share) {
   if (!can_write_cloud(path, options)) {
-    detail::fail(path.string(),
-                 "a cloud is written as .pcd (not big-endian), .ply (not compressed) or text");
+    detail::fail(
+        path.string(),
+        "a cloud is written as .pcd (not big-endian), .ply (not compressed), .las, .laz or text");
   }
+  if (lower_extension(path) == ".las" || lower_extension(path) == ".laz")
+    return write_las(path, cloud, share);
   CloudColumns columns(path.string(), cloud, share);
   OutputFile file(path, share);
   if (auto const format = table_format(path)) {
@@ -122,7 +126,10 @@ std::vector<std::string> write_cloud(std::filesystem::path const& path,
     }
   }
   file.commit();
-  return columns.notes();
+  auto notes = columns.notes();
+  if (cloud.las && std::ranges::any_of(cloud.las->records, is_coordinate_system))
+    notes.emplace_back("left out the coordinate system, which only LAS and LAZ keep");
+  return notes;
 }
 
 }  // namespace korral::io

@@ -1,99 +1,126 @@
 #include <korral/io/clouds.hpp>
 
 #include "cloud/cloud_layout.hpp"
+#include "cloud/point_filter.hpp"
+#include "cloud/tiles.hpp"
 
 namespace korral::io {
 
 using namespace detail;
 
-namespace {
+struct CloudReader::State {
+  /// One file that is being read.
+  struct Tile {
+    std::unique_ptr<RecordSource> source;
+    CloudLayout layout{source->format};
+    Index done = 0;
+  };
 
-/// A signature counts for more than an extension.
-std::unique_ptr<RecordSource> open_records(std::filesystem::path const& path) {
-  std::string const extension = format_extension(path);
-  ByteStream stream(path);
-  std::string const start(stream.peek(8));
-  if (start.starts_with("LASF")) return open_las(std::move(stream));
-  if (start.starts_with("ply\n") || start.starts_with("ply\r")) return open_ply(std::move(stream));
-  if (start.starts_with("# .PCD") || extension == ".pcd") return open_pcd(std::move(stream));
-  if (extension == ".ply") return open_ply(std::move(stream));
-  if (extension == ".las" || extension == ".laz") return open_las(std::move(stream));
-  if (extension == ".bin") return open_kitti(std::move(stream));
-  for (char const* const other : {".obj", ".off", ".e57", ".stl", ".ptx"}) {
-    if (extension == other) {
-      detail::fail(path.string(), other,
-                   " files can't be read; use PCD, PLY, LAS or a text file of points");
+  ReadCloudOptions options;
+  std::unique_ptr<Tile> tile;
+  CloudFile blank;
+  PointFilter filter;
+  Paths paths;  ///< This share's.
+  std::size_t opened;
+  std::string_view pending;
+
+  State(Paths const& all, ReadCloudOptions wanted, Share const& share)
+      : options(std::move(wanted)),
+
+        tile(all.size() == 1 ? open(all[0], share) : nullptr),
+        blank(tile ? CloudFile{tile->layout.empty_cloud(), tile->source->notes}
+                   : join_tiles(all, options)),
+        filter(all[0].string(), blank, options),
+        paths(tile ? all : own_tiles(all, share)),
+        opened(tile ? 1 : 0) {
+    fetch();
+  }
+
+  std::unique_ptr<Tile> open(std::filesystem::path const& path, Share const& share) const {
+    return std::make_unique<Tile>(Tile{open_records(path, options, share)});
+  }
+
+  void fetch() {
+    if (tile) pending = tile->source->next();
+    while (pending.empty() && opened < paths.size()) {
+      tile.reset();
+      tile = open(paths[opened++], {});
+      pending = tile->source->next();
     }
   }
-  return open_cloud_text(std::move(stream), extension);
-}
-
-void require_usual_point(std::string const& name, RecordFormat const& format) {
-  if (std::ssize(format.columns) > limits::fields)
-    detail::fail(name, format.columns.size(), " fields are past the limit of ", limits::fields);
-  if (auto const axis = format.missing_axis()) detail::fail(name, "two fields are named ", *axis);
-  Index values = 0;
-  for (StoredColumn const& column : format.columns) values += column.count;
-  if (values > limits::values)
-    detail::fail(name, values, " values for each point are past the limit of ", limits::values);
-}
-
-std::unique_ptr<RecordSource> open_share(std::filesystem::path const& path, Share const& share) {
-  require_shareable(path, share);
-  auto source = open_records(path);
-  require_usual_point(path.string(), source->format);
-  if (share.parts > 1) source->narrow(share);
-  return source;
-}
-
-}  // namespace
-
-struct CloudReader::State {
-  std::unique_ptr<RecordSource> source;
-  CloudLayout layout{source->format};
-  std::string_view pending = source->next();
-  Index done = 0;
 
   points::HostCloud read(Index most) {
-    auto cloud = layout.empty_cloud(std::clamp<Index>(source->sure_points - done, 0, most));
+    points::HostCloud cloud = static_cast<points::HostCloud const&>(blank);
+    if (pending.empty()) return cloud;
+    reserve(cloud, std::clamp<Index>(tile->source->sure_points - tile->done, 0, most));
     while (!pending.empty() && cloud.size() < most) {
-      Index const count = std::min(std::ssize(pending) / source->format.bytes, most - cloud.size());
-      layout.append(pending.substr(0, count * source->format.bytes), cloud);
-      pending.remove_prefix(count * source->format.bytes);
-      if (pending.empty()) pending = source->next();
+      Index const bytes = tile->source->format.bytes;
+      Index const first = cloud.size();
+      Index const count = std::min(std::ssize(pending) / bytes, most - first);
+      tile->layout.append(pending.substr(0, count * bytes), cloud);
+      filter.apply(cloud, first);
+      tile->done += count;
+      pending.remove_prefix(count * bytes);
+      if (pending.empty()) fetch();
     }
-    done += cloud.size();
+    if (pending.empty()) std::ranges::copy(filter.notes(), std::back_inserter(blank.notes));
     return cloud;
+  }
+
+  static void reserve(points::HostCloud& cloud, Index count) {
+    std::visit([&](auto& xyz) { xyz.reserve(3 * count); }, cloud.xyz);
+    for (auto& field : cloud.fields) field.bytes.reserve(count * field.row_bytes());
   }
 };
 
 CloudReader::CloudReader(std::filesystem::path const& path, Share const& share)
-    : state_(within_memory(
-          path, [&] { return std::make_unique<State>(State{open_share(path, share)}); })) {}
+    : CloudReader(Paths{path}, {}, share) {}
+
+CloudReader::CloudReader(Paths const& tiles, ReadCloudOptions const& options, Share const& share) {
+  if (tiles.empty()) detail::fail("korral::io::CloudReader", "no file was given");
+  state_ = within_memory(tiles[0], [&] { return std::make_unique<State>(tiles, options, share); });
+}
+
 CloudReader::CloudReader(CloudReader&&) noexcept = default;
 CloudReader& CloudReader::operator=(CloudReader&&) noexcept = default;
 CloudReader::~CloudReader() = default;
 
 points::HostCloud CloudReader::read(Index most) {
   if (most < 1) detail::fail("korral::io::CloudReader", "a chunk can't have ", most, " points");
-  return within_memory(state_->source->file().name(), [&] { return state_->read(most); });
+  if (!state_->tile) return state_->read(most);
+  return within_memory(state_->tile->source->file().name(), [&] { return state_->read(most); });
 }
 
 bool CloudReader::at_end() const { return state_->pending.empty(); }
 
-std::vector<std::string> const& CloudReader::notes() const { return state_->source->notes; }
+std::vector<std::string> const& CloudReader::notes() const { return state_->blank.notes; }
 
-Index CloudReader::point_bytes() const { return state_->source->format.bytes; }
+Index CloudReader::withheld_points() const { return state_->filter.withheld(); }
+
+Index CloudReader::points_of_other_classes() const { return state_->filter.other_classes(); }
+
+Index CloudReader::point_bytes() const {
+  Index bytes = state_->blank.xyz.index() == 0 ? 12 : 24;
+  for (auto const& field : state_->blank.fields) bytes += field.row_bytes();
+  return bytes;
+}
 
 double CloudReader::fraction_read() const {
-  RecordSource const& source = *state_->source;
-  if (source.sure_points > 0)
-    return static_cast<double>(state_->done) / static_cast<double>(source.sure_points);
-  return source.file().fraction_read();
+  if (!state_->tile) return 1;
+  auto const& [source, layout, done] = *state_->tile;
+  double const of_tile = source->sure_points > 0
+                             ? static_cast<double>(done) / static_cast<double>(source->sure_points)
+                             : source->file().fraction_read();
+  return (static_cast<double>(state_->opened - 1) + of_tile) /
+         static_cast<double>(state_->paths.size());
 }
 
 CloudFile read_cloud(std::filesystem::path const& path, Share const& share) {
-  CloudReader reader(path, share);
+  return read_clouds({path}, {}, share);
+}
+
+CloudFile read_clouds(Paths const& tiles, ReadCloudOptions const& options, Share const& share) {
+  CloudReader reader(tiles, options, share);
   return {reader.read(std::numeric_limits<Index>::max()), reader.notes()};
 }
 

@@ -71,16 +71,34 @@ class CompressedRecords : public RecordSource {
   Index end_;
 };
 
+/// PCL leaves a point's padding out of its text, and ROS and others write it.
+class PcdRows : public AsciiRecords {
+ public:
+  PcdRows(ByteStream stream, Index header_lines, PcdHeader const& header)
+      : AsciiRecords(std::move(stream), header_lines, header.record, header.points),
+        is_padding_(header.is_padding) {}
+
+ private:
+  void drop_extras(LineReader const& /*row*/, Fields& values) const override {
+    if (values.size() != is_padding_.size()) return;
+    std::size_t kept = 0;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (!is_padding_[k]) values[kept++] = values[k];
+    }
+    values.resize(kept);
+  }
+
+  std::vector<bool> is_padding_;
+};
+
 }  // namespace
 
 std::unique_ptr<RecordSource> open_pcd(ByteStream stream) {
   LineReader lines = stream.header_lines();
   PcdHeader const header = read_pcd_header(lines);
   stream.pass(lines);
-  if (header.encoding == CloudEncoding::ascii) {
-    return std::make_unique<AsciiRecords>(std::move(stream), lines.number(), header.record,
-                                          header.points);
-  }
+  if (header.encoding == CloudEncoding::ascii)
+    return std::make_unique<PcdRows>(std::move(stream), lines.number(), header);
   if (header.encoding == CloudEncoding::binary)
     return std::make_unique<BinaryRecords>(std::move(stream), header.record, header.points);
   return std::make_unique<CompressedRecords>(std::move(stream), header);

@@ -9,6 +9,8 @@ struct PcdHeader {
   RecordFormat record;
   Index points;
   CloudEncoding encoding;
+  /// For each of a point's values in turn, whether it is in a field named "_".
+  std::vector<bool> is_padding = {};
 };
 
 /// Leaves `lines` at the DATA line.

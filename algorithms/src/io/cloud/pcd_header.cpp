@@ -139,7 +139,11 @@ PcdHeader read_pcd_header(LineReader& lines) {
   auto const fields = describe_fields(entries);
   PcdHeader header{{}, count_points(entries, lines), read_encoding(entries.at("data"))};
   for (PcdField const& field : fields) {
-    // Fields named "_" are padding, which only the plain binary form stores.
+    header.is_padding.insert(header.is_padding.end(), field.count, field.name == "_");
+    if (std::ssize(header.is_padding) > 2 * limits::values)
+      entries.at("fields").place.fail("its values are past the limit of ", limits::values,
+                                      " for each point");
+    // Only the plain binary form always stores the padding.
     if (field.name == "_" && header.encoding == CloudEncoding::binary)
       header.record.bytes += field.size * field.count;
     if (field.name != "_" && field.count > 0)

@@ -7,7 +7,8 @@
 #include <korral/io/clouds.hpp>
 
 #include "cloud/byte_stream.hpp"
-#include "text/column_names.hpp"
+#include "text/column_roles.hpp"
+#include "text/text_cells.hpp"
 
 namespace korral::io::detail {
 
@@ -22,6 +23,7 @@ struct StoredColumn {
   int first_bit = 0;
   int bits = 0;
   std::optional<std::pair<double, double>> scaling = {};
+  std::optional<long double> no_data = {};  ///< As it is stored.
 
   Scalar value_type() const { return scaling ? Scalar::float64 : type; }
   bool is_packed_color() const {
@@ -35,6 +37,7 @@ struct RecordFormat {
   Index bytes = 0;
   bool big_endian = false;
   std::array<double, 7> viewpoint = points::HostCloud{}.viewpoint;
+  std::optional<points::LasHeader> las;
 
   StoredColumn& add(std::string name, Scalar type, Index count = 1) {
     std::erase(name, '\0');  // Fixed-width writers leave them after a name.
@@ -88,7 +91,12 @@ inline std::string too_many(Index promised) {
 std::unique_ptr<RecordSource> open_pcd(ByteStream stream);
 std::unique_ptr<RecordSource> open_ply(ByteStream stream);
 std::unique_ptr<RecordSource> open_las(ByteStream stream);
-std::unique_ptr<RecordSource> open_kitti(ByteStream stream);
-std::unique_ptr<RecordSource> open_cloud_text(ByteStream stream, std::string const& extension);
+std::unique_ptr<RecordSource> open_kitti(ByteStream stream, ReadCloudOptions const& options);
+std::unique_ptr<RecordSource> open_cloud_text(ByteStream stream, Names const& columns,
+                                              Share const& share);
+
+/// Any of them, by its signature or else its extension, and narrowed to the share.
+std::unique_ptr<RecordSource> open_records(std::filesystem::path const& path,
+                                           ReadCloudOptions const& options, Share const& share);
 
 }  // namespace korral::io::detail

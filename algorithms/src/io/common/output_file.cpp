@@ -1,5 +1,7 @@
 #include <korral/io/output_file.hpp>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstring>
 #include <random>
@@ -11,6 +13,25 @@
 #include <korral/core/error.hpp>
 
 namespace korral::io {
+namespace {
+
+/// The names of the temporary files. A signal handler can't take a lock, so a name belongs to
+/// whoever takes it from its slot. Files past the last slot are removed only by their destructors.
+std::array<std::atomic<char const*>, 64> unfinished;
+
+void swap_unfinished(char const* from, char const* to) {
+  for (auto& slot : unfinished) {
+    if (char const* expected = from; slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+}  // namespace
+
+void remove_temporary_files() noexcept {
+  for (auto& slot : unfinished) {
+    if (char const* const name = slot.exchange(nullptr)) unlink(name);
+  }
+}
 
 OutputFile::OutputFile(std::filesystem::path path, Share share)
     : path_(std::move(path)), share_(std::move(share)) {
@@ -24,7 +45,9 @@ OutputFile::OutputFile(std::filesystem::path path, Share share)
   } else {
     target_ = exists(existing) ? canonical(path_) : path_;  // A link stays a link.
     temporary_ = target_.parent_path() / detail::concat(".korral-", std::random_device{}(), ".tmp");
+    swap_unfinished(nullptr, temporary_.c_str());
     stream_ = std::fopen(temporary_.c_str(), "wbx");
+    if (stream_ == nullptr) swap_unfinished(temporary_.c_str(), nullptr);
   }
   if (stream_ == nullptr) fail_to_write();
   if (is_regular_file(existing) && !temporary_.empty()) {
@@ -34,7 +57,9 @@ OutputFile::OutputFile(std::filesystem::path path, Share share)
 
 OutputFile::~OutputFile() {
   if (stream_ != nullptr && stream_ != stdout) std::fclose(stream_);
-  if (!temporary_.empty()) std::remove(temporary_.c_str());
+  if (temporary_.empty()) return;
+  std::remove(temporary_.c_str());
+  swap_unfinished(temporary_.c_str(), nullptr);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -73,6 +98,7 @@ void OutputFile::commit() {
       std::rename(temporary_.c_str(), target_.c_str()) != 0) {
     fail_to_write();
   }
+  swap_unfinished(temporary_.c_str(), nullptr);
   temporary_.clear();
 }
 

@@ -116,7 +116,9 @@ GraphFile CountedEdges::read(TextBlocks& blocks, LineReader const& header,
     rows.end.fail("the file ends after ", rows.rows, " of the ", edges, " ", noun,
                   " that its header promises");
   }
-  return {VertexIds(1, vertices), std::move(rows.low), std::move(rows.weights), false, {}};
+  GraphFile graph{VertexIds(1, vertices), std::move(rows.low), std::move(rows.weights), false, {}};
+  graph.has_weights = values > 0;
+  return graph;
 }
 
 }  // namespace korral::io::detail

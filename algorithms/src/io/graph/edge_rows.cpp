@@ -11,6 +11,8 @@ void parse_part(RowFormat const& format, LineReader const& lines, Progress befor
   part.progress = before;
   part.ends.clear();
   part.weights.clear();
+  part.names.clear();
+  part.unescaped.clear();
   format.parse(lines, part);
 }
 
@@ -50,6 +52,7 @@ EdgeRows read_edge_rows(TextBlocks& blocks, LineReader start, RowFormat const& f
     Progress const assumed = progress;
     run_host_tasks("korral::io::graph::parse", std::ssize(readers),
                    [&](Index p) { parse_part(format, readers[p], assumed, parts[p]); });
+    if (format.finish_block) format.finish_block(std::span(parts).first(readers.size()));
     for (std::size_t p = 0; p < readers.size(); ++p) {
       EdgePart& part = parts[p];
       Index const rows = part.progress.rows - assumed.rows;

@@ -3,11 +3,14 @@
 
 #include <charconv>
 #include <cmath>
+#include <deque>
 #include <functional>
 #include <limits>
+#include <span>
 
 #include <korral/io/graphs.hpp>
 
+#include "common/stretches.hpp"
 #include "text/text_blocks.hpp"
 
 namespace korral::io::detail {
@@ -20,8 +23,20 @@ struct Progress {
   char decimal_mark = 0;
 };
 
+struct HashedName {
+  char const* text;
+  std::uint32_t length;
+  std::uint32_t hash;
+};
+
 struct alignas(128) EdgePart {
   Progress progress;
+  /// Where the ids are text, each end's. The first `ends.size()` have their numbers.
+  std::vector<HashedName> names;
+  std::deque<std::string> unescaped;  ///< The names that aren't in the text as they are.
+  /// Where in a `NameTable` this part may put new names. It lasts from block to block.
+  std::size_t room_begin = 0;
+  std::size_t room_end = 0;
   std::vector<std::int64_t> ends;
   std::vector<double> weights;
 };
@@ -33,6 +48,8 @@ struct RowFormat {
   Index most_rows = std::numeric_limits<Index>::max();
   bool rows_are_sources = false;  ///< An edge's first end is the number of its row.
   IsRow is_row = {};  ///< It is needed where `parse` looks at the number of rows so far.
+  /// It sees the parts of each block once they are parsed, while their text is still there.
+  std::function<void(std::span<EdgePart>)> finish_block = {};
 };
 
 /// Ids are kept in halves, since most files need only the lower.

@@ -5,7 +5,11 @@
 
 namespace korral::io::detail {
 
+/// These know a format by its opening, whatever the file's name.
 bool has_matrix_market_banner(LineReader lines);
+bool has_dimacs_problem(LineReader lines);
+bool has_metis_header(LineReader const& lines);
+
 GraphFile read_matrix_market(TextBlocks& blocks, ReadGraphOptions const& options,
                              Share const& share);
 GraphFile read_dimacs(TextBlocks& blocks, ReadGraphOptions const& options, Share const& share);

@@ -21,7 +21,9 @@ std::string plain_words(std::string_view line) {
 
 /// Moves to the banner, if there is one above the first line that begins with a number.
 bool find_banner(LineReader& lines) {
-  while (lines.next()) {
+  constexpr int most_titles = 100;  // A list of named edges has no such line.
+  for (int titles = 0; titles < most_titles && lines.next();
+       titles += comment_text(lines.line()) ? 0 : 1) {
     std::string const text = plain_words(lines.line());
     if (trim(comment_text(text).value_or("")).starts_with("matrixmarket")) return true;
     if (trim(text).find_first_of("0123456789") == 0) break;

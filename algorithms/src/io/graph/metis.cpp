@@ -7,6 +7,7 @@
 #include "graph/graph_formats.hpp"
 #include "text/line_syntax.hpp"
 #include "text/numbers.hpp"
+#include "text/top_line.hpp"
 
 namespace korral::io::detail {
 namespace {
@@ -144,6 +145,14 @@ void keep_each_edge_once(EdgeRows& rows) {
 
 }  // namespace
 
+bool has_metis_header(LineReader const& lines) {
+  auto const sample = sample_lines(lines);
+  if (sample.empty() || sample[0].numbers() != sample[0].fields.size()) return false;
+  Fields const& first = sample[0].fields;
+  return (first.size() == 3 || first.size() == 4) &&
+         (first[2] == "001" || first[2] == "010" || first[2] == "011");
+}
+
 GraphFile read_metis(TextBlocks& blocks, ReadGraphOptions const& options, Share const& share) {
   LineReader lines = blocks.opening();
   std::vector<std::string> notes;
@@ -171,8 +180,10 @@ GraphFile read_metis(TextBlocks& blocks, ReadGraphOptions const& options, Share 
         .fail("the header promises ", header.edges, " edges, but there are ", pairs + loops);
   }
   if (!options.directed.value_or(false)) keep_each_edge_once(rows);
-  return {VertexIds(1, header.vertices), std::move(rows.low), std::move(rows.weights), false,
-          std::move(notes)};
+  GraphFile graph{VertexIds(1, header.vertices), std::move(rows.low), std::move(rows.weights),
+                  false, std::move(notes)};
+  graph.has_weights = header.has_weights;
+  return graph;
 }
 
 }  // namespace korral::io::detail

@@ -3,21 +3,12 @@
 #include <mutex>
 #include <numeric>
 
-#include <korral/core/detail/support/host_tasks.hpp>
-
 #include "graph/graph_formats.hpp"
 
 namespace korral::io::detail {
 namespace {
 
 using Ids = std::vector<std::int64_t>;
-
-/// Calls visit(begin, end) for stretches of [0, count), on the host's threads.
-void for_each_stretch(std::size_t count, std::size_t stretch,
-                      std::function<void(std::size_t, std::size_t)> const& visit) {
-  run_host_tasks("korral::io::graph::ids", static_cast<Index>((count + stretch - 1) / stretch),
-                 [&](std::size_t s) { visit(s * stretch, std::min(count, (s + 1) * stretch)); });
-}
 
 Ids distinct_by_marking(EdgeRows const& rows, std::int64_t bound) {
   std::vector<std::atomic<std::uint64_t>> words(bound / 64 + 1);

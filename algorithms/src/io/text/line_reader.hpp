@@ -24,6 +24,11 @@ class LineReader {
   LineReader(std::string_view name, std::string_view part, Index lines_before)
       : name_(name), rest_(part), number_(lines_before) {}
 
+  /// The same for another part of this file.
+  LineReader reading(std::string_view part, Index lines_before) const {
+    return {name_, part, lines_before};
+  }
+
   /// Moves to the next line that isn't blank. Returns false at the end.
   bool next();
   /// Moves to the next line, blank or not.

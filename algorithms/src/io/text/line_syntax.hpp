@@ -10,6 +10,15 @@ namespace korral::io::detail {
 /// With a decimal point or a decimal comma.
 bool is_number(std::string_view field);
 
+/// Empty, or what R, pandas, SQL or a spreadsheet writes for no value.
+bool is_missing(std::string_view field);
+
+/// The Python dict that NetworkX puts at the end of a row, such as {'weight': 2.5}, or nothing.
+std::string_view attributes_of(std::string_view line);
+
+/// A key's value in such a dict.
+std::optional<std::string_view> attribute_value(std::string_view attributes, std::string_view key);
+
 /// A tab, a semicolon, a comma, or ' ' for blanks.
 char guess_separator(std::string_view line);
 

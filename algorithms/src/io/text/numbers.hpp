@@ -19,13 +19,31 @@ inline bool is_tiny(std::string_view real) {
   return places + static_cast<double>(std::strtoll(exponent.c_str(), nullptr, 10)) < 0;
 }
 
+/// Whether `text` goes on at `stop` with an exponent of Fortran's: 4.0D+00, or 0.4-100, where three
+/// digits leave no room for the letter.
+inline bool has_fortran_exponent(std::string_view text, std::size_t stop) {
+  if (text[stop] == 'D' || text[stop] == 'd') return true;
+  return (text[stop] == '+' || text[stop] == '-') && text.size() == stop + 4 &&
+         text.find('.') < stop && text[stop + 1] != '0';
+}
+
 /// The number that all of `text` spells, if it does and the number fits.
 template <class T>
 std::optional<T> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   T value{};
   auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (end != text.data() + text.size()) return {};
+  auto const stop = static_cast<std::size_t>(end - text.data());
+  if constexpr (std::is_floating_point_v<T>) {
+    if (stop > 0 && stop < text.size() && text.find_first_of("eE") == text.npos &&
+        has_fortran_exponent(text, stop)) {
+      std::size_t const letter = text[stop] == '+' || text[stop] == '-' ? 0 : 1;
+      std::string usual(text.substr(0, stop));
+      usual += 'e';
+      return parse_number<T>(usual.append(text.substr(stop + letter)));
+    }
+  }
+  if (stop != text.size()) return {};
   if constexpr (std::is_floating_point_v<T>) {
     // Too small to represent is zero, not an error.
     if (error == std::errc::result_out_of_range && is_tiny(text)) return T{0};
@@ -62,14 +80,15 @@ inline double read_decimal(LineReader const& lines, std::string_view text, std::
 
 /// A count or an id. Tools that keep these as reals write 7.0 or 7.0e+00, which are taken too.
 inline std::int64_t read_whole(LineReader const& lines, std::string_view text,
-                               std::string_view what) {
+                               std::string_view what, std::string_view advice = {}) {
   if (auto const value = parse_number<std::int64_t>(text); value && *value >= 0) return *value;
   if (text.empty()) lines.fail(what, " is empty");
   auto const real = parse_number<double>(text);
-  if (!real || !(*real >= 0 && *real < 0x1p53) || *real != std::floor(*real)) {
-    lines.fail(what, " is ", excerpt(text), ", not a whole number from 0 to 2^63 - 1");
+  bool const is_word = text.find_first_of("dD") != text.npos && text.find('.') == text.npos;
+  if (!real || is_word || !(*real >= 0 && *real < 0x1p53) || *real != std::floor(*real)) {
+    lines.fail(what, " is ", excerpt(text), ", not a whole number from 0 to 2^63 - 1", advice);
   }
-  std::size_t const exponent = text.find_first_of("eE");
+  std::size_t const exponent = text.find_first_of("eEdD");
   if (exponent == text.npos && text.ends_with(".000") && *real != 0) {
     lines.fail(what, " is ", excerpt(text), ", whose point may mark thousands; write digits alone");
   }

@@ -4,8 +4,26 @@
 #include <cstring>
 
 #include "text/numbers.hpp"
+#include "text/text_cells.hpp"
 
 namespace korral::io::detail {
+
+namespace {
+
+template <class T>
+void append_value(std::string& line, Column const& column, T value, char then) {
+  if (column.names == nullptr) {
+    if (column.no_data != static_cast<long double>(value)) return append_number(line, value, then);
+    line += "nan";
+  } else if (auto const vertex = static_cast<Index>(+value); vertex >= 0) {
+    line += as_cell(column.names->name_of(vertex));
+  } else if (then == ' ') {
+    line += "\"\"";
+  }
+  line += then;
+}
+
+}  // namespace
 
 void write_text_rows(OutputFile& file, Index rows, std::vector<Column> const& columns,
                      char separator) {
@@ -14,7 +32,9 @@ void write_text_rows(OutputFile& file, Index rows, std::vector<Column> const& co
     line.clear();
     for (Column const& column : columns) {
       std::visit(
-          [&](auto const* values) { append_number(line, values[row * column.stride], separator); },
+          [&](auto const* values) {
+            append_value(line, column, values[row * column.stride], separator);
+          },
           column.values);
     }
     line.back() = '\n';

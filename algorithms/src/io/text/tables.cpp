@@ -3,8 +3,8 @@
 #include <korral/core/error.hpp>
 
 #include "common/file.hpp"
-#include "text/column_names.hpp"
 #include "text/row_writer.hpp"
+#include "text/text_cells.hpp"
 
 namespace korral::io {
 
@@ -14,7 +14,7 @@ namespace {
 
 std::string text_header(char separator, std::vector<Column> const& columns) {
   std::string header;
-  for (Column const& column : columns) header += column_name_as_text(column.name) + separator;
+  for (Column const& column : columns) header += as_cell(printable_name(column.name)) + separator;
   header.back() = '\n';
   return header;
 }

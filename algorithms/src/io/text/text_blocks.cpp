@@ -5,6 +5,7 @@
 
 #include <korral/core/detail/support/host_tasks.hpp>
 
+#include "text/binary_signs.hpp"
 #include "text/line_syntax.hpp"
 
 namespace korral::io::detail {
@@ -37,7 +38,18 @@ Index count_lines(std::string_view text) {
   return count;
 }
 
+TextBlocks open_text(InputFile file, std::string_view formats, Index longest_line) {
+  std::string start;
+  file.append_to(start, telling_bytes);
+  require_text(file.name(), start, formats);
+  return {std::move(file), std::move(start), longest_line};
+}
+
 }  // namespace
+
+TextBlocks::TextBlocks(std::filesystem::path const& path, std::string_view formats,
+                       Index longest_line)
+    : TextBlocks(open_text(InputFile(path), formats, longest_line)) {}
 
 TextBlocks::TextBlocks(InputFile file, std::string pending, Index longest_line)
     : file_(std::move(file)), text_(std::move(pending)), longest_line_(longest_line) {

@@ -19,8 +19,9 @@ using IsRow = std::function<bool(std::string_view)>;
 /// A text file in blocks of whole lines, so that it is never in memory at once.
 class TextBlocks {
  public:
-  explicit TextBlocks(std::filesystem::path const& path, Index longest_line = limits::line_bytes)
-      : TextBlocks(InputFile(path), {}, longest_line) {}
+  /// `formats` lists what the caller reads, for the error that a binary file gets.
+  TextBlocks(std::filesystem::path const& path, std::string_view formats,
+             Index longest_line = limits::line_bytes);
   /// Goes on with a file whose next bytes are already in `pending`.
   TextBlocks(InputFile file, std::string pending, Index longest_line = limits::line_bytes);
 

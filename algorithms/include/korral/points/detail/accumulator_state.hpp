@@ -1,6 +1,7 @@
 // The state of a decimation in chunks: a point for each cell so far, with its totals, and then the
-// points that have come since. Once those are as many as the cells, one decimation merges them in.
-// So the time is in proportion to the input, and the memory to the output.
+// points that have come since. Once those are as many as the cells, and as any field's distinct
+// labels in them, one decimation merges them in. So the time is in proportion to the input, and the
+// memory to the totals.
 #pragma once
 
 #include <korral/points/detail/decimation.hpp>
@@ -154,10 +155,7 @@ typename AccumulatorState<Exec, T>::Store AccumulatorState<Exec, T>::new_store(
     Fields const& like, Index capacity) const {
   Store store{
       allocate<decltype(Store::xyz)>("korral::points::accumulator::points", exec_, capacity), {}};
-  for (auto const& field : like) {
-    store.fields.push_back(
-        Field<Exec>::allocate(exec_, field.type(), capacity, field.width(), field.merge()));
-  }
+  for (auto const& field : like) store.fields.push_back(field.impl_allocate_like(exec_, capacity));
   return store;
 }
 
@@ -182,15 +180,20 @@ void AccumulatorState<Exec, T>::copy_into(Store const& store, Index first_row,
 template <class Exec, class T>
 void AccumulatorState<Exec, T>::append(DecimateJob<T> const& chunk, Fields const& fields) {
   auto const alike = [](auto const& a, auto const& b) {
-    return a.type() == b.type() && a.width() == b.width() && a.merge() == b.merge();
+    return a.type() == b.type() && a.width() == b.width() && a.merge() == b.merge() &&
+           a.impl_array().has_no_data == b.impl_array().has_no_data &&
+           a.impl_array().no_data == b.impl_array().no_data;
   };
   if (has_layout_ && !std::ranges::equal(fields, store_.fields, alike)) {
     fail(accumulator_name, "a chunk's ", fields.size(), " fields differ from the first chunk's ",
-         store_.fields.size(), " in number, type, width or merge");
+         store_.fields.size(), " in number, type, width, merge or no_data");
   }
   constexpr Index worth_folding = 4096;
   Index const count = chunk.points.size();
-  if (size_ - cells() >= std::max(cells(), worth_folding)) fold(1, count);
+  Index held = std::max(cells(), worth_folding);
+  for (auto const& runs : totals_.label_counts)
+    held = std::max(held, static_cast<Index>(runs.extent(0)));
+  if (size_ - cells() >= held) fold(1, count);
   if (!has_layout_ || size_ + count > store_.capacity()) {
     Store const larger = new_store(fields, std::max(size_ + count, size_ * 3 / 2));
     copy_into(larger, 0, stored_job());

@@ -22,6 +22,8 @@ struct FieldArray {
   bool is_real;
   RawNumber sign;  ///< A signed type's sign bit, or 0.
   Merge merge;
+  bool has_no_data = false;
+  RawNumber no_data = 0;
 
   /// A packed colour, as four columns.
   FieldArray channels() const { return {data, rows, 4, row_stride, 1, 1, false, 0, merge}; }
@@ -54,6 +56,12 @@ struct FieldArray {
   KOKKOS_FORCEINLINE_FUNCTION RawNumber from_real(double value) const {
     return bytes == 8 ? Kokkos::bit_cast<RawNumber>(value)
                       : Kokkos::bit_cast<std::uint32_t>(static_cast<float>(value));
+  }
+
+  /// For a field that has `no_data`.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_known(RawNumber raw) const {
+    return is_real ? !Kokkos::isnan(to_real(raw)) && to_real(raw) != to_real(no_data)
+                   : raw != no_data;
   }
 
   /// An unsigned integer that orders as the number does.

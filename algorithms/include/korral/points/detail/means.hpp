@@ -101,6 +101,46 @@ struct MeanOfColumns {
   }
 };
 
+/// The mean of one column's known values. The first point may have none to be an anchor, so an
+/// integer is summed in halves, which doubles hold exactly. The sum's z counts the values.
+struct MeanOfKnown {
+  CellGroups groups;
+  FieldArray in;
+  FieldArray out;
+  Index column;
+  bool writes;
+
+  KOKKOS_FORCEINLINE_FUNCTION Vector3<double> operator()(Index /*c*/, Index k) const {
+    RawNumber const value = in.load(groups.order[k], column);
+    if (!in.is_known(value)) return {};
+    if (in.is_real) return {in.to_real(value), 0, 1};
+    std::uint64_t const ordered = in.ordered(value);
+    return {static_cast<double>(ordered >> 32), static_cast<double>(ordered & 0xffffffff), 1};
+  }
+
+  KOKKOS_FUNCTION void operator()(Index c, Vector3<double> const& sum) const {
+    if (!writes) return;
+    RawNumber mean = in.no_data;
+    if (sum.z > 0 && in.is_real) mean = in.from_real(sum.x / sum.z);
+    if (sum.z > 0 && !in.is_real) {
+      auto const count = static_cast<std::uint64_t>(sum.z);
+      auto const high = static_cast<std::uint64_t>(sum.x);
+      std::uint64_t const low = (high % count << 32) + static_cast<std::uint64_t>(sum.y);
+      mean = ((high / count << 32) + (low + count / 2) / count) ^ in.sign;
+    }
+    out.store(groups.row(c), column, mean);
+  }
+};
+
+template <class Exec>
+void write_known_means(Exec const& exec, CellGroups const& groups, FieldArray const& in,
+                       Index column, RealSums const& sums, FieldArray const& out,
+                       Scratch<Exec> scratch) {
+  MeanOfKnown const mean{groups, in, out, column, sums.after == nullptr};
+  sum_cells("korral::points::decimate::known_means", exec, groups, sums, Terms::values, mean, mean,
+            scratch);
+}
+
 template <class Exec>
 void write_means(Exec const& exec, CellGroups const& groups, FieldArray const& in,
                  Index first_column, RealSums const& sums, FieldArray const& out,

@@ -55,11 +55,27 @@ KORRAL_HOLDS_LAMBDAS void copy_field(Exec const& exec, Index rows, FieldArray co
       });
 }
 
+template <class Exec>
+KORRAL_HOLDS_LAMBDAS void copy_first(Exec const& exec, CellGroups const& groups,
+                                     FieldArray const& in, FieldArray const& out) {
+  backend::for_each_index(
+      "korral::points::decimate::first", exec, groups.count, KOKKOS_LAMBDA(Index c) {
+        for (Index column = 0; column < in.width && groups.row(c) >= 0; ++column)
+          out.store(groups.row(c), column, in.load(groups.first(c), column));
+      });
+}
+
 /// `point_rows` is needed only for labels.
 template <class Exec>
 void merge_field(Exec const& exec, CellGroups const& groups, Index rows, FieldArray in,
                  Strided<Index const> const& point_rows, TotalsCursor<Exec>& totals, FieldArray out,
                  Scratch<Exec> scratch) {
+  if (in.merge == Merge::first) return copy_first(exec, groups, in, out);
+  if (in.merge == Merge::mean && in.has_no_data) {
+    for (Index column = 0; column < in.width; ++column)
+      write_known_means(exec, groups, in, column, totals.next_sums(exec, rows), out, scratch);
+    return;
+  }
   if (in.merge == Merge::color) {
     in = in.channels();
     out = out.channels();

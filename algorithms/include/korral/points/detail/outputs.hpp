@@ -44,8 +44,7 @@ void allocate_outputs(DecimateJob<T>& job, Exec const& exec, Extras<Exec> const&
     rows = allocate<Rows>(label, exec, count);
     Outputs<T> out = outputs_with<T>(triples<Exec>(decimate_name, "result", rows));
     for (auto const& field : wanted.fields) {
-      results.fields.push_back(
-          Field<Exec>::allocate(exec, field.type(), count, field.width(), field.merge()));
+      results.fields.push_back(field.impl_allocate_like(exec, count));
       out.fields.push_back(results.fields.back().impl_array());
     }
     using Indices = IndexView<Exec>;

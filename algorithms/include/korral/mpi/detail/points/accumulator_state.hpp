@@ -26,7 +26,8 @@ void require_same_fields(char const* function, Communicator const& ranks,
                          std::vector<points::Field<Exec>> const& fields) {
   std::string shape;
   for (auto const& field : fields)
-    shape += concat(field.impl_shape(), '/', static_cast<int>(field.merge()), ' ');
+    shape += concat(field.impl_shape(), '/', static_cast<int>(field.merge()), '/',
+                    field.impl_array().has_no_data, '/', field.impl_array().no_data, ' ');
   auto const all = ranks.gather(std::hash<std::string>{}(shape));
   if (all[ranks.rank()] == all[0]) return;
   fail(function, "this rank's ", fields.size(),

@@ -1,15 +1,20 @@
-// Reads and writes the particles of a Gadget HDF5 snapshot.
+// Writes bodies in Gadget's HDF5 layout, for snapshots and checkpoints.
 #pragma once
 
-#include <korral/io/bodies.hpp>
 #include <korral/io/snapshots.hpp>
 
+#include "bodies/attribute_list.hpp"
 #include "bodies/hdf5_file.hpp"
 
 namespace korral::io::detail {
 
-/// The particles of all types, in the order of their types and then of the file.
-BodiesFile read_gadget(Hdf5File const& file, Share const& share);
+inline bool are_swifts(Attributes const& all) {
+  return std::ranges::count(all, "/Policy", &SnapshotAttribute::owner) != 0;
+}
+
+/// The attributes that came with the bodies, made true of the new file, which has `counts` of each
+/// type.
+Attributes attributes_to_write(SnapshotOptions const& options, Wholes const& counts);
 
 /// `add_more` is called by the part that holds the file.
 void write_gadget(std::filesystem::path const& path, particles::HostBodies const& bodies,

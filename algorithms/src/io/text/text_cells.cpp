@@ -1,19 +1,18 @@
-#include "text/column_names.hpp"
+#include "text/text_cells.hpp"
 
 #include <algorithm>
 
 namespace korral::io::detail {
 namespace {
 
-/// A spreadsheet that expects the other separator ignores our quotes, so a cell may start at
-/// either.
+/// A spreadsheet that expects another separator ignores our quotes, so a cell may start at any.
 bool may_start_cell(std::string_view text, std::size_t at) {
-  return at == 0 || text[at - 1] == ',' || text[at - 1] == ';';
+  return at == 0 || text[at - 1] == ',' || text[at - 1] == ';' || text[at - 1] == '\t';
 }
 
 /// Apostrophes are passed over, so that a name which has its own reads back with them.
 bool looks_like_formula(std::string_view text) {
-  std::size_t const first = text.find_first_not_of(" '\"");
+  std::size_t const first = text.find_first_not_of(" \t'\"");
   return first != text.npos && std::string_view("=+-@").find(text[first]) != text.npos;
 }
 
@@ -24,18 +23,18 @@ std::string printable_name(std::string name) {
   return name;
 }
 
-std::string column_name_as_text(std::string const& name) {
-  std::string const plain = printable_name(name);
+std::string as_cell(std::string_view name) {
   std::string text;
-  for (std::size_t at = 0; at < plain.size(); ++at) {
-    if (may_start_cell(plain, at) && looks_like_formula(std::string_view(plain).substr(at)))
-      text += '\'';
-    text.append(plain[at] == '"' ? 2 : 1, plain[at]);
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (may_start_cell(name, at) && looks_like_formula(name.substr(at))) text += '\'';
+    text.append(name[at] == '"' ? 2 : 1, name[at]);
   }
-  return plain.find_first_of(",; \"#") == plain.npos ? text : '"' + text + '"';
+  bool const is_plain = name.find_first_of(",; \t\"#}") == name.npos && !name.starts_with('%') &&
+                        !name.starts_with("//");
+  return is_plain ? text : '"' + text + '"';
 }
 
-std::string column_name_from_text(std::string_view field) {
+std::string from_cell(std::string_view field) {
   std::string name;
   for (std::size_t at = 0; at < field.size(); ++at) {
     if (field[at] == '\'' && may_start_cell(field, at) && looks_like_formula(field.substr(at)))
