@@ -99,6 +99,19 @@ class Graphs(RanksTest):
 
 
 class Bodies(RanksTest):
+    def test_sigusr1_to_the_launcher_saves_the_run(self):
+        saved = self.folder / "run"
+        command = launch(2, "nbody", "cold:99", "--dt", 1e-6, "--steps", 10**9, "--checkpoint",
+                         saved)
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                              text=True) as process:
+            while not saved.exists() and process.poll() is None:
+                time.sleep(0.01)
+            process.send_signal(signal.SIGUSR1)
+            errors = process.communicate(timeout=60)[1]
+        step = errors.split("stopped by SIGUSR1 after step ")[1].split(";")[0]
+        self.assert_fails(1, f"has taken {step} steps", "nbody", "--resume", saved, "--steps", 0)
+
     def test_ids_and_types_reach_the_output_through_a_checkpoint(self):
         def block(form, values):
             data = struct.pack(form, *values)

@@ -52,6 +52,7 @@ TEST_F(NamedVertices, AStrayWordIsAnErrorUnlessNamesAreAskedFor) {
        {"#c,d\na,b\nb,c\n", ":1: '#c,d' could be a comment or a row"},
        {"source,target\na,b\nb,\n", ":3: a vertex's name is empty"},
        {"a b\nb c\nc d\001\n", ":3: the name 'd\\x01' has a control character"},
+       {"Target,Label\na,b\nc,d\n", "has no column named source"},
        {"a knows b\nb knows c\n", ":1: weight is 'b'"}});
   EXPECT_EQ(edge_names(io::read_graph(file("g.txt", "# ids, old\n007,7\n#7,x\n"), {.names = true})),
             (Lines{"007", "7", "#7", "x"}));

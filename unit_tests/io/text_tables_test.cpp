@@ -74,7 +74,7 @@ TEST_F(TextTables, ACountAboveTheRowsMustHold) {
 
 TEST_F(TextTables, AFieldsTypeFollowsAllItsRows) {
   std::string text = "x,y,z,id,note,time,hash,mixed\n";
-  for (int k = 0; k < 250'000; ++k) text += "0,0,0,5,,NA,1,0.5\n";
+  for (int k = 0; k < 250'000; ++k) text += "0,0,0,5.0,,NA,1,0.5\n";
   auto const cloud =
       io::read_cloud(file("p.csv", text + "0,0,0,9007199254740993,tree,1700000000123456789,"
                                           "18446744073709551614,9007199254740993\n"));

@@ -9,7 +9,7 @@
 
 namespace korral::driver {
 
-/// A job saved its work and stopped, because it was sent SIGTERM or SIGINT.
+/// A job saved its work and stopped, because a signal asked it to.
 class Terminated : public std::runtime_error {
  public:
   Terminated(std::string const& message, int received) : runtime_error(message), signal(received) {}

@@ -15,7 +15,8 @@ std::atomic<bool> may_wait = false;
 std::atomic<int> received = 0;
 
 void on_signal(int signal) {
-  if (may_wait && (signal == SIGTERM || (signal == SIGINT && received != SIGINT))) {
+  if (may_wait &&
+      (signal == SIGTERM || signal == SIGUSR1 || (signal == SIGINT && received != SIGINT))) {
     received = signal;
     return;
   }
@@ -32,7 +33,7 @@ void prepare_process() {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // So that a limit on files' sizes is an error like a full disk.
-  for (int const signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU}) {
+  for (int const signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGUSR1, SIGXCPU}) {
     struct sigaction action{};
     sigaction(signal, nullptr, &action);
     if (action.sa_handler == SIG_IGN) continue;  // As under nohup.

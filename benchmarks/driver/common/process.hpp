@@ -7,7 +7,8 @@ namespace korral::driver {
 /// stream from passing its number to the next file that is opened.
 void prepare_process();
 
-/// While it lives, SIGTERM and Ctrl-C only ask the program to stop. A second Ctrl-C doesn't wait.
+/// While it lives, SIGTERM, SIGUSR1 and Ctrl-C only ask the program to stop. A second Ctrl-C
+/// doesn't wait. SIGUSR1 is what mpirun passes on without killing the ranks.
 class StopRequests {
  public:
   StopRequests();

@@ -54,7 +54,7 @@ IdColumn InputIds::ids_of(std::vector<std::int32_t> const& vertices) const {
 std::optional<Index> InputIds::vertex_of(std::string const& id, char const* flag) const {
   Index number = -1;
   char const* const end = id.data() + id.size();
-  if (!names_ && (std::from_chars(id.data(), end, number).ptr != end || number < 0))
+  if (!names_ && size() > 0 && (std::from_chars(id.data(), end, number).ptr != end || number < 0))
     throw UsageError(concat(flag, " is '", id,
                             "', but must be a whole number, 0 or more, as the graph's ids are"));
   auto const own = names_ ? names_->vertex_of(id) : ids_.vertex_of(number);

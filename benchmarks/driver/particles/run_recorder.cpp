@@ -49,8 +49,9 @@ bool RunRecorder::after_step(Index step) {
     auto const signal = static_cast<int>(std::ranges::max(share_.gather(StopRequests::signal())));
     if (signal != 0 || share_.any(since_saved_.seconds() >= wanted_.checkpoint_interval)) save();
     if (signal != 0) {
-      throw Terminated(concat("stopped by ", signal == SIGINT ? "SIGINT" : "SIGTERM",
-                              " after step ", step, "; go on with --resume ", wanted_.checkpoint),
+      char const* const other = signal == SIGINT ? "SIGINT" : "SIGUSR1";
+      throw Terminated(concat("stopped by ", signal == SIGTERM ? "SIGTERM" : other, " after step ",
+                              step, "; go on with --resume ", wanted_.checkpoint),
                        signal);
     }
     if (!wanted_.quiet && share_.any(share_.part == 0 && progress_.is_due())) {

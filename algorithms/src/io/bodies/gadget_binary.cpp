@@ -1,6 +1,6 @@
 // Gadget's binary formats 1 and 2, in either byte order: Fortran records, each between two copies
 // of its length, and in format 2 after a record that names it. Springel, "User guide for GADGET-2",
-// section 6, which has the header's offsets.
+// which has the header's offsets.
 #include "bodies/snapshot_file.hpp"
 #include "common/bytes.hpp"
 #include "common/file.hpp"

@@ -24,10 +24,7 @@ void parse_value(LineReader const& row, std::string_view text, StoredColumn cons
   if constexpr (std::is_floating_point_v<T>) {
     value = read_real<T>(row, text, column.name);
   } else {
-    // Some writers give every number a fraction.
-    std::size_t const last = text.find_last_not_of('0');
-    bool const is_whole = last != text.npos && text[last] == '.';
-    auto const whole = parse_number<T>(is_whole ? text.substr(0, last) : text);
+    auto const whole = parse_number<T>(without_zero_fraction(text));
     if (!whole) {
       row.fail(column.name, " is ", excerpt(text), ", not a whole number in the range of ",
                name_of(column.type));

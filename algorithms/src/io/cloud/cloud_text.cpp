@@ -19,7 +19,8 @@ std::string default_name(std::size_t field, std::size_t width, std::string const
 Scalar type_for(std::string const& name, ColumnCensus const& census) {
   using enum ColumnCensus::Trait;
   if (StoredColumn{name, Scalar::uint32, 1, 0}.is_packed_color()) {
-    bool const is_bits = !census.has(real) && !census.has(past_uint32) && !census.has(not_a_number);
+    bool const is_bits = !census.has(real) && !census.has(zero_fraction) &&
+                         !census.has(past_uint32) && !census.has(not_a_number);
     return is_bits ? Scalar::uint32 : Scalar::float32;
   }
   if (!census.has(sixteen_digits) || !census.is_whole()) return Scalar::float64;
@@ -126,7 +127,9 @@ class TextRecords : public RecordSource {
         if (c >= 3 && std::abs(value) >= 0x1p53 && is_pipe() &&
             parse_number<std::uint64_t>(text.substr(text[0] == '-' ? 1 : 0)))
           fail_for_type(column, text);
-      } else if (auto const whole = parse_number<T>(text); whole && column.no_data != *whole) {
+      } else if (auto const whole = parse_number<T>(
+                     without_zero_fraction(text, table_.layout().separator == ';' ? ".," : "."));
+                 whole && column.no_data != *whole) {
         value = *whole;
       } else if (column.no_data && lower_case(text) == "nan") {
         value = no_value<T>();

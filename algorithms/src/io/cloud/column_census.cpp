@@ -41,6 +41,11 @@ struct Census {
 }  // namespace
 
 void ColumnCensus::add(std::string_view text) {
+  if (auto const digits = without_zero_fraction(text, ".,");
+      digits.size() < text.size() && !digits.empty()) {
+    traits |= zero_fraction;
+    text = digits;
+  }
   if (auto const value = parse_number<std::int64_t>(text)) {
     constexpr std::int64_t least = 1'000'000'000'000'000;
     if (*value < 0) traits |= negative;

@@ -16,6 +16,7 @@ struct ColumnCensus {
     sixteen_digits = 16,  ///< A double may lose the last.
     past_int64 = 32,
     not_a_number = 64,
+    zero_fraction = 128,
   };
 
   Index numbers = 0;

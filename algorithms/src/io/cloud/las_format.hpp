@@ -1,4 +1,4 @@
-// The layout of a LAS point, for the reader and the writer. ASPRS, "LAS Specification", 1.4 R15.
+// The layout of a LAS point, for the reader and the writer. ASPRS, "LAS Specification".
 // The numbers in the LAS sources are its byte offsets.
 #pragma once
 

@@ -32,12 +32,13 @@ Index check_items(ByteStream const& stream, std::string const& record, int forma
   auto const items = items_of(format, point_bytes);
   auto const word = [&](std::size_t at) { return Index{load<std::uint16_t>(&record[at])}; };
   bool fits =
-      record.size() == 34 + 6 * items.size() && word(32) == std::ssize(items) &&
+      record.size() == 34 + 6 * items.size() && word(2) == 0 && word(32) == std::ssize(items) &&
       (is_extended(format) ? word(0) == layered : word(0) == unchunked || word(0) == chunked);
+  Index const oldest = is_extended(format) ? 3 : 1;  // Each coder has two versions.
   Index layers = 0;
   for (std::size_t k = 0; fits && k < items.size(); ++k) {
     fits = word(34 + 6 * k) == items[k].type && word(36 + 6 * k) == items[k].bytes &&
-           word(38 + 6 * k) > 0;
+           word(38 + 6 * k) >= oldest && word(38 + 6 * k) <= oldest + 1;
     layers += items[k].layers;
   }
   if (!fits)
@@ -111,19 +112,20 @@ LazChunks find_chunks(ByteStream& stream, LasOpening const& opening) {
   std::string const record = opening.compression.value_or("");
   int const format = opening.record.las.value_or(LasHeader{}).point_format;
   Index const layers = check_items(stream, record, format, opening.record.bytes);
-  if (load<std::uint16_t>(record.data()) == unchunked) return {};
+  LazChunks chunks;
+  if (std::size_t const at = has_color(format) ? 56 : 50;
+      !is_extended(format) && has_wave_packet(format) && record[at] == 2)
+    chunks.wave_version_place = opening.compression_place + static_cast<Index>(at);
+  if (load<std::uint16_t>(record.data()) == unchunked) return chunks;
   Index const chunk_points = load<std::uint32_t>(&record[12]);
   if (chunk_points == 0) fail(name, "LASzip's record gives a chunk no points");
   auto const [table, count] = find_table(stream);
   if (is_extended(format)) {
-    LazChunks chunks{walk_layered_chunks(stream, opening, layers, chunk_points, table), {}};
+    chunks.starts = walk_layered_chunks(stream, opening, layers, chunk_points, table);
     if (count < std::ssize(chunks.starts)) stream.fail_at(table, "its table of chunks is damaged");
     return chunks;
   }
-  LazChunks chunks{{}, table};
-  if (std::size_t const at = has_color(format) ? 56 : 50;
-      has_wave_packet(format) && record[at] == 2)
-    chunks.wave_version_place = opening.compression_place + static_cast<Index>(at);
+  chunks.end = table;
   if (chunk_points == varying_chunks) return chunks;
   if (opening.points > count * chunk_points)
     stream.fail_at(table, "its ", count, " chunks can't hold the ", opening.points,

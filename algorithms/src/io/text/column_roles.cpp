@@ -85,6 +85,12 @@ bool ColumnRoles::is_header(TopLine const& line) const {
   });
 }
 
+bool ColumnRoles::has_a_role(TopLine const& line) const {
+  return std::ranges::any_of(wanted_.first(required_), [&](WantedColumn const& column) {
+    return std::ranges::count(line.fields, column.names[0], plain_name) != 0;
+  });
+}
+
 std::vector<int> ColumnRoles::find(Names const& names, LineReader const& place) const {
   std::vector<int> positions;
   for (WantedColumn const& column : wanted_) {

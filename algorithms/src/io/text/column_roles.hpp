@@ -38,6 +38,8 @@ class ColumnRoles {
   /// The names of a header's columns, after any renaming.
   Names names_in(TopLine const& header) const;
   bool is_header(TopLine const& line) const;
+  /// Whether a field is the usual name of a required column.
+  bool has_a_role(TopLine const& line) const;
   /// Each wanted column's place, or -1. Two places for one are an error at `place`.
   std::vector<int> find(Names const& names, LineReader const& place) const;
 

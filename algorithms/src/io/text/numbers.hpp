@@ -51,6 +51,12 @@ std::optional<T> parse_number(std::string_view text) {
   return error == std::errc{} ? std::optional(value) : std::nullopt;
 }
 
+/// "7.00" becomes "7", since some writers give every number a fraction.
+inline std::string_view without_zero_fraction(std::string_view text, std::string_view marks = ".") {
+  std::size_t const last = text.find_last_not_of('0');
+  return last != text.npos && marks.find(text[last]) != marks.npos ? text.substr(0, last) : text;
+}
+
 template <class T>
 T read_real(LineReader const& lines, std::string_view text, std::string_view what) {
   if (auto const value = parse_number<T>(text)) return *value;

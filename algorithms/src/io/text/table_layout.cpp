@@ -37,8 +37,7 @@ class LayoutFinder {
     if (!header && !row && !titles.empty()) {
       titles[0].place.fail("found neither a header that names ", roles_.list_required(),
                            " nor a row of ", roles_.required(), " numbers; this line is ",
-                           excerpt(titles[0].place.line()),
-                           rules_.words == Words::if_most_are ? "; --names takes text as ids" : "");
+                           excerpt(titles[0].place.line()), names_advice());
     }
     if (header) take_shape_of(*header);
     if (!roles_.listed().empty()) {
@@ -58,6 +57,12 @@ class LayoutFinder {
   }
 
  private:
+  char const* names_advice() const {
+    return rules_.words == Words::if_most_are && !top_.has_words
+               ? "; --names takes any text as an id"
+               : "";
+  }
+
   /// A comment that names more or fewer columns than the rows have is prose, or a loose header. It
   /// is passed over only if it can't mean another order than the usual one.
   void check_comment_agrees(TopLine const& comment) const {
@@ -215,10 +220,11 @@ class LayoutFinder {
     if (!above_header && !is_header && title.numbers() > 0 && like_a_row) {
       title.place.fail(excerpt(title.place.line()), " is not a row of ", layout_.width,
                        top_.has_words ? " fields" : " numbers",
-                       "; if it is a title, start it with #");
+                       "; if it is a title, start it with #", names_advice());
     }
-    layout_.notes.push_back(concat("skipped line ", title.place.number(),
-                                   " as a title: ", excerpt(title.place.line())));
+    layout_.notes.push_back(
+        concat("skipped line ", title.place.number(),
+               is_header ? " as a header: " : " as a title: ", excerpt(title.place.line())));
   }
 
   TableRules const& rules_;

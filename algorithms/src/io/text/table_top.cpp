@@ -26,6 +26,7 @@ bool heads_other_columns(TopLine const& line, ColumnRoles const& roles, bool has
   if (next.size() != line.fields.size() || next[0].empty()) return false;
   if (line.heads_an_index()) return line.fields.size() > roles.required();
   if (line.separator != ' ' && line.counts_from(0)) return std::ranges::any_of(next, is_word);
+  if (line.numbers() == 0 && roles.listed().empty() && roles.has_a_role(line)) return true;
   for (std::size_t f = roles.required(); f < next.size() && roles.listed().empty(); ++f) {
     if (is_word(line.fields[f]) && is_number(next[f])) return true;
   }
