@@ -44,7 +44,8 @@ class RunFiles(ProgramTest):
             self.assertEqual(self.contents(), before)
         self.assertEqual(self.korral("nbody", third, *RUN, 29, *series).returncode, 0)
         self.assertEqual(third.read_bytes(), before[third.name])
-        self.assertIn("replaces the input", self.korral("nbody", third, *RUN, 1, "-o", third).stderr)
+        done = self.korral("nbody", third, *RUN, 1, "-o", third)
+        self.assertIn("replaces the input", done.stderr)
 
     def test_an_earlier_checkpoint_is_kept(self):
         saved = self.folder / "run"

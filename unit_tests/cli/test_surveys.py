@@ -33,7 +33,6 @@ def random_survey(point_format, count=500, offset=5e5, system=WKT):
     for name in survey.points.array.dtype.names:
         values = survey.points.array[name]
         values[:] = draw.integers(0, 1000 if values.itemsize > 1 else 256, values.shape)
-    
     return survey
 
 
@@ -134,7 +133,8 @@ class Surveys(ProgramTest):
         self.assertAlmostEqual(column(rows, "x", float)[0], 500000.15)
         self.assertEqual((summary["points"], summary["withheld_points"]), (2, 1))
         self.assertIn("treeID", summary["merged_by_majority"])
-        self.assertEqual(self.job("decimate", path, "--voxel", 9, "--keep-withheld")[1]["points"], 3)
+        _, summary = self.job("decimate", path, "--voxel", 9, "--keep-withheld")
+        self.assertEqual(summary["points"], 3)
 
     def test_another_format_becomes_a_survey(self):
         table = self.file("p.csv", "x,y,z,red,green,blue,NDVI\n500000.25,5400000.5,7,255,0,1,NA\n"

@@ -4,6 +4,7 @@
 #include <korral/graph/pagerank.hpp>
 #include <korral/graph/shortest_paths.hpp>
 #include <korral/graph/triangles.hpp>
+#include <korral/graph/weighted_pagerank.hpp>
 
 #include "graph/graphs.hpp"
 #include "support/conduct.hpp"

@@ -79,7 +79,7 @@ std::string gadget_binary(bool has_labels, bool is_big_endian, int files = 1, in
   };
   std::string header = with(std::string(256, '\0'), 0, ordered(1, 0, 2, 0, 0, 0, 0.0, 0.0, 0.5));
   header = with(with(header, 72, ordered(2.5)), 124, ordered(files));
-  auto const id = static_cast<Id>(first + 76);
+  auto const id = static_cast<Id>(first) + 76;
   return block("HEAD", header) + block("POS ", nine_from(first)) + block("VEL ", nine_from(10)) +
          block("ID  ", ordered(id, id - 1, id - 2)) + block("MASS", ordered(Real{7})) +
          block("U   ", ordered(Real{3}));

@@ -176,8 +176,8 @@ class GadgetBinary : public SnapshotFile {
 bool is_gadget_binary(std::string_view start) {
   if (start.size() < 8) return false;
   Index const length = start.substr(4, 4) == "HEAD" ? label_bytes : header_bytes;
-  return load_ordered<std::uint32_t>(start.data(), false) == length ||
-         load_ordered<std::uint32_t>(start.data(), true) == length;
+  return load_ordered<std::uint32_t>(&start.front(), false) == length ||
+         load_ordered<std::uint32_t>(&start.front(), true) == length;
 }
 
 std::unique_ptr<SnapshotFile> open_gadget_binary(std::filesystem::path const& path) {

@@ -104,7 +104,7 @@ class SnapshotWriter {
                      file_->write_rows(
                          dataset, {counts_[type], row, row + rows},
                          std::is_integral_v<T> ? H5T_NATIVE_UINT64 : H5T_NATIVE_DOUBLE,
-                         bytes.data());
+                         std::to_address(bytes.begin()));
                      row += rows;
                    });
   }

@@ -63,6 +63,7 @@ std::string LasPoints::place_described(std::string_view descriptors) {
     RecordFormat own;
     if (!add_extra_bytes(own, descriptors)) continue;
     std::vector<std::optional<ColumnGroup>> sources;
+    sources.reserve(own.columns.size());
     for (StoredColumn const& column : own.columns) sources.push_back(take(column));
     if (std::ranges::none_of(sources, [](auto const& source) { return source.has_value(); }))
       continue;

@@ -53,9 +53,9 @@ std::pair<Index, Index> find_table(ByteStream& stream) {
   auto const read_at = [&](Index place) {
     ByteStream there(stream.file().name());
     there.skip(place, "its points");
-    return load<std::int64_t>(there.take_all(8, "its table of chunks").data());
+    return load<std::int64_t>(&there.take_all(8, "its table of chunks").front());
   };
-  auto table = load<std::int64_t>(stream.take_all(8, "its points").data());
+  auto table = load<std::int64_t>(&stream.take_all(8, "its points").front());
   if (table == -1) table = read_at(size - 8);  // It was written to a pipe.
   if (table < stream.position())
     stream.fail_at(stream.position() - 8, "it has no table of chunks, so it was never finished");

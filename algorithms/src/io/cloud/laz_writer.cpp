@@ -30,7 +30,7 @@ class Compressor : public LazCompressor {
     check(laszip_open_writer_stream(laszip_.get(), file_, 1, 1));
     supply([&](std::string_view records) {
       for (; !records.empty(); records.remove_prefix(point_bytes_)) {
-        laszip_.record_to_point(records.data());
+        laszip_.record_to_point(&records.front());
         check(laszip_write_point(laszip_.get()));
       }
     });

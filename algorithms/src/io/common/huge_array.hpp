@@ -1,6 +1,7 @@
 // An array for random access, on huge pages where Linux gives them.
 #pragma once
 
+#include <cstddef>
 #include <cstdlib>
 #include <memory>
 

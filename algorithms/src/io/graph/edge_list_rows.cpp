@@ -29,7 +29,8 @@ class PlainNames {
       if (at == end || at == first || is_blank(*first) || *first == '#' || is_blank(at[-1]))
         return 0;
       fields_[f] = {first, at};
-      if (is_quoted && (*at++ != '"' || at == end)) return 0;
+      if (is_quoted && (*at != '"' || at + 1 == end)) return 0;
+      if (is_quoted) ++at;
       if (checks_all_ && f > 1 + layout_.first_field && !is_real(fields_[f])) return 0;
     }
     if (*at == '\r' && at + 1 != end) ++at;

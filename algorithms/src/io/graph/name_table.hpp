@@ -42,7 +42,7 @@ class NameTable {
     if (size >= 8) {
       last = load<std::uint64_t>(&name[size - 8]);
     } else if (size >= 4) {
-      last = std::uint64_t{load<std::uint32_t>(name.data())} << 32 |
+      last = std::uint64_t{load<std::uint32_t>(&name.front())} << 32 |
              load<std::uint32_t>(&name[size - 4]);
     } else {
       for (unsigned char const c : name) last = last << 8 | c;

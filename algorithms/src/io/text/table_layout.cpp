@@ -205,8 +205,8 @@ class LayoutFinder {
     if (top_.header && !top_.header->is_comment) return;
     layout_.is_counted = true;
     std::string_view const rest = count.place.rest();
-    top_.before_rows = count.place.reading({count.place.line().data(), rest.data() + rest.size()},
-                                           count.place.number() - 1);
+    top_.before_rows =
+        count.place.reading({count.place.line().begin(), rest.end()}, count.place.number() - 1);
     titles.pop_back();
   }
 

@@ -39,15 +39,16 @@ TableTop sort_lines(LineReader const& start, ColumnRoles const& roles,
   TableTop top{{}, {}, {}, start, words.has_value()};
   // What is under a header is for the table to judge, since it may be a row that looks like a
   // comment.
-  auto const is_under_header = [&] { return top.header && !top.header->is_comment; };
+  std::optional<LineReader> header_line;
   for (LineReader ahead = start; top.titles.size() < most_titles && ahead.next();
-       top.before_rows = is_under_header() ? top.header->place : ahead) {
+       top.before_rows = header_line.value_or(ahead)) {
     TopLine const line(ahead);
     if (line.fields.empty()) continue;
-    bool const under_header = is_under_header();
+    bool const under_header = header_line.has_value();
     bool const may_head = !words || line.is_comment || words->header_line == ahead.number();
     if (!under_header && may_head && roles.is_header(line)) {
       top.header = line;
+      if (!line.is_comment) header_line = ahead;
       continue;
     }
     TopLine const row = words ? line.split_at(words->separator) : line;

@@ -14,7 +14,7 @@ bool TextTable::next() {
   while (lines_.next()) {
     std::string_view line = lines_.line();
     attributes_ = layout_.has_attributes ? attributes_of(line) : std::string_view{};
-    if (!attributes_.empty()) line = {line.data(), attributes_.data()};
+    if (!attributes_.empty()) line = {line.begin(), attributes_.begin()};
     if (comment_text(line) && !is_row(line)) continue;
     if (!LineReader::split(line, layout_.separator, fields_)) {
       lines_.fail("a quote is still open at the end of the line");

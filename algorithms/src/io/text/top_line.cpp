@@ -20,7 +20,7 @@ TopLine::TopLine(LineReader const& lines) : place(lines) {
   text = comment.value_or(lines.line());
   if (std::string_view const attributes = attributes_of(text); !attributes.empty()) {
     has_attributes = true;
-    text = {text.data(), attributes.data()};
+    text = {text.begin(), attributes.begin()};
   }
   separator = guess_separator(text);
   if (!LineReader::split(text, separator, fields)) fields = {text};
@@ -42,7 +42,7 @@ TopLine::TopLine(LineReader const& lines) : place(lines) {
 TopLine TopLine::split_at(char known) const {
   TopLine line = *this;
   line.separator = known;
-  std::string_view const whole(place.line().data(), text.data() + text.size());
+  std::string_view const whole(place.line().begin(), text.end());
   if (!LineReader::split(whole, known, line.fields)) line.fields = {whole};
   line.fields.resize(filled_width(line.fields));
   return line;
