@@ -38,8 +38,8 @@ inline void add_convert(CLI::App& app, Request& request) {
   command
       .add_option("-o,--output", request.output, "The file to write; - is CSV on standard output")
       ->type_name("FILE");
-  add_seed(command, request);
   add_columns(command, request);
+  add_seed(command, request);
   CLI::App& graphs = *command.add_option_group("Graphs");
   add_graph_flags(graphs, request.graph);
   add_weight_flags(graphs, request.graph);

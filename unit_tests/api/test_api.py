@@ -93,7 +93,9 @@ def flags():
 
     for command in re.findall(r"^  (\w\S*)", help_of().partition("Subcommands:")[2], re.MULTILINE):
         yield f"korral {command}"
-        for entry in re.split(r"\n  (?=-)", help_of(command).partition("Options:")[2])[1:]:
+        text = help_of(command).partition("Options:")[2]
+        # The flags of a group are indented further.
+        for entry in re.split(r"\n  (?=-)", text)[1:] + re.split(r"\n {4}(?=-)", text)[1:]:
             names, value = re.match(r"(\S+) ?(\S*)", entry).groups()
             choices = value.split("|") if "|" in value else []
             for name in names.split(","):

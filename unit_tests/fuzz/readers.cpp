@@ -57,7 +57,7 @@ Seeds laz_seeds() {
   for (int const format : {3, 10}) {
     points::HostCloud cloud{std::vector<double>{1, 2, 3, 4, 5, 6, 7, 8, 9},
                             {points::host_field<Short>("height", {1, 20, 300})}};
-    cloud.las = points::LasHeader{.point_format = format};
+    cloud.las = std::make_shared<points::LasHeader>(points::LasHeader{.point_format = format});
     io::write_cloud(path, cloud);
     seeds.emplace_back(
         std::istreambuf_iterator<char>(std::ifstream(path, std::ios::binary).rdbuf()),

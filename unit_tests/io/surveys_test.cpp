@@ -29,8 +29,8 @@ class Surveys : public Files {
     HostCloud cloud{
         std::vector{x, 1.0, 2.0, x + 0.5, 1.0, 2.0},
         {host_field<Byte>("classification", {2, 6}), host_field<Byte>("withheld", {0, x > 5})}};
-    cloud.las = points::LasHeader{.offset = {offset, 0, 0},
-                                  .records = {{"LASF_Projection", 2112, "", system, true}}};
+    cloud.las = std::make_shared<points::LasHeader>(points::LasHeader{
+        .offset = {offset, 0, 0}, .records = {{"LASF_Projection", 2112, "", system, true}}});
     return cloud;
   }
 
@@ -105,7 +105,7 @@ TEST_F(Surveys, TilesAreOneCloudIfTheyAgree) {
                           written("b.las", tile(10, std::string("A\0", 2), 7))};
   auto const all = io::read_clouds(tiles);
   EXPECT_EQ(std::get<1>(all.xyz), (std::vector<double>{0, 1, 2, 0.5, 1, 2, 10, 1, 2, 10.5, 1, 2}));
-  EXPECT_EQ(all.las.value_or(points::LasHeader{}).records.at(0).data, "A");
+  EXPECT_EQ(all.las->records.at(0).data, "A");
   EXPECT_TRUE(has_note(all.notes, "offsets differ"));
   io::CloudReader reader(tiles, {});
   EXPECT_EQ(reader.read(3).size(), 3);
@@ -114,8 +114,8 @@ TEST_F(Surveys, TilesAreOneCloudIfTheyAgree) {
   HostCloud richer = tile(20, "A");
   richer.fields.push_back(host_field<float>("height", {1, 2}));
   HostCloud later = tile(20, "A");
-  later.las =
-      points::LasHeader{.records = {{"LASF_Projection", 2112, "", "A"}}, .global_encoding = 1};
+  later.las = std::make_shared<points::LasHeader>(
+      points::LasHeader{.records = later.las->records, .global_encoding = 1});
   for (auto const& [other, cause] :
        {std::pair{tile(20, "B"), "c.las: its coordinate system differs"},
         {richer, "it has 'height' (1 x float32) where that has none"},

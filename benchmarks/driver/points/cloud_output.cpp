@@ -95,7 +95,7 @@ void DecimationOutput::add_input(points::HostCloud const& chunk) {
   is_float_ = std::holds_alternative<std::vector<float>>(chunk.xyz);
   stored_as_ = chunk.stored_as;
   viewpoint_ = chunk.viewpoint;
-  if (!las_) las_ = chunk.las;
+  las_ = chunk.las;
   if (!request_.points.image.empty()) sample_.add(chunk);
 }
 

@@ -36,7 +36,7 @@ class DecimationOutput {
   bool is_float_ = true;
   std::optional<points::Scalar> stored_as_;
   decltype(points::HostCloud::viewpoint) viewpoint_{};
-  std::optional<points::LasHeader> las_;
+  std::shared_ptr<points::LasHeader const> las_;
   CloudSample sample_;
   points::HostCloud row_sample_;
   std::optional<io::OutputFile> indices_;

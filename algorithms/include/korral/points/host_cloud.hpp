@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -52,7 +53,7 @@ struct HostCloud {
   /// The sensor's place, and its orientation as a quaternion (w, x, y, z), which PCD files keep.
   std::array<double, 7> viewpoint = {0, 0, 0, 1, 0, 0, 0};
   /// If the cloud came from LAS or LAZ. Give it to a cloud that is made from this one.
-  std::optional<LasHeader> las = {};
+  std::shared_ptr<LasHeader const> las = {};
 
   Index size() const {
     return std::visit([](auto const& values) { return std::ssize(values) / 3; }, xyz);

@@ -49,7 +49,7 @@ class OpeningReader {
     }
     describe_point();
     count_points();
-    opening_.record.las = std::move(header_);
+    opening_.record.las = std::make_shared<LasHeader>(std::move(header_));
     return std::move(opening_);
   }
 

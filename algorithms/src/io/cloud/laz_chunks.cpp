@@ -110,7 +110,7 @@ LazChunks find_chunks(ByteStream& stream, LasOpening const& opening) {
          " times; if that is right, unpack it to LAS first");
   }
   std::string const record = opening.compression.value_or("");
-  int const format = opening.record.las.value_or(LasHeader{}).point_format;
+  int const format = opening.record.las->point_format;
   Index const layers = check_items(stream, record, format, opening.record.bytes);
   LazChunks chunks;
   if (std::size_t const at = has_color(format) ? 56 : 50;

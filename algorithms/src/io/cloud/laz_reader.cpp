@@ -109,8 +109,7 @@ class LazRecords : public RecordSource {
     ready_ = cuts.size() - 1;
     done_ = cuts.back();
     while (unpackers_.size() < ready_) {
-      unpackers_.push_back(std::make_unique<Unpacker>(file().name(),
-                                                      format.las.value_or(LasHeader{}).point_format,
+      unpackers_.push_back(std::make_unique<Unpacker>(file().name(), format.las->point_format,
                                                       format.bytes, chunks_.wave_version_place));
     }
     run_host_tasks("korral::io::cloud::unpack", static_cast<Index>(ready_), [&](Index t) {

@@ -37,7 +37,7 @@ struct RecordFormat {
   Index bytes = 0;
   bool big_endian = false;
   std::array<double, 7> viewpoint = points::HostCloud{}.viewpoint;
-  std::optional<points::LasHeader> las;
+  std::shared_ptr<points::LasHeader const> las;
 
   StoredColumn& add(std::string name, Scalar type, Index count = 1) {
     std::erase(name, '\0');  // Fixed-width writers leave them after a name.

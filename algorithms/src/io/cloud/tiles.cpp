@@ -39,7 +39,26 @@ std::string extra_bytes_of(points::LasHeader& header) {
   return all;
 }
 
-void join(std::string const& name, HostCloud tile, std::string const& first, CloudFile& all) {
+std::shared_ptr<LasHeader> joined_header(std::string const& name, LasHeader tile,
+                                         std::string const& first, LasHeader all,
+                                         std::vector<std::string>& notes) {
+  if (extra_bytes_of(tile) != extra_bytes_of(all))
+    fail(name, "its extra fields have other types, scales or no_data than those of ", first);
+  if (has_gps_time(tile.point_format) &&
+      ((tile.global_encoding ^ all.global_encoding) & standard_time_bit) != 0) {
+    fail(name, "its GPS time counts from another start than that of ", first);
+  }
+  if (tile.scale != all.scale || tile.offset != all.offset)
+    notes.push_back(
+        "the tiles' scales or offsets differ; took the finest scale, and the offset of " + first);
+  for (std::size_t a = 0; a < 3; ++a) {
+    if (std::abs(tile.scale[a]) < std::abs(all.scale[a])) all.scale[a] = tile.scale[a];
+  }
+  return std::make_shared<LasHeader>(std::move(all));
+}
+
+void join(std::string const& name, HostCloud const& tile, std::string const& first,
+          CloudFile& all) {
   for (std::size_t f = 0; f < std::max(tile.fields.size(), all.fields.size()); ++f) {
     if (describe_field(tile, f) != describe_field(all, f) ||
         tile.fields[f].names != all.fields[f].names) {
@@ -55,20 +74,7 @@ void join(std::string const& name, HostCloud tile, std::string const& first, Clo
   if (tile.viewpoint != all.viewpoint)
     all.notes.push_back("the tiles have several viewpoints; took that of " + first);
   if (!all.las) all.las = tile.las;
-  if (!tile.las || !all.las) return;
-  if (extra_bytes_of(*tile.las) != extra_bytes_of(*all.las))
-    fail(name, "its extra fields have other types, scales or no_data than those of ", first);
-  if (has_gps_time(tile.las->point_format) &&
-      ((tile.las->global_encoding ^ all.las->global_encoding) & standard_time_bit) != 0) {
-    fail(name, "its GPS time counts from another start than that of ", first);
-  }
-  if (tile.las->scale != all.las->scale || tile.las->offset != all.las->offset)
-    all.notes.push_back(
-        "the tiles' scales or offsets differ; took the finest scale, and the offset of " + first);
-  for (std::size_t a = 0; a < 3; ++a) {
-    if (std::abs(tile.las->scale[a]) < std::abs(all.las->scale[a]))
-      all.las->scale[a] = tile.las->scale[a];
-  }
+  if (tile.las) all.las = joined_header(name, *tile.las, first, *all.las, all.notes);
 }
 
 }  // namespace
@@ -81,9 +87,9 @@ CloudFile join_tiles(Paths const& tiles, ReadCloudOptions const& options) {
       fail(path.string(), "one of several tiles must be a file, and not a pipe");
     auto const source = open_records(path, options, {});
     if (!seen.insert(canonical(path)).second) fail(path.string(), "this tile is given twice");
-    HostCloud tile = CloudLayout(source->format).empty_cloud();
+    HostCloud const tile = CloudLayout(source->format).empty_cloud();
     if (seen.size() == 1) all = {tile};
-    if (seen.size() > 1) join(path.string(), std::move(tile), tiles[0].string(), all);
+    if (seen.size() > 1) join(path.string(), tile, tiles[0].string(), all);
     all.notes.insert(all.notes.end(), source->notes.begin(), source->notes.end());
   }
   std::set<std::string> said;
