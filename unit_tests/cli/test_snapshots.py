@@ -86,6 +86,19 @@ class Snapshots(ProgramTest):
                      self.initial_conditions(lambda file: file["Header"].attrs.update(Omega0=1))):
             self.assert_notes(self.job("forces", path)[1], "ignored the cosmology")
 
+    def test_part_of_swifts_layout_becomes_gadgets(self):
+        def change(file):
+            file["Header"].attrs.update(Code="SWIFT", BoxSize=[9.0] * 3, MassTable=[0.5] * 7,
+                                        NumPart_ThisFile=[1, 0, 2, 0, 0, 0, 0])
+
+        output = self.folder / "out.hdf5"
+        self.korral("nbody", self.initial_conditions(change), "--dt", 1, "--steps", 0, "-o", output)
+        with h5py.File(output) as file:
+            header = dict(file["Header"].attrs)
+        self.assertEqual((list(header["NumPart_Total"]), header["BoxSize"]),
+                         ([1, 0, 2, 0, 0, 0], 9))
+        self.assertEqual(header.keys() & {"Code", "HubbleParam"}, set())
+
     def test_several_files_and_virtual_datasets(self):
         parts = [snapshot_files.swift(self.folder / f"s.{k}.hdf5", k, 2) for k in (0, 1)]
         whole = snapshot_files.swift(self.folder / "s.hdf5")

@@ -25,7 +25,8 @@ TEST_F(GraphDialects, SayWhetherTheyAreDirected) {
   EXPECT_EQ(io::read_graph(file("g.txt", "# Directed by our two leads\n1 2\n")).notes, Lines{});
   EXPECT_TRUE(io::read_graph(file("g.csv", "Source,Target,Type\n1,2,Directed\n")).directed);
   expect_refused("g.csv", read_graph,
-                 {{"Source,Target,Type\n1,2,Directed\n2,3,Undirected\n", ":3: this edge's type"}});
+                 {{"Source,Target,Type\n1,2,Directed\n2,3,Undirected\n", ":3: this edge's type"},
+                  {"a,b,type\n1,2,7\n", "has no column named source"}});
 }
 
 TEST_F(GraphDialects, ABipartiteGraphKeepsItsSidesApart) {

@@ -68,13 +68,12 @@ class GadgetBinary : public SnapshotFile {
 
   Attributes attributes(std::vector<std::string>& /*notes*/) const override {
     Attributes all;
-    for (auto const& [name, place] : {std::pair{"Redshift", 80},
-                                      {"BoxSize", 128},
-                                      {"Omega0", 136},
-                                      {"OmegaLambda", 144},
-                                      {"HubbleParam", 152}}) {
-      if (at<double>(place) != 0) all.push_back({header_group, name, Reals{at<double>(place)}});
+    for (auto const& [name, place] :
+         {std::pair{"Redshift", 80}, {"BoxSize", 128}, {"Omega0", 136}, {"OmegaLambda", 144}}) {
+      all.push_back({header_group, name, Reals{at<double>(place)}});
     }
+    // Without a cosmology it is often 0, which viewers would divide by.
+    all.push_back({header_group, "HubbleParam", Reals{at<double>(152) == 0 ? 1 : at<double>(152)}});
     Wholes totals;
     for (Index type = 0; type < types; ++type) totals.push_back(at<std::uint32_t>(96 + 4 * type));
     all.push_back({header_group, "NumPart_Total", totals});

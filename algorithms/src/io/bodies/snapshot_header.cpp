@@ -7,7 +7,8 @@ namespace {
 
 void set_counts(Attributes& all, Wholes counts) {
   constexpr std::size_t usual_types = 6;
-  std::size_t const stated = numbers_of(all, header_group, "NumPart_ThisFile").size();
+  std::size_t stated = numbers_of(all, header_group, "NumPart_ThisFile").size();
+  if (!are_swifts(all)) stated = std::min(stated, usual_types);  // yt knows no more of Gadget's.
   counts.resize(std::max(counts.size(), stated == 0 ? usual_types : stated));
   Wholes low = counts;
   Wholes high = counts;
@@ -43,14 +44,9 @@ void make_plain_gadget(Attributes& all) {
   std::erase_if(all, [](auto const& attribute) {
     return attribute.owner == header_group && attribute.name == "Code";
   });
-  for (auto const& [name, otherwise] : {std::pair{"Redshift", 0.0},
-                                        {"BoxSize", 0},
-                                        {"Omega0", 0},
-                                        {"OmegaLambda", 0},
-                                        {"HubbleParam", 1}}) {
+  for (char const* const name : {"Redshift", "BoxSize"})
     set_attribute(all, header_group, name,
-                  Reals{number_in(all, {header_group, "/Parameters"}, name).value_or(otherwise)});
-  }
+                  Reals{number_in(all, {header_group, "/Parameters"}, name).value_or(0)});
   for (SnapshotAttribute& attribute : all) {
     if (attribute.owner == header_group && !attribute.name.starts_with("NumPart") &&
         attribute.name != "MassTable")
@@ -62,6 +58,12 @@ void make_plain_gadget(Attributes& all) {
 
 Attributes attributes_to_write(SnapshotOptions const& options, Wholes const& counts) {
   Attributes all = options.info.attributes;
+  // Where an input leaves these out, viewers assume their own, and must do so for the output too.
+  if (all.empty()) {
+    all = {{header_group, "Omega0", Reals{0}},
+           {header_group, "OmegaLambda", Reals{0}},
+           {header_group, "HubbleParam", Reals{1}}};
+  }
   set_counts(all, counts);
   set_attribute(all, header_group, "Time", Reals{options.time});
   for (char const* const flag :

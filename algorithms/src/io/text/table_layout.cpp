@@ -172,7 +172,7 @@ class LayoutFinder {
     for (auto const& column : rules_.wanted) {
       for (std::size_t const f : positions_of(column, names)) {
         leaves_choice = leaves_choice || f < end_of_required;
-        known += !column.required && f >= end_of_required ? 1 : 0;
+        known += column.follows_required && f == end_of_required ? 1 : 0;
       }
     }
     if (header.numbers() > 0 || (!leaves_choice && known == layout_.width)) return;
