@@ -28,6 +28,7 @@ class RunFiles(ProgramTest):
         (self.folder / "t_001.hdf5").symlink_to(third)
         graph = self.file("g.e", "1 2\n")
         self.file("g.v", "1\n2\n")
+        tiles = [self.file(name, "1 2 3\n") for name in ("a.xyz", "b.xyz")]
         before = self.contents()
         series = ["--snapshot-every", 10, "--snapshot-prefix", self.folder / "s"]
         for arguments in (
@@ -39,7 +40,7 @@ class RunFiles(ProgramTest):
                 ["nbody", "cold:9", *RUN, 50, *series, "--checkpoint", self.folder / "s_000.hdf5"],
                 ["components", graph, "--json", self.folder / "g.v"],
                 ["components", self.folder / "g.csv", "-o", self.folder / "g.csv"],
-                ["decimate", "a.las", "b.las", "--voxel", 1, "-o", "a.las"]):
+                ["decimate", *tiles, "--voxel", 1, "-o", tiles[0]]):
             self.assert_fails(2, "would overwrite", *arguments)
             self.assertEqual(self.contents(), before)
         self.assertEqual(self.korral("nbody", third, *RUN, 29, *series).returncode, 0)
