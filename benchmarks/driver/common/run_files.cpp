@@ -97,23 +97,34 @@ void require_separate_snapshots(Request const& request, particles::StepOptions c
   }
 }
 
-std::vector<std::string> keep_old_checkpoint(Request const& request) {
+OldCheckpoint::OldCheckpoint(Request const& request) {
   std::string const& name = request.particles.checkpoint;
   if (request.share.part != 0 || !is_regular_file(path(name)) ||
       are_one_file(name, request.particles.resume))
-    return {};
+    return;
   path const old = is_symlink(path(name)) ? canonical(path(name)) : path(name);
   std::string const backup = old.string() + ".bak";
-  std::vector<std::string> notes{
-      concat("kept the old checkpoint as ", backup, "; --resume would go on from it")};
+  notes_.push_back(concat("kept the old checkpoint as ", backup, "; --resume would go on from it"));
   if (exists(path(backup))) {
     int number = 1;
     while (exists(path(concat(backup, '.', number)))) ++number;
-    rename(path(backup), concat(backup, '.', number));
-    notes.push_back(concat("kept the still older ", backup, " as ", backup, '.', number));
+    move(backup, concat(backup, '.', number));
+    notes_.push_back(concat("kept the still older ", backup, " as ", backup, '.', number));
   }
-  rename(old, backup);
-  return notes;
+  move(old, backup);
+}
+
+OldCheckpoint::~OldCheckpoint() {
+  std::error_code failure;
+  for (auto const& [from, to] : moves_) {
+    if (exists(from, failure) || failure) return;
+    rename(to, from, failure);
+  }
+}
+
+void OldCheckpoint::move(path const& from, path const& to) {
+  rename(from, to);
+  moves_.emplace(moves_.begin(), from, to);
 }
 
 }  // namespace korral::driver

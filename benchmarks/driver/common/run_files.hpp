@@ -24,7 +24,23 @@ std::string snapshot_name(ParticleRequest const& wanted, Index number);
 void require_separate_snapshots(Request const& request, particles::StepOptions const& run,
                                 Paths const& read);
 
-/// Moves another run's checkpoint out of the way, to NAME.bak, and returns notes that say so.
-std::vector<std::string> keep_old_checkpoint(Request const& request);
+/// Moves another run's checkpoint out of the way, to NAME.bak. If the run ends without one of its
+/// own, it is moved back.
+class OldCheckpoint {
+ public:
+  explicit OldCheckpoint(Request const& request);
+  OldCheckpoint(OldCheckpoint const&) = delete;
+  OldCheckpoint& operator=(OldCheckpoint const&) = delete;
+  ~OldCheckpoint();
+
+  /// What was moved, for the user to see.
+  std::vector<std::string> const& notes() const { return notes_; }
+
+ private:
+  void move(std::filesystem::path const& from, std::filesystem::path const& to);
+
+  std::vector<std::pair<std::filesystem::path, std::filesystem::path>> moves_;  ///< Latest first.
+  std::vector<std::string> notes_;
+};
 
 }  // namespace korral::driver

@@ -194,9 +194,9 @@ void run_nbody_in(Request const& request, io::Checkpoint const& start, Summary& 
   };
   particles::StepResult result;
   double energy_error = 0;
-  bool is_first_trial = true;
+  OldCheckpoint const old_checkpoint(request);
+  summary.add_notes(old_checkpoint.notes());
   auto const run = [&] {
-    if (std::exchange(is_first_trial, false)) summary.add_notes(keep_old_checkpoint(request));
     RunRecorder recorder(
         request, start, summary.notes(), [&] { return bodies.on_host(); }, measure);
     particles::StepOptions options = start.run;
