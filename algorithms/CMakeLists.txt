@@ -22,7 +22,14 @@ add_library(
   src/points/decimate_float.cpp
   src/points/fields.cpp
   src/points/generators.cpp
-  src/points/reference.cpp)
+  src/points/reference.cpp
+  src/spatial/clusters.cpp
+  src/spatial/count_neighbors.cpp
+  src/spatial/index.cpp
+  src/spatial/nearest.cpp
+  src/spatial/neighbor_lists.cpp
+  src/spatial/normals.cpp
+  src/spatial/outliers.cpp)
 add_library(korral::algorithms ALIAS korral_algorithms)
 korral_configure_target(korral_algorithms)
 korral_use_precompiled(kokkos korral_algorithms)
@@ -35,7 +42,8 @@ if(KORRAL_SANITIZE)
   # These checks take the address of each SIMD temporary, which makes forces 35 times slower.
   set_source_files_properties(
     src/particles/advance.cpp src/particles/direct_sum.cpp src/particles/tree_sum.cpp src/mpi/particles_double.cpp
-    src/mpi/particles_float.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    src/mpi/particles_float.cpp src/spatial/clusters.cpp src/spatial/count_neighbors.cpp src/spatial/nearest.cpp
+    src/spatial/neighbor_lists.cpp src/spatial/normals.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "-O3;-fno-sanitize=null,alignment,object-size,pointer-overflow,vptr")
 endif()
 

@@ -8,3 +8,4 @@
 #include <korral/graph.hpp>
 #include <korral/particles.hpp>
 #include <korral/points.hpp>
+#include <korral/spatial.hpp>

@@ -29,6 +29,7 @@ struct Arguments {
   Kokkos::View<float* [3], Exec> xyz;
   std::vector<int> vector;
   korral::graph::Csr<> graph;
+  korral::spatial::NeighborIndex<float> index;
 
   void misuse() const;
 };
@@ -171,5 +172,14 @@ void Arguments::misuse() const {
 #elif defined(CASE_size_without_options)
   // Says: call it as decimate(exec, points
   korral::points::decimate(exec, xyz, 0.5);
+#elif defined(CASE_points_for_an_index)
+  // Says: pass a NeighborIndex
+  korral::spatial::neighbor_reduce("sum", exec, xyz, 1, 0, korral::Plus{}, WantsTwo{}, a);
+#elif defined(CASE_neighbor_function_without_displacement)
+  // Says: be called with the arguments
+  korral::spatial::neighbor_reduce("sum", exec, index, 1, 0, korral::Plus{}, WantsTwo{}, a);
+#elif defined(CASE_queries_of_another_precision)
+  // Says: must have the index's precision
+  index.at(Kokkos::View<double* [3], Exec>());
 #endif
 }

@@ -88,6 +88,16 @@ HostBodies cold_sphere(Index count, std::uint64_t seed, Share const& share) {
   return bodies;
 }
 
+HostBodies uniform_cube(Index count, std::uint64_t seed, Share const& share) {
+  HostBodies bodies = equal_masses("korral::particles::uniform_cube", count, share);
+  for (Index i = 0; i < bodies.size(); ++i) {
+    detail::RandomStream random(seed, share.begin(count) + i);
+    for (int axis = 0; axis < 3; ++axis) bodies.positions.push_back(random.uniform());
+  }
+  bodies.velocities.assign(3 * bodies.size(), 0);
+  return bodies;
+}
+
 HostBodies colliding_spheres(Index count, std::uint64_t seed, Share const& share) {
   HostBodies bodies = equal_masses("korral::particles::colliding_spheres", count, share);
   for (double const side : {-1, 1}) {

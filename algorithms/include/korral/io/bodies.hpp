@@ -24,6 +24,9 @@ struct BodiesFile {
 /// the file, the line and the cause.
 BodiesFile read_bodies(std::filesystem::path const& path, Share const& share = {});
 
+/// Whether read_bodies takes the file for a snapshot, by its name or its first bytes.
+bool is_snapshot(std::filesystem::path const& path);
+
 /// Reads a text file with these columns, such as {"mass", "x", "y", "z"} or {"mass=Msun"}.
 BodiesFile read_body_table(std::filesystem::path const& path,
                            std::vector<std::string> const& columns, Share const& share = {});

@@ -15,6 +15,9 @@ HostBodies plummer_sphere(Index count, std::uint64_t seed = 1, Share const& shar
 /// A uniform sphere of radius 1 and mass 1, at rest. It collapses at time π/√8.
 HostBodies cold_sphere(Index count, std::uint64_t seed = 1, Share const& share = {});
 
+/// Bodies at random in the cube from 0 to 1, of mass 1 in all, at rest.
+HostBodies uniform_cube(Index count, std::uint64_t seed = 1, Share const& share = {});
+
 /// Two Plummer spheres, each of half the bodies and mass 1/2, that fall together off centre and
 /// merge. They start 6 apart in x and 1.5 in y, and first meet at about time 10.
 HostBodies colliding_spheres(Index count, std::uint64_t seed = 1, Share const& share = {});

@@ -91,6 +91,8 @@ BodiesFile read_bodies(std::filesystem::path const& path, Share const& share) {
   });
 }
 
+bool is_snapshot(std::filesystem::path const& path) { return snapshot_format_of(path) != nullptr; }
+
 BodiesFile read_body_table(std::filesystem::path const& path, Names const& columns,
                            Share const& share) {
   require_shareable(path, share);

@@ -20,6 +20,19 @@ struct Coordinates {
 template <class View>
 KOKKOS_DEDUCTION_GUIDE Coordinates(View, View, View) -> Coordinates<View>;
 
+/// The same for an N×2 View, where points may lie in a plane.
+template <class View>
+struct PlanarCoordinates {
+  using value_type = typename View::value_type;
+  using non_const_value_type = typename View::non_const_value_type;
+
+  View x;
+  View y;
+};
+
+template <class View>
+KOKKOS_DEDUCTION_GUIDE PlanarCoordinates(View, View) -> PlanarCoordinates<View>;
+
 namespace detail {
 
 template <class T>

@@ -61,6 +61,27 @@ void checked_copy(std::string const& name, Exec const& exec, Input const& input,
 template <class Output, class F, class Input>
 struct StoresResult : Stores<Output, Applied<SequenceOf<Input>, F>> {};
 
+/// Threads that are neighbours write neighbouring numbers, in either layout.
+template <class Map, class Source, class Output>
+struct GatherRows {
+  static constexpr bool rows_are_adjacent =
+      !std::is_same_v<typename Output::array_layout, Kokkos::LayoutLeft>;
+
+  Map map;
+  Source source;
+  Output out;
+  bool by_number;  ///< A thread takes one number, not a row.
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index thread) const {
+    auto const columns = static_cast<Index>(out.extent(1));
+    Index const row = by_number ? thread / columns : thread;
+    Index const first = by_number ? thread % columns : 0;
+    auto const from = static_cast<Index>(value_at(map, row));
+    for (Index c = first; c < (by_number ? first + 1 : columns); ++c)
+      assign(out(row, c), source(from, c));
+  }
+};
+
 template <class In, class F>
 struct VisitItem {
   In in;
@@ -124,6 +145,30 @@ void gather(Exec const& exec, Map const& map, Source const& source, Output const
     char const* const name = "korral::core::gather";
     detail::require_distinct(name, detail::as_sequence(source), detail::as_sequence(out));
     detail::checked_copy(name, exec, permuted(source, map), out);
+  }
+}
+
+/// The same for the rows of two-dimensional Views, such as N×3 positions.
+template <class Exec, class Map, class Source, class Output>
+  requires(detail::ViewOfRank<Source, 2> && detail::ViewOfRank<Output, 2>)
+void gather(Exec const& exec, Map const& map, Source const& source, Output const& out) {
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::InputSequence<Exec, Map>,
+                                detail::HoldsIntegers<Map>, detail::Reaches<Exec, Source>,
+                                detail::Reaches<Exec, Output>, detail::IsNotConst<Output>>) {
+    char const* const name = "korral::core::gather";
+    auto const rows = detail::leading_input<Exec>(name, map);
+    if (rows.size() == 0) return;
+    if (static_cast<Index>(out.extent(0)) < rows.size() || out.extent(1) != source.extent(1)) {
+      detail::fail(name, "the output is ", out.extent(0), " x ", out.extent(1), ", but needs ",
+                   rows.size(), " x ", source.extent(1));
+    }
+    if (out.size() != 0 && static_cast<void const*>(out.data()) == source.data())
+      detail::fail(name, "an output is also an input, and this can't work in place");
+    using Kernel = detail::GatherRows<detail::SequenceOf<Map>, Source, Output>;
+    bool const by_number = backend::uses_teams<Exec> && Kernel::rows_are_adjacent;
+    backend::for_each_index("korral::core::gather::rows", exec,
+                            rows.size() * (by_number ? static_cast<Index>(out.extent(1)) : 1),
+                            Kernel{rows, source, out, by_number});
   }
 }
 

@@ -1,6 +1,7 @@
 // Loads, stores and hints that tell the memory system how data will be used.
 #pragma once
 
+#include <limits>
 #include <memory>
 
 #include <korral/core/backend/traits.hpp>
@@ -8,6 +9,7 @@
 #if defined(__linux__)
 #include <sys/mman.h>
 #endif
+#include <unistd.h>
 
 namespace korral::backend {
 
@@ -74,6 +76,24 @@ KOKKOS_FORCEINLINE_FUNCTION T fetch_min_nonnegative(T* address, T value) {
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] void const* address) {
   // Without the asm, g++ finds that a function which only prefetches has no effect, and drops it.
   KOKKOS_IF_ON_HOST((__builtin_prefetch(address); asm volatile("");))
+}
+
+/// All the memory that `exec` has, in bytes, or infinity if the backend doesn't say. A host may
+/// grant more than that, and then kill the process that uses it.
+template <class Exec>
+double installed_memory([[maybe_unused]] Exec const& exec) {
+  if constexpr (!Traits<Exec>::is_gpu) {
+    return static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
+           static_cast<double>(sysconf(_SC_PAGE_SIZE));
+  } else {
+#if defined(KOKKOS_ENABLE_CUDA)
+    return static_cast<double>(exec.cuda_device_prop().totalGlobalMem);
+#elif defined(KOKKOS_ENABLE_HIP)
+    return static_cast<double>(exec.hip_device_prop().totalGlobalMem);
+#else
+    return std::numeric_limits<double>::infinity();
+#endif
+  }
 }
 
 /// Asks for huge pages under a new host array, so that scattered accesses miss the TLB less.

@@ -1,6 +1,7 @@
 // The CPU's vector types, and each instruction set's fast reciprocal square root.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 
@@ -51,6 +52,22 @@ Real make_lanes(ValueOf const& value_of) {
   }
 }
 
+/// The vector of the numbers from `first` on, which need not be aligned.
+template <class Real, class T>
+KOKKOS_FORCEINLINE_FUNCTION Real load_lanes(T const* first) {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    return *first;
+  } else {
+#if KOKKOS_VERSION >= 50000
+    return Real(first, Kokkos::Experimental::simd_flag_default);
+#else
+    Real lanes;
+    lanes.copy_from(first, Kokkos::Experimental::simd_flag_default);
+    return lanes;
+#endif
+  }
+}
+
 template <class Real>
 auto lane_of(Real const& lanes, [[maybe_unused]] int lane) {
   if constexpr (std::is_arithmetic_v<Real>) {
@@ -81,6 +98,66 @@ bool any_lane(Mask const& mask) {
     return mask;
   } else {
     return Kokkos::Experimental::any_of(mask);
+  }
+}
+
+/// Bit k says whether lane k of a comparison of vectors of T holds.
+template <class T, class Mask>
+[[gnu::always_inline]] inline std::uint32_t lane_bits(Mask const& mask) {
+  if constexpr (std::is_same_v<Mask, bool>) {
+    return mask ? 1U : 0U;
+  } else {
+#if KORRAL_IMPL_VECTOR_BYTES == 64 && !defined(KORRAL_PURE_KOKKOS)
+    return static_cast<std::conditional_t<sizeof(T) == 4, __mmask16, __mmask8>>(mask);
+#elif KORRAL_IMPL_VECTOR_BYTES == 32 && !defined(KORRAL_PURE_KOKKOS)
+    if constexpr (sizeof(T) == 4) {
+      return static_cast<std::uint32_t>(_mm256_movemask_ps(static_cast<__m256>(mask)));
+    } else {
+      return static_cast<std::uint32_t>(_mm256_movemask_pd(static_cast<__m256d>(mask)));
+    }
+#else
+    std::uint32_t bits = 0;
+    for (std::size_t k = 0; k < Mask::size(); ++k) bits |= mask[k] ? 1U << k : 0U;
+    return bits;
+#endif
+  }
+}
+
+/// Lane k of `lanes` where bit k is set, and 0 elsewhere.
+template <class Real>
+[[gnu::always_inline]] inline Real only_lanes(std::uint32_t bits, Real const& lanes) {
+  using T = typename Real::value_type;
+#if KORRAL_IMPL_VECTOR_BYTES == 64 && !defined(KORRAL_PURE_KOKKOS)
+  if constexpr (sizeof(T) == 4) {
+    return Real(_mm512_maskz_mov_ps(static_cast<__mmask16>(bits), static_cast<__m512>(lanes)));
+  } else {
+    return Real(_mm512_maskz_mov_pd(static_cast<__mmask8>(bits), static_cast<__m512d>(lanes)));
+  }
+#else
+  T set[Real::size()];
+  for (std::size_t k = 0; k < Real::size(); ++k) set[k] = static_cast<T>(bits & 1U << k);
+  return Kokkos::Experimental::condition(Real(T(0)) < load_lanes<Real>(set), lanes, Real(T(0)));
+#endif
+}
+
+/// The lesser of two numbers or vectors. With a NaN it may be either.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real lesser(Real const& a, Real const& b) {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    KOKKOS_IF_ON_DEVICE((return Kokkos::fmin(a, b);))
+    KOKKOS_IF_ON_HOST((return b < a ? b : a;))
+  } else {
+    return Kokkos::Experimental::condition(b < a, b, a);
+  }
+}
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real greater(Real const& a, Real const& b) {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    KOKKOS_IF_ON_DEVICE((return Kokkos::fmax(a, b);))
+    KOKKOS_IF_ON_HOST((return a < b ? b : a;))
+  } else {
+    return Kokkos::Experimental::condition(a < b, b, a);
   }
 }
 

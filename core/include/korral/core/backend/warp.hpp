@@ -2,6 +2,7 @@
 // In Kokkos' terms a warp is one thread of a team, and its lanes are that thread's vector lanes.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include <korral/core/backend/launch.hpp>
@@ -50,6 +51,64 @@ class Warp {
         Kokkos::ThreadVectorRange(member_, Lanes), [&](int, int& sum) { sum += condition ? 1 : 0; },
         count);
     return count != 0;
+#endif
+  }
+
+  /// A bit for each lane in which `condition` holds. Every lane must call it, and those below.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t ballot(bool condition) const {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    return __ballot_sync(0xffffffffU, condition);
+#else
+    std::uint32_t bits = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(member_, Lanes),
+        [&](int k, std::uint32_t& sum) { sum += condition ? 1U << k : 0U; }, bits);
+    return bits;
+#endif
+  }
+
+  /// No lane goes on until all have finished their loads and stores so far.
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const {
+    Kokkos::single(Kokkos::PerThread(member_), [] {});
+  }
+
+  /// The `value` of lane `source`.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T broadcast(T value, int source) const {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    return __shfl_sync(0xffffffffU, value, source);
+#else
+    T total = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(member_, Lanes),
+        [&](int k, T& sum) { sum += k == source ? value : T(0); }, total);
+    return total;
+#endif
+  }
+
+  /// The greatest of the lanes' floats or doubles, none of which may be NaN.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T max(T value) const {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+#if __CUDA_ARCH__ >= 800
+    if constexpr (std::is_same_v<T, float>) {
+      // One instruction finds the greatest integer, and with this flip floats order as integers.
+      auto const flip = [](int bits) { return bits ^ (bits >> 31 & 0x7fffffff); };
+      return __int_as_float(flip(__reduce_max_sync(0xffffffffU, flip(__float_as_int(value)))));
+    } else
+#endif
+    {
+#pragma unroll
+      for (int distance = 1; distance < Lanes; distance *= 2)
+        value = fmax(value, __shfl_xor_sync(0xffffffffU, value, distance));
+      return value;
+    }
+#else
+    T greatest = value;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(member_, Lanes), [&](int, T& own) { own = value; },
+        Kokkos::Max<T>(greatest));
+    return greatest;
 #endif
   }
 

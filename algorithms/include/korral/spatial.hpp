@@ -1,0 +1,11 @@
+// All of korral::spatial.
+#pragma once
+
+#include <korral/spatial/clusters.hpp>
+#include <korral/spatial/count_neighbors.hpp>
+#include <korral/spatial/index.hpp>
+#include <korral/spatial/neighbor_lists.hpp>
+#include <korral/spatial/neighbor_reduce.hpp>
+#include <korral/spatial/normals.hpp>
+#include <korral/spatial/outliers.hpp>
+#include <korral/spatial/pairs_within.hpp>
