@@ -14,6 +14,7 @@ add_library(
   particles/body_input.cpp
   particles/particle_checks.cpp
   particles/run_recorder.cpp
+  points/cloud_fields.cpp
   points/cloud_input.cpp
   points/cloud_output.cpp)
 korral_configure_target(korral_driver_host)
@@ -31,7 +32,8 @@ add_library(
   graph/graph_jobs.cpp
   graph/search_jobs.cpp
   particles/particle_jobs.cpp
-  points/point_jobs.cpp)
+  points/point_jobs.cpp
+  spatial/spatial_jobs.cpp)
 korral_configure_target(korral_driver)
 target_link_libraries(korral_driver PUBLIC korral_driver_host korral::algorithms)
 

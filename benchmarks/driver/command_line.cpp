@@ -4,6 +4,7 @@
 #include "common/text.hpp"
 #include "convert_command.hpp"
 #include "particles/particle_commands.hpp"
+#include "spatial/spatial_commands.hpp"
 
 namespace korral::driver {
 namespace {
@@ -47,6 +48,7 @@ std::optional<Request> parse_command_line(std::vector<std::string> const& argume
   add_graph_jobs(app, request);
   add_particle_jobs(app, request);
   add_point_jobs(app, request);
+  add_spatial_jobs(app, request);
   add_convert(app, request);
 
   std::vector<std::string> reversed;
@@ -76,8 +78,8 @@ std::optional<Request> parse_command_line(std::vector<std::string> const& argume
 
 std::optional<Generated> parse_generated(std::string const& input,
                                          std::vector<std::string> const& allowed) {
-  static constexpr std::array generators{"kron", "uniform",   "grid",   "plummer",
-                                         "cold", "collision", "surface"};
+  static constexpr std::array generators{"kron", "uniform",   "grid", "plummer",
+                                         "cold", "collision", "cube", "surface"};
   std::size_t const colon = input.find(':');
   std::string const name = input.substr(0, colon);
   if (colon == std::string::npos || std::ranges::count(generators, name) == 0) return {};

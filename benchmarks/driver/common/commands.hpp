@@ -49,7 +49,9 @@ inline CLI::App& add_job(CLI::App& app, Request& request, Job job, std::string c
   command.add_option("input", request.input, input_help)->required()->type_name("");
   add_text(command, "-o,--output", "FILE", "Write the result; - is CSV on standard output",
            [&request, job](auto const& path) {
-             if (job != Job::decimate && !(job == Job::nbody && io::is_snapshot_name(path)))
+             bool const writes_cloud = job == Job::decimate || job == Job::cluster ||
+                                       job == Job::normals || job == Job::outliers;
+             if (!writes_cloud && !(job == Job::nbody && io::is_snapshot_name(path)))
                require_table_name(path, job == Job::nbody ? ", or a .hdf5 one" : "");
              request.output = path;
            });

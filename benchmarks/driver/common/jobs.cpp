@@ -52,6 +52,14 @@ Summary run_job(Request const& request) {
         return {"nbody", run_nbody};
       case Job::decimate:
         return {"decimate", run_decimate};
+      case Job::neighbors:
+        return {"neighbors", run_spatial, false};
+      case Job::cluster:
+        return {"cluster", run_spatial, false};
+      case Job::normals:
+        return {"normals", run_spatial, false};
+      case Job::outliers:
+        return {"outliers", run_spatial, false};
       case Job::info:
         break;
     }

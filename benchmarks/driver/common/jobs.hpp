@@ -31,6 +31,7 @@ void run_convert_cloud(Request const& request, Summary& summary);
 void run_forces(Request const& request, Summary& summary);
 void run_nbody(Request const& request, Summary& summary);
 void run_decimate(Request const& request, Summary& summary);
+void run_spatial(Request const& request, Summary& summary);
 
 /// If the request asks for it, calls `check`, which throws if the result is wrong.
 void verify(Request const& request, Summary& summary, std::function<void()> const& check);

@@ -29,7 +29,11 @@ enum class Job : std::uint8_t {
   convert_cloud,
   forces,
   nbody,
-  decimate
+  decimate,
+  neighbors,
+  cluster,
+  normals,
+  outliers
 };
 
 struct GraphRequest {
@@ -83,6 +87,17 @@ struct PointRequest {
   bool quiet = false;
 };
 
+struct SpatialRequest {
+  std::optional<double> radius;
+  std::optional<int> k;
+  std::array<double, 3> box{};
+  std::optional<points::Scalar> precision;
+  Index min_points = 1;
+  std::optional<std::array<double, 3>> viewpoint;
+  std::optional<double> std_ratio;
+  std::optional<int> min_neighbors;
+};
+
 struct Request {
   Job job = Job::info;
   std::string input;
@@ -96,6 +111,7 @@ struct Request {
   GraphRequest graph;
   ParticleRequest particles;
   PointRequest points;
+  SpatialRequest spatial;
   /// These say which rank this is, if a launcher such as mpirun started the program.
   Share share;
   mpi::Communicator const* ranks = nullptr;

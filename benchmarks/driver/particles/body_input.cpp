@@ -13,13 +13,9 @@ namespace {
 
 io::Checkpoint start_afresh(Request const& request, Summary& summary) {
   io::Checkpoint start{{}, request.particles.step, request.particles.single_precision, {}};
-  if (auto const generated = parse_generated(request.input, {"plummer", "cold", "collision"})) {
-    require_host_memory(request, 250 * static_cast<double>(generated->size));
-    auto* generate = particles::plummer_sphere;
-    if (generated->name == "cold") generate = particles::cold_sphere;
-    if (generated->name == "collision") generate = particles::colliding_spheres;
+  if (auto const generated = parse_generated(request.input, body_generators())) {
     require_separate_snapshots(request, start.run, {});
-    start.bodies = generate(generated->size, request.seed, request.share);
+    start.bodies = generate_bodies(request, *generated);
   } else {
     io::BodiesFile file = request.columns.empty()
                               ? io::read_bodies(request.input, request.share)
@@ -71,6 +67,17 @@ io::Checkpoint resume(Request const& request, Summary& summary) {
 }
 
 }  // namespace
+
+std::vector<std::string> body_generators() { return {"plummer", "cold", "collision", "cube"}; }
+
+particles::HostBodies generate_bodies(Request const& request, Generated const& generated) {
+  require_host_memory(request, 250 * static_cast<double>(generated.size));
+  auto* generate = particles::plummer_sphere;
+  if (generated.name == "cold") generate = particles::cold_sphere;
+  if (generated.name == "collision") generate = particles::colliding_spheres;
+  if (generated.name == "cube") generate = particles::uniform_cube;
+  return generate(generated.size, request.seed, request.share);
+}
 
 io::Checkpoint load_bodies(Request const& request, Summary& summary) {
   io::Checkpoint start = summary.timed("load", [&] {

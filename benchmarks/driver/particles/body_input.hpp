@@ -4,10 +4,14 @@
 #include <korral/io/snapshots.hpp>
 #include <korral/io/tables.hpp>
 
+#include "command_line.hpp"
 #include "common/request.hpp"
 #include "common/summary.hpp"
 
 namespace korral::driver {
+
+std::vector<std::string> body_generators();
+particles::HostBodies generate_bodies(Request const& request, Generated const& generated);
 
 /// The state that a job starts from: generated, read or resumed. Describes it in the summary.
 io::Checkpoint load_bodies(Request const& request, Summary& summary);

@@ -10,7 +10,7 @@ inline CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std:
   using particles::Method;
   CLI::App& command = add_job(app, request, job, name, help,
                               "A text file of bodies, a snapshot of Gadget, SWIFT or AREPO, "
-                              "plummer:N, cold:N or collision:N");
+                              "plummer:N, cold:N, cube:N or collision:N");
   ParticleRequest& wanted = request.particles;
   particles::ForceOptions& forces = wanted.step.forces;
   add_choice<Method>(command, "--method", "How forces are summed",

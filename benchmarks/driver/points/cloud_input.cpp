@@ -1,12 +1,16 @@
 #include "points/cloud_input.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include <korral/io/bodies.hpp>
 #include <korral/points/generators.hpp>
 
 #include "command_line.hpp"
 #include "common/jobs.hpp"
+#include "common/run_files.hpp"
 #include "common/text.hpp"
+#include "particles/body_input.hpp"
 
 namespace korral::driver {
 namespace {
@@ -28,21 +32,62 @@ void set_merge(std::string const& input, char const* flag, std::vector<std::stri
   }
 }
 
+/// With the velocities and masses as fields.
+points::HostCloud cloud_of(particles::HostBodies bodies) {
+  points::HostCloud cloud{std::move(bodies.positions)};
+  std::vector<double> values(bodies.masses.size());
+  for (char const* const name : {"vx", "vy", "vz"}) {
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = bodies.velocities[3 * i + cloud.fields.size()];
+    cloud.fields.push_back(points::host_field(name, values));
+  }
+  cloud.fields.push_back(points::host_field("mass", bodies.masses));
+  return cloud;
+}
+
+points::HostCloud read_snapshot(Request const& request, std::vector<std::string>& notes) {
+  io::BodiesFile file = request.columns.empty()
+                            ? io::read_bodies(request.input, request.share)
+                            : io::read_body_table(request.input, request.columns, request.share);
+  require_separate_files(request, file.files);
+  notes = file.notes;
+  Index const size = file.bodies.size();
+  if (file.info.ids.empty()) {
+    file.info.ids.resize(size);
+    std::iota(file.info.ids.begin(), file.info.ids.end(), request.share.sum_before(size) + 1);
+  }
+  file.info.types.resize(size, 1);
+  points::HostCloud cloud = cloud_of(std::move(file.bodies));
+  cloud.fields.push_back(points::host_field("id", file.info.ids, points::Merge::majority));
+  cloud.fields.push_back(points::host_field("type", file.info.types, points::Merge::majority));
+  return cloud;
+}
+
 }  // namespace
 
 CloudInput::CloudInput(Request const& request) : request_(request) {
-  if (auto const generated = parse_generated(request.input, {"surface"})) {
-    if (!request.more_tiles.empty() || !request.points.read.classes.empty())
-      throw UsageError("a generated cloud has neither tiles nor classes");
-    generated_size_ = generated->size;
-    require_host_memory(request, 12 * static_cast<double>(generated_size_));
+  std::vector<std::string> generators = body_generators();
+  generators.insert(generators.begin(), "surface");
+  auto const generated = parse_generated(request.input, generators);
+  bool const is_whole = generated || io::is_snapshot(request.input);
+  if (is_whole && (!request.more_tiles.empty() || !request.points.read.classes.empty()))
+    throw UsageError(
+        concat(generated ? "a generated cloud" : "a snapshot", " has neither tiles nor classes"));
+  if (generated && generated->name == "surface") {
+    require_host_memory(request, 12 * static_cast<double>(generated->size));
+    whole_.xyz = points::wavy_surface(generated->size, request.seed, request.share);
+  } else if (generated) {
+    whole_ = cloud_of(generate_bodies(request, *generated));
+  } else if (is_whole) {
+    whole_ = read_snapshot(request, snapshot_notes_);
   } else {
     std::vector<std::filesystem::path> tiles{request.input};
     tiles.insert(tiles.end(), request.more_tiles.begin(), request.more_tiles.end());
     io::ReadCloudOptions options = request.points.read;
     options.columns = request.columns;
-    options.drop_withheld = request.job == Job::decimate && !request.points.keep_withheld;
-    options.keep_places = !request.points.indices.empty();
+    options.drop_withheld = request.job != Job::convert_cloud && !request.points.keep_withheld;
+    keeps_places_ = !request.points.indices.empty() || request.job == Job::neighbors;
+    options.keep_places = keeps_places_;
     reader_.emplace(tiles, options, request.share);
   }
 }
@@ -54,6 +99,7 @@ points::HostCloud CloudInput::read_chunk() {
 }
 
 Index CloudInput::describe(Summary& summary) const {
+  summary.add_notes(snapshot_notes_);
   if (!reader_) return 0;
   // The reader counts only its own share, so its last notes give way to the ranks' totals.
   auto notes = reader_->notes();
@@ -68,14 +114,11 @@ Index CloudInput::describe(Summary& summary) const {
   }
   summary.add_notes(notes);
   if (!request_.points.read.classes.empty()) summary.add("other_class_points", others);
-  return request_.points.indices.empty() ? 0 : withheld + others;
+  return keeps_places_ ? withheld + others : 0;
 }
 
 points::HostCloud CloudInput::read(Index most) {
-  auto cloud =
-      reader_
-          ? reader_->read(most)
-          : points::HostCloud{points::wavy_surface(generated_size_, request_.seed, request_.share)};
+  points::HostCloud cloud = reader_ ? reader_->read(most) : std::move(whole_);
   set_merge(request_.input, "--means", request_.points.means, points::Merge::mean, cloud);
   set_merge(request_.input, "--labels", request_.points.labels, points::Merge::majority, cloud);
   return cloud;

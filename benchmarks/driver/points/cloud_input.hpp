@@ -6,8 +6,8 @@
 
 namespace korral::driver {
 
-/// One pass over a job's cloud, with its fields merged as the request says. A generated cloud is
-/// one chunk.
+/// One pass over a job's cloud, with its fields merged as the request says. A generated cloud,
+/// or a snapshot, is one chunk.
 class CloudInput {
  public:
   explicit CloudInput(Request const& request);
@@ -26,7 +26,9 @@ class CloudInput {
 
   Request const& request_;
   std::optional<io::CloudReader> reader_;
-  Index generated_size_ = 0;
+  points::HostCloud whole_;  ///< Without a reader, until it is taken.
+  std::vector<std::string> snapshot_notes_;
+  bool keeps_places_ = false;
 };
 
 }  // namespace korral::driver

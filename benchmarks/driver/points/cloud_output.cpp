@@ -75,13 +75,13 @@ points::HostCloud shifted(Request const& request, Summary& summary, points::Host
   return cloud;
 }
 
+}  // namespace
+
 void write_cloud(Request const& request, Summary& summary, points::HostCloud& cloud) {
   if (request.points.shift) cloud = shifted(request, summary, std::move(cloud));
   if (request.points.coordinates) cloud.stored_as = request.points.coordinates;
   summary.add_notes(io::write_cloud(request.output, cloud, request.points.write, request.share));
 }
-
-}  // namespace
 
 DecimationOutput::DecimationOutput(Request const& request)
     : request_(request), sample_(request.share) {

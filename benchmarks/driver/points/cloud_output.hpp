@@ -1,4 +1,4 @@
-// Verifies and writes the result of `korral decimate`.
+// Writes clouds, and verifies the result of `korral decimate`.
 #pragma once
 
 #include <korral/io/output_file.hpp>
@@ -10,6 +10,9 @@
 #include "points/cloud_sample.hpp"
 
 namespace korral::driver {
+
+/// To the output, shifted and typed as the request says.
+void write_cloud(Request const& request, Summary& summary, points::HostCloud& cloud);
 
 /// Collects what a decimation gives, then checks and writes it as the request says.
 class DecimationOutput {

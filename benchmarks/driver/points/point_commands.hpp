@@ -14,15 +14,19 @@ inline std::vector<double> numbers_of_flag(std::string const& text, char const* 
   return values;
 }
 
-/// How a cloud is read and written.
-inline void add_cloud_flags(CLI::App& command, PointRequest& wanted) {
-  using io::CloudEncoding;
+inline void add_reading_flags(CLI::App& command, PointRequest& wanted) {
   add_text(command, "--classes", "N[,N...]", "Keep only the points of these classes",
            [&wanted](auto const& text) {
              wanted.read.classes = Number<int>{"a whole number"}.list(text, "--classes");
            });
   add_number(command, "--floats-per-point", wanted.read.floats_per_point, count_from_one(),
              "Of a .bin file; KITTI's have 4");
+}
+
+/// How a cloud is read and written.
+inline void add_cloud_flags(CLI::App& command, PointRequest& wanted) {
+  using io::CloudEncoding;
+  add_reading_flags(command, wanted);
   add_text(command, "--shift", "X,Y,Z",
            "Subtract this from the coordinates that are written; auto takes their middle",
            [&wanted](auto const& text) {
@@ -65,6 +69,18 @@ inline void require_cloud_name(Request const& request) {
                         : "name a .pcd, .ply, .las, .laz, .csv, .tsv, .txt or .xyz file"));
 }
 
+inline CLI::App& add_cloud_job(CLI::App& app, Request& request, Job job, std::string const& name,
+                               std::string const& help) {
+  CLI::App& command = add_job(app, request, job, name, help,
+                              "A PCD, PLY, LAS, LAZ or KITTI file, a text file of points, a "
+                              "snapshot, surface:N, cube:N, plummer:N, cold:N or collision:N");
+  add_tiles(command, request, "More tiles of the same cloud");
+  command.add_flag("--keep-withheld", request.points.keep_withheld,
+                   "Don't drop the points that LAS marks as withheld");
+  command.add_flag("--quiet", request.points.quiet, "Show no progress");
+  return command;
+}
+
 inline void add_grid_flags(CLI::App& command, points::DecimateOptions& options) {
   using points::Grid;
 
@@ -98,11 +114,7 @@ inline void add_point_jobs(CLI::App& app, Request& request) {
   using points::Keep;
   PointRequest& wanted = request.points;
   CLI::App& command =
-      add_job(app, request, Job::decimate, "decimate", "One point for each occupied voxel",
-              "A PCD, PLY, LAS, LAZ or KITTI file, a text file of points, or surface:N");
-  add_tiles(command, request, "More tiles of the same cloud");
-  command.add_flag("--keep-withheld", wanted.keep_withheld,
-                   "Don't drop the points that LAS marks as withheld");
+      add_cloud_job(app, request, Job::decimate, "decimate", "One point for each occupied voxel");
   add_grid_flags(command, wanted.options);
   add_choice<std::optional<Keep>>(command, "--keep", "What stands for a cell",
                                   {{"centroid", Keep::centroid},
@@ -127,7 +139,6 @@ inline void add_point_jobs(CLI::App& app, Request& request) {
   add_image(command, wanted.image, "Draw the cloud before and after as a PNG");
   add_number(command, "--chunk", wanted.chunk, count_from_one(),
              "Read a file N points at a time (default 256 MiB of them)");
-  command.add_flag("--quiet", wanted.quiet, "Show no progress");
   command.parse_complete_callback([&request] { require_cloud_name(request); });
 }
 
