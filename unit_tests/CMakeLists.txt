@@ -45,8 +45,11 @@ korral_test_program(particles SOURCES particles/advance_test.cpp particles/force
 korral_test_program(points SOURCES points/accumulator_test.cpp points/decimate_test.cpp
                                    points/fields_test.cpp
                     LIBRARIES korral_test_support korral::algorithms)
+korral_test_program(spatial SOURCES spatial/clusters_test.cpp spatial/folds_test.cpp spatial/index_test.cpp
+                                    spatial/lists_test.cpp spatial/surfaces_test.cpp
+                    LIBRARIES korral_test_support korral::algorithms)
 korral_test_program(resources SOURCES resources_test.cpp LIBRARIES korral_test_main korral::algorithms)
-foreach(name IN ITEMS core graph particles points resources)
+foreach(name IN ITEMS core graph particles points resources spatial)
   korral_add_threaded_test(${name} korral_test_${name})
 endforeach()
 # These long runs of two or three bodies would spend minutes waking more threads than there are cores.
@@ -86,8 +89,10 @@ if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA"
     list(FILTER twin_sources INCLUDE REGEX "^src/(graph|points)/")
     set(backend_test points/decimate_test.cpp)
   endif()
+  list(APPEND twin_sources src/spatial/clusters.cpp src/spatial/count_neighbors.cpp src/spatial/index.cpp
+       src/spatial/nearest.cpp src/spatial/neighbor_lists.cpp)
   list(TRANSFORM twin_sources PREPEND "${algorithms}/")
-  korral_test_program(twins SOURCES ${core_tests} ${graph_tests} ${backend_test} ${twin_sources}
+  korral_test_program(twins SOURCES ${core_tests} ${graph_tests} ${backend_test} spatial/lists_test.cpp ${twin_sources}
                       LIBRARIES korral_test_support)
   target_include_directories(korral_test_twins PRIVATE "${algorithms}/include")
   target_compile_definitions(korral_test_twins PRIVATE KORRAL_PURE_KOKKOS KORRAL_IMPL_HOST_TEAM_SIZE=2)
@@ -126,8 +131,8 @@ if(KORRAL_HAS_MPI)
 endif()
 
 if(KORRAL_BUILD_PROGRAMS)
-  foreach(name IN ITEMS cloud_peers clouds commands graphs nbody public_data resources run_files snapshots
-                       surveys viewers)
+  foreach(name IN ITEMS cloud_peers clouds commands graphs nbody neighbor_peers neighbors public_data resources
+                       run_files snapshots surveys viewers)
     korral_add_python_test(cli.${name} cli/test_${name}.py "KORRAL=$<TARGET_FILE:korral>"
                            "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>" "KORRAL_HAS_LASZIP=$<BOOL:${KORRAL_HAS_LASZIP}>")
     korral_use_threads(cli.${name} 2)
@@ -140,7 +145,7 @@ endif()
 if(KORRAL_BUILD_BENCHMARKS)
   korral_add_python_test(report report/test_report.py "KORRAL_PROGRAMS=$<TARGET_FILE_DIR:korral_bench_core>")
   korral_use_threads(report 2)
-  foreach(name IN ITEMS core graph machine particles points)
+  foreach(name IN ITEMS core graph machine particles points spatial)
     add_test(NAME bench.${name} COMMAND korral_bench_${name} --benchmark_min_time=0.001
                                         "--benchmark_filter=/(kron:12|4096|120000)/")
     korral_use_threads(bench.${name} 2)

@@ -56,4 +56,10 @@ std::function<std::int64_t()> thrust_cells(std::int64_t count, float const* xyz,
 std::function<std::int64_t()> cub_centroids(std::int64_t count, float const* xyz, float voxel,
                                             float origin, bool sorts_points, float* centroids);
 
+/// Counts the other points within `radius` by a cell list: CUB's sort of cell numbers, points
+/// gathered as float4, and a thread for each that reads nine runs of cells. The points must lie in
+/// the unit cube, so it needn't find their bounds.
+std::function<void()> cell_list_counts(std::int64_t count, float const* xyz, float radius,
+                                       std::int32_t* counts);
+
 }  // namespace korral::peers

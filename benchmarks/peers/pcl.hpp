@@ -1,4 +1,4 @@
-// The Point Cloud Library's voxel filter and reader, as peers.
+// The Point Cloud Library's voxel filter, normals and reader, as peers.
 #pragma once
 
 #include <functional>
@@ -21,6 +21,14 @@ struct PclCentroids {
 
 /// PCL's VoxelGrid on a cloud that is already in its own layout.
 PclCentroids pcl_centroids(std::vector<float> const& xyz, float voxel);
+
+struct PclJob {
+  std::function<void()> run;  ///< Builds its tree too.
+  std::function<std::vector<float>()> result;
+};
+
+/// NormalEstimationOMP. The result has nx, ny, nz and the curvature of each point.
+PclJob pcl_normals(std::vector<float> const& xyz, int k, int threads);
 
 /// Reads a PCD file with all its fields, and returns the number of points.
 std::size_t pcl_read(std::string const& path);

@@ -32,6 +32,10 @@ def primitive(title: str, name: str, is_core: bool = False) -> Job:
     return Job(title, "core", name, str(2**28), str(2**24), is_core=is_core)
 
 
+def search(title: str, name: str, points: str) -> Job:
+    return Job(title, "spatial", name, f"{points}:10000000", f"{points}:1000000")
+
+
 JOBS = [
     Job("direct forces", "particles", "forces_direct", "262144", "32768", is_core=True),
     Job("direct forces, double", "particles", "forces_direct_double", "262144", "32768"),
@@ -55,6 +59,12 @@ JOBS = [
         is_core=True),
     Job("centroids", "points", "decimate_centroids", "50000000", "10000000", "120000",
         is_core=True),
+    search("count within a radius", "count_within", "cube"),
+    search("count within a radius, Plummer", "count_within", "plummer"),
+    search("16 nearest", "nearest_16", "cube"),
+    search("16 nearest, Plummer", "nearest_16", "plummer"),
+    search("friends-of-friends", "friends_of_friends", "cube"),
+    search("friends-of-friends, Plummer", "friends_of_friends", "plummer"),
     Job("read binary PCD", "points", "read_pcd_binary", "3000000", "3000000", "120000"),
     Job("read ascii PCD", "points", "read_pcd_ascii", "3000000", "3000000", "120000"),
     primitive("transform", "transform"),

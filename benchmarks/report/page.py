@@ -13,7 +13,9 @@ table { border-collapse: collapse; margin: 1em 0 }
 td, th { border-bottom: 1px solid #ddd; padding: 0.2em 0.7em; text-align: left }
 svg { display: block; max-width: 100%; margin: 1em 0 }
 """
-PEER_NAMES = {"cooperative": "CUDA, one cooperative kernel", "cub": "CUB",
+PEER_NAMES = {"arborx": "ArborX", "arborx_dense_boxes": "ArborX, dense boxes",
+              "cuda_cell_list": "CUDA cell list", "nanoflann_sorted": "nanoflann, sorted queries",
+              "cooperative": "CUDA, one cooperative kernel", "cub": "CUB",
               "cub_indices": "CUB on indices", "cub_packed": "CUB on packed keys",
               "cub_points": "CUB on points", "cuda": "tiled CUDA", "cusparse_alg1": "cuSPARSE 1",
               "cusparse_alg2": "cuSPARSE 2", "direction": "direction-optimising BFS",

@@ -31,6 +31,8 @@ korral_add_example(own_step "reached 4 2\n")
 korral_add_example(color_and_multiply "shared 1\nclashes 0\nweight at each vertex 4 3 9 4\n")
 korral_add_example(orbit_in_a_halo "step 200: moving at -1\nstep 400: moving at 1\n")
 korral_add_example(thin_a_scan "x 0.5: intensity 2, label 7, 3 points\nx 4.5: intensity 9, label 1, 1 points\nrows 0 1 0 0\nin chunks 6 2\n")
+korral_add_example(sph_density "mean density 1.3\n")
+korral_add_example(clean_a_scan "kept 18\nnz 1\nclusters 2\n")
 korral_add_example(thin_a_file "x,y,z\n0.5,0,0\n4.5,0,0\n" LIBRARIES korral::io)
 korral_add_example(on_ranks "deepest 38\nenergy -0.2[45]\ncells 800\n" LIBRARIES korral::mpi RANKS 3)
 korral_add_example(loops_and_primitives
