@@ -150,6 +150,7 @@ KORRAL_HOLDS_LAMBDAS Index find_clusters(Exec const& exec, Queries<T, Exec> cons
             slot < tree.points && (min_points == 1 || parents[i] >= min_points - 1);
         parents[i] = is_core ? cores.first_of_solid(tree, slot) : -1;
         least[i] = points[slot].index;
+        labels[i] = slot;  // Lone points, often the most, then need no scattered write.
       });
   search_neighbors(label + "join", exec, problem, JoinCorePoints<T>{cores});
   backend::for_each_index(
@@ -165,7 +166,9 @@ KORRAL_HOLDS_LAMBDAS Index find_clusters(Exec const& exec, Queries<T, Exec> cons
       label + "label", exec, count, Index{0}, Plus{},
       KOKKOS_LAMBDA(Index i)->Index {
         std::int32_t const root = parents[i];
-        labels[points[static_cast<int>(i)].index] = root < 0 ? std::int32_t{noise} : least[root];
+        std::int32_t const own = points[static_cast<int>(i)].index;
+        std::int32_t const found = root < 0 ? std::int32_t{noise} : least[root];
+        if (found != own) labels[own] = found;
         return root == i ? 1 : 0;
       },
       clusters, scratch);
