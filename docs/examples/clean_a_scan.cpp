@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
   korral::gather(exec, kept, scan, points);
 
   index.rebuild(exec, points);
-  Kokkos::View<float* [3]> const normals("normals", kept.size());
+  Kokkos::View<float* [3], Kokkos::LayoutRight> const normals("normals", kept.size());
   Kokkos::View<float*> const curvatures("curvatures", kept.size());
   spatial::normals(exec, index, normals, curvatures, {.k = 6});
   Kokkos::View<std::int32_t*> const labels("labels", kept.size());

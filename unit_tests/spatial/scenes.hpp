@@ -40,7 +40,7 @@ std::vector<T> uniform_points(Index count, double low = 0, double high = 1, int 
 template <class T, class Change>
 std::vector<T> shaped_points(Index count, Change const& change) {
   std::vector<T> xyz = uniform_points<T>(count);
-  for (Index k = 0; k < 3 * count; ++k) xyz[k] = static_cast<T>(change(xyz[k], k / 3, k % 3));
+  for (int k = 0; k < 3 * count; ++k) xyz[k] = static_cast<T>(change(xyz[k], k / 3, k % 3));
   return xyz;
 }
 
@@ -49,7 +49,7 @@ std::vector<Scene<T>> hard_scenes() {
   constexpr Index count = 1300;  // Over 32 leaves, so two levels.
   using Limits = std::numeric_limits<T>;
   auto const shaped = [](auto const& change) { return shaped_points<T>(count, change); };
-  auto const lattice = shaped([](double x, Index, Index) { return std::floor(x * 11) * 0.1; });
+  auto const lattice = shaped([](double x, int, int) { return std::floor(x * 11) * 0.1; });
   std::vector<Scene<T>> scenes{
       {"cube", uniform_points<T>(count), T(0.15)},
       {"sparse", uniform_points<T>(count), T(0.02)},
@@ -60,28 +60,25 @@ std::vector<Scene<T>> hard_scenes() {
       {"lattice", lattice, T(0.2)},
       {"periodic lattice", lattice, T(0.1), {1, 1, 1}},
       {"just outside",
-       shaped([](double x, Index i, Index) { return i % 3 == 0 ? -x * 1e-20 : x; }),
+       shaped([](double x, int i, int) { return i % 3 == 0 ? -x * 1e-20 : x; }),
        T(0.1),
        {1, 1, 1}},
-      {"heaps", shaped([](double x, Index i, Index) { return i % 4 == 0 ? x : 0.3 * (i % 4); }),
+      {"heaps", shaped([](double x, int i, int) { return i % 4 == 0 ? x : 0.3 * (i % 4); }),
        T(0.1)},
       {"no radius", lattice, 0},
-      {"outliers", shaped([](double x, Index i, Index) { return i % 400 == 7 ? x * 1e15 : x; }),
+      {"outliers", shaped([](double x, int i, int) { return i % 400 == 7 ? x * 1e15 : x; }),
        T(0.15)},
       {"the largest numbers",
-       shaped([](double x, Index i, Index) { return i < 2 ? (i - 0.5) * Limits::max() * 2 : x; }),
+       shaped([](double x, int i, int) { return i < 2 ? (i - 0.5) * Limits::max() * 2 : x; }),
        T(0.15)},
-      {"sheet", shaped([](double x, Index, Index axis) { return axis == 1 ? x * 1e-7 : x; }),
-       T(0.05)},
-      {"line", shaped([](double x, Index, Index axis) { return axis == 2 ? x : 1; }), T(0.004)},
-      {"UTM", shaped([](double x, Index, Index axis) { return 40 * x + 2.6e6 * (axis % 2 + 1); }),
-       6},
-      {"contrast", shaped([](double x, Index i, Index) { return x * std::pow(0.01, i % 4); }),
+      {"sheet", shaped([](double x, int, int axis) { return axis == 1 ? x * 1e-7 : x; }), T(0.05)},
+      {"line", shaped([](double x, int, int axis) { return axis == 2 ? x : 1; }), T(0.004)},
+      {"UTM", shaped([](double x, int, int axis) { return 40 * x + 2.6e6 * (axis % 2 + 1); }), 6},
+      {"contrast", shaped([](double x, int i, int) { return x * std::pow(0.01, i % 4); }),
        T(0.001)},
-      {"clumps", shaped([](double x, Index i, Index) { return x * 0.05 + 0.055 * (i % 13); }),
-       T(0.09)},
+      {"clumps", shaped([](double x, int i, int) { return x * 0.05 + 0.055 * (i % 13); }), T(0.09)},
       {"not finite",
-       shaped([](double x, Index i, Index axis) {
+       shaped([](double x, int i, int axis) {
          if (i % 5 != axis) return x;
          return i % 2 == 0 ? double{Limits::quiet_NaN()} : -double{Limits::infinity()};
        }),

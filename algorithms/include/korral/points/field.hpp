@@ -128,7 +128,8 @@ Field<Exec> Field<Exec>::with_no_data(long double value) const {
   field.array_.no_data = 0;
   with_scalar(type_, [&](auto stored) {
     using Limits = std::numeric_limits<decltype(stored)>;
-    bool const is_in_range = value >= Limits::lowest() && value <= Limits::max();
+    bool const is_in_range =
+        value >= Limits::lowest() && value <= static_cast<long double>(Limits::max());
     if (is_real(type_) ? !is_in_range && std::isfinite(value)
                        : !is_in_range || value != std::floor(value)) {
       fail("no_data is ", value);

@@ -22,9 +22,8 @@ std::uint32_t number_in(std::uint64_t slot) { return static_cast<std::uint32_t>(
 bool are_equal(std::string_view a, std::string_view b) {
   if (a.size() != b.size() || a.size() < 4 || a.size() > 16) return a == b;
   auto const differ = [&]<class Word>(Word) {
-    std::size_t const last = a.size() - sizeof(Word);
-    return (load<Word>(a.data()) ^ load<Word>(b.data())) |
-           (load<Word>(&a[last]) ^ load<Word>(&b[last]));
+    auto const at = [&](std::size_t k) { return load<Word>(&a[k]) ^ load<Word>(&b[k]); };
+    return at(0) | at(a.size() - sizeof(Word));
   };
   return (a.size() < 8 ? differ(std::uint32_t{}) : differ(std::uint64_t{})) == 0;
 }

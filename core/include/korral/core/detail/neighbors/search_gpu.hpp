@@ -80,9 +80,10 @@ class QueryWarp {
   /// each lane tests every point for its own query.
   KOKKOS_FORCEINLINE_FUNCTION void scan_leaf(int first, std::uint32_t queries) {
     constexpr bool collects = VisitsAreCostly<Search> || TakesHits<Search>;
+    constexpr int few = collects ? 14 : 8;
     T const own = reach(queries);
     std::uint32_t hits = 0;
-    if (Kokkos::Experimental::popcount_builtin(queries) <= (collects ? 14 : 8)) {
+    if (Kokkos::Experimental::popcount_builtin(queries) <= few) {
       Vector3<T> const point = problem_.points[first + lane_].position;
       while (queries != 0) {
         int const turn = pop_lowest(queries);
@@ -92,7 +93,7 @@ class QueryWarp {
         if (turn == lane_) hits = found;
       }
     } else {
-      KORRAL_UNROLL((collects ? fanout : 8))
+      KORRAL_UNROLL(collects ? fanout : 8)
       for (int k = 0; k < fanout; ++k) {
         Neighbor<T> const neighbor = problem_.neighbor(query_, first + k);
         if (!(neighbor.distance_squared <= own)) continue;
