@@ -12,12 +12,12 @@ namespace korral::driver {
 namespace {
 
 std::atomic<bool> may_wait = false;
-std::atomic<int> received = 0;
+std::atomic<int> received_signal = 0;
 
 void on_signal(int signal) {
   if (may_wait &&
-      (signal == SIGTERM || signal == SIGUSR1 || (signal == SIGINT && received != SIGINT))) {
-    received = signal;
+      (signal == SIGTERM || signal == SIGUSR1 || (signal == SIGINT && received_signal != SIGINT))) {
+    received_signal = signal;
     return;
   }
   io::remove_temporary_files();
@@ -47,6 +47,6 @@ StopRequests::StopRequests() { may_wait = true; }
 
 StopRequests::~StopRequests() { may_wait = false; }
 
-int StopRequests::signal() { return received; }
+int StopRequests::signal() { return received_signal; }
 
 }  // namespace korral::driver
