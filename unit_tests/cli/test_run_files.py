@@ -69,6 +69,8 @@ class RunFiles(ProgramTest):
         self.assertEqual(resumed, self.job("nbody", pair, "--dt", 0.5, "--steps", 3, "--G", 2,
                                            "--integrator", "taylor")[0])
 
+    # HDF5 1.10 itself leaks an object header whose checksum is wrong.
+    @mock.patch.dict(os.environ, ASAN_OPTIONS="detect_leaks=0")
     def test_a_damaged_checkpoint_gets_one_line(self):
         saved = self.folder / "run"
         self.korral("nbody", "cold:9", *RUN, 1, "--checkpoint", saved)
