@@ -1,6 +1,5 @@
 #include "particles/body_input.hpp"
 
-#include <korral/io/bodies.hpp>
 #include <korral/particles/generators.hpp>
 
 #include "command_line.hpp"
@@ -17,10 +16,7 @@ io::Checkpoint start_afresh(Request const& request, Summary& summary) {
     require_separate_snapshots(request, start.run, {});
     start.bodies = generate_bodies(request, *generated);
   } else {
-    io::BodiesFile file = request.columns.empty()
-                              ? io::read_bodies(request.input, request.share)
-                              : io::read_body_table(request.input, request.columns, request.share);
-    require_separate_files(request, file.files);
+    io::BodiesFile file = read_body_file(request);
     require_separate_snapshots(request, start.run, file.files);
     summary.add_notes(file.notes);
     start.bodies = std::move(file.bodies);
@@ -77,6 +73,14 @@ particles::HostBodies generate_bodies(Request const& request, Generated const& g
   if (generated.name == "collision") generate = particles::colliding_spheres;
   if (generated.name == "cube") generate = particles::uniform_cube;
   return generate(generated.size, request.seed, request.share);
+}
+
+io::BodiesFile read_body_file(Request const& request) {
+  io::BodiesFile file = request.columns.empty()
+                            ? io::read_bodies(request.input, request.share)
+                            : io::read_body_table(request.input, request.columns, request.share);
+  require_separate_files(request, file.files);
+  return file;
 }
 
 io::Checkpoint load_bodies(Request const& request, Summary& summary) {

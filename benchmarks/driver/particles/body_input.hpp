@@ -1,6 +1,7 @@
 // Generates or reads the bodies that a job runs on, and writes a table with a row for each.
 #pragma once
 
+#include <korral/io/bodies.hpp>
 #include <korral/io/snapshots.hpp>
 #include <korral/io/tables.hpp>
 
@@ -12,6 +13,9 @@ namespace korral::driver {
 
 std::vector<std::string> body_generators();
 particles::HostBodies generate_bodies(Request const& request, Generated const& generated);
+
+/// Throws a UsageError if an output is one of the files that were read.
+io::BodiesFile read_body_file(Request const& request);
 
 /// The state that a job starts from: generated, read or resumed. Describes it in the summary.
 io::Checkpoint load_bodies(Request const& request, Summary& summary);

@@ -8,7 +8,6 @@
 
 #include "command_line.hpp"
 #include "common/jobs.hpp"
-#include "common/run_files.hpp"
 #include "common/text.hpp"
 #include "particles/body_input.hpp"
 
@@ -46,10 +45,7 @@ points::HostCloud cloud_of(particles::HostBodies bodies) {
 }
 
 points::HostCloud read_snapshot(Request const& request, std::vector<std::string>& notes) {
-  io::BodiesFile file = request.columns.empty()
-                            ? io::read_bodies(request.input, request.share)
-                            : io::read_body_table(request.input, request.columns, request.share);
-  require_separate_files(request, file.files);
+  io::BodiesFile file = read_body_file(request);
   notes = file.notes;
   Index const size = file.bodies.size();
   if (file.info.ids.empty()) {
