@@ -7,8 +7,8 @@ include(support/register.cmake)
 korral_add_precompiled(tests HEADERS <Kokkos_Core.hpp> <Kokkos_SIMD.hpp> <gtest/gtest.h> <random>
                        LIBRARIES Kokkos::kokkos GTest::gtest OPTIONS ${KORRAL_QUICK_OPTIONS})
 
-set(core_tests core/all_pairs_test.cpp core/loops_test.cpp core/scan_test.cpp core/select_test.cpp
-               core/sort_test.cpp)
+set(core_tests core/all_pairs_test.cpp core/loops_test.cpp core/merge_test.cpp core/scan_test.cpp
+               core/select_test.cpp core/sort_test.cpp)
 set(graph_tests graph/analytics_test.cpp graph/bfs_test.cpp graph/from_edges_test.cpp
                 graph/frontier_test.cpp graph/neighbor_reduce_test.cpp)
 
@@ -145,7 +145,7 @@ endif()
 if(KORRAL_BUILD_BENCHMARKS)
   korral_add_python_test(report report/test_report.py "KORRAL_PROGRAMS=$<TARGET_FILE_DIR:korral_bench_core>")
   korral_use_threads(report 2)
-  foreach(name IN ITEMS core graph machine particles points spatial)
+  foreach(name IN ITEMS calls core graph machine particles points spatial)
     add_test(NAME bench.${name} COMMAND korral_bench_${name} --benchmark_min_time=0.001
                                         "--benchmark_filter=/(kron:12|4096|120000)/")
     korral_use_threads(bench.${name} 2)

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include <korral/core/extrema.hpp>
 #include <korral/core/select.hpp>
 
 #include "core/runs.hpp"
@@ -35,6 +36,45 @@ TEST(CopyIfAndPartition, MatchTheStandardLibrary) {
     EXPECT_EQ(korral::partition(Exec{}, data, IsOdd{}), odd);
     EXPECT_TRUE(same(host(data), expected));
   }
+}
+
+struct HasOddKey {
+  KOKKOS_FUNCTION bool operator()(int key, int /*value*/) const { return key % 2 != 0; }
+};
+
+TEST(RemoveIf, MatchesTheStandardLibrary) {
+  for (Index const count : boundary_sizes()) {
+    auto expected = random_values<int>(count, 0, 999);
+    auto const data = device(expected);
+    auto const keys = device(expected);
+    auto const values = device(expected);
+    std::erase_if(expected, IsOdd{});
+    Index const kept = std::ssize(expected);
+    EXPECT_EQ(korral::remove_if(Exec{}, data, IsOdd{}), kept);
+    EXPECT_EQ(korral::remove_if(Exec{}, zip(keys, values), HasOddKey{}), kept);
+    for (auto const& view : {data, keys, values}) EXPECT_TRUE(same(first(kept, host(view)), expected));
+  }
+}
+
+TEST(Extrema, AreTheFirstOfTheirKind) {
+  for (Index const count : boundary_sizes()) {
+    auto const values = random_values<int>(count, 0, 999);
+    Index const least = std::ranges::min_element(values) - values.begin();
+    Index const greatest = std::ranges::max_element(values) - values.begin();
+    EXPECT_EQ(korral::min_element(Exec{}, device(values)), least);
+    EXPECT_EQ(korral::max_element(Exec{}, device(values)), greatest);
+    EXPECT_EQ(korral::min_element(Exec{}, device(values), Greater{}), greatest);
+  }
+}
+
+TEST(Extrema, PassOverNansAndCanStayOnTheDevice) {
+  float const nan = std::numeric_limits<float>::quiet_NaN();
+  auto const values = device<float>({nan, 2, nan, 1, 3, nan});
+  EXPECT_EQ(korral::min_element(Exec{}, values), 3);
+  EXPECT_EQ(korral::min_element(Exec{}, device<float>({nan, nan})), 0);
+  Kokkos::View<Index, Memory> const place("place");
+  EXPECT_TRUE(behaves([&](Exec const& exec, auto& workspace) { korral::max_element(exec, values, place, workspace); }));
+  EXPECT_EQ(host(place)[0], 4);
 }
 
 TEST(Unique, MatchesTheStandardLibrary) {

@@ -2,12 +2,20 @@
 #include <bit>
 #include <numeric>
 
-#include <korral/core/sort.hpp>
+#include <korral/core/segmented_sort.hpp>
 
 #include "support/conduct.hpp"
 
 namespace korral::test {
 namespace {
+
+/// No radix sort can know this order.
+struct Backwards {
+  template <class T>
+  KOKKOS_FUNCTION bool operator()(T const& a, T const& b) const {
+    return b < a;
+  }
+};
 
 std::vector<int> indices(Index count) {
   std::vector<int> all(count);
@@ -47,6 +55,7 @@ TEST(Sort, MatchesTheStandardLibraryAtEachSize) {
     EXPECT_TRUE(same(host(view), keys));
     check_sort_by_key(random_values<std::int8_t>(count, -128, 127), std::less{});
     check_sort_by_key(random_values<int>(count, -50, 50), std::greater{}, Greater{});
+    check_sort_by_key(random_values<int>(count, -50, 50), std::greater{}, Backwards{});
   }
 }
 
@@ -80,6 +89,12 @@ void check_special_values() {
     check_sort_by_key(keys, nans_last);
     for (Index i = 0; i < count; i += 2) keys[i] = special[i / 2 % special.size()];
     check_sort_by_key(keys, nans_last);
+    check_sort_by_key(keys, [&](T a, T b) { return nans_last(b, a); }, Greater{});
+    // The comparator that stands in for the radix sort, on short segments and long Tuples.
+    auto const order = stable_order(count, [&](int i, int j) { return nans_last(keys[i], keys[j]); });
+    auto const values = device(indices(count));
+    sort_by_key(Exec{}, zip(device(keys), device(keys)), values);
+    EXPECT_TRUE(same(host(values), order));
   }
 }
 
@@ -117,6 +132,63 @@ TEST(Sort, ZippedStridedKeysByRadixBitRangeAndComparator) {
   check([](int const* row) { return std::pair(row[0], row[1]); });
   check([](int const* row) { return std::pair(row[0] & 3, row[1] >= 0); }, BitRange{31, 34});
   check([](int const* row) { return std::pair(-row[0], -row[1]); }, Greater{});
+  check([](int const* row) { return std::pair(-row[0], -row[1]); }, Backwards{});
+}
+
+TEST(Sort, MovesValuesWiderThanAWord) {
+  constexpr Index count = 9000;
+  auto const keys = random_values<std::uint16_t>(count, 0, 999);
+  std::vector<Tuple<double, double, int>> values;
+  for (int i = 0; i < count; ++i) values.emplace_back(i, -i, i);
+  auto const view = device(values);
+  sort_by_key(Exec{}, device(keys), view);
+  auto const sorted = host(view);
+  auto const order = stable_order(count, [&](int i, int j) { return keys[i] < keys[j]; });
+  for (Index i = 0; i < count; ++i) ASSERT_TRUE(sorted[i] == values[order[i]]) << i;
+}
+
+TEST(SegmentedSort, MatchesAStableSortOfEachSegment) {
+  Index const huge = KORRAL_IMPL_HOST_TEAM_SIZE > 0 ? 3000 : 150'000;
+  for (Index const longest : {Index{1}, Index{5}, Index{64}, Index{65}, Index{700}, huge}) {
+    std::vector<Index> offsets{3, 3 + longest};
+    for (Index const length : random_values<Index>(40, 0, std::min<Index>(longest, 300)))
+      offsets.push_back(offsets.back() + length);
+    offsets.insert(offsets.end(), 2, offsets.back() + longest);
+    Index const count = offsets.back() + 2;
+    auto keys = random_values<float>(count, -20, 20);
+    for (float& key : keys) key = std::round(key);
+    auto const check = [&](auto const& less, auto const&... how) {
+      auto order = indices(count);
+      for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+        std::stable_sort(order.begin() + offsets[s], order.begin() + offsets[s + 1],
+                         [&](int i, int j) { return less(keys[i], keys[j]); });
+      }
+      auto const view = device(keys);
+      auto const values = device(indices(count));
+      segmented_sort_by_key(Exec{}, view, values, device(offsets), how...);
+      EXPECT_TRUE(same(host(values), order)) << longest;
+      auto const sorted = host(view);
+      for (Index i = 0; i < count; ++i) ASSERT_EQ(sorted[i], keys[order[i]]);
+    };
+    check(std::greater{}, Greater{});
+    check(std::greater{}, Backwards{});
+  }
+}
+
+TEST(SegmentedSort, ChecksItsOffsetsAndBehaves) {
+  auto const keys = device<int>({4, 3, 2, 1, 0});
+  auto const sort_by = [&](std::vector<int> const& offsets) {
+    segmented_sort(Exec{}, keys, device(offsets));
+  };
+  char const* const message = "the offsets of segment 1 must ascend and lie within [0, 5]";
+  EXPECT_TRUE(fails_with(message, [&] { sort_by({0, 3, 2}); }));
+  EXPECT_TRUE(fails_with(message, [&] { sort_by({0, 3, 6}); }));
+  sort_by({});
+  sort_by({2});
+  EXPECT_TRUE(same(host(keys), {4, 3, 2, 1, 0}));
+  auto const offsets = device<int>({0, 2, 5});
+  EXPECT_TRUE(behaves([&](Exec const& exec, auto& workspace) { segmented_sort(exec, keys, offsets, workspace); }));
+  EXPECT_TRUE(same(host(keys), {3, 4, 0, 1, 2}));
 }
 
 TEST(Sort, BehavesAndNeedsOneCopyOfScratch) {
@@ -125,7 +197,7 @@ TEST(Sort, BehavesAndNeedsOneCopyOfScratch) {
   auto const values = poisoned<int>(count);
   EXPECT_TRUE(behaves([&](Exec const& exec, auto& workspace) {
     sort_by_key(exec, keys, values, workspace);
-    sort_by_key(exec, keys, values, Greater{}, workspace);
+    sort_by_key(exec, keys, values, Backwards{}, workspace);
     EXPECT_LT(workspace.bytes(), 8 * count * 105 / 100 + (1 << 20));
   }));
 }

@@ -3,8 +3,6 @@
 // Results repeat bit for bit on one device and thread count. Counts are delivered as in select.hpp.
 #pragma once
 
-#include <korral/core/detail/scans/reduce_runs_cpu.hpp>
-#include <korral/core/detail/scans/reduce_runs_gpu.hpp>
 #include <korral/core/detail/scans/select.hpp>
 #include <korral/core/detail/scans/vendor.hpp>
 #include <korral/core/detail/segments/reduce_segments.hpp>
@@ -14,28 +12,12 @@
 namespace korral {
 namespace detail {
 
-/// The first item of a run writes its key, and the total of the run before.
 template <class Keys, class KeysOut, class ValuesOut, class Count>
 struct EmitRuns {
   Keys keys;
   KeysOut keys_out;
   ValuesOut values_out;
   Count* count;
-
-  template <class T>
-  bool wants(Index i, CountedValue<T> const& before, CountedValue<T> const& through) const {
-    return (through.runs - before.runs) + Index{i == keys.size() - 1} != 0;
-  }
-
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, CountedValue<T> const& before,
-                                              CountedValue<T> const& through) const {
-    if (through.runs != before.runs) {
-      open(before.runs, i);
-      if (i > 0) close(before.runs - 1, before.value);
-    }
-    if (i == keys.size() - 1) finish(through);
-  }
 
   KOKKOS_FORCEINLINE_FUNCTION void open(Index run, Index i) const {
     write_if_in_range(keys_out, run, value_at(keys, i));
@@ -79,13 +61,7 @@ auto reduce_runs(std::string const& name, Exec const& exec, Keys const& key_sequ
         using Read = ReadAs<SequenceOf<Values>, Sum>;
         EmitRuns<SequenceOf<Keys>, SequenceOf<KeysOutput>, SequenceOf<ValuesOutput>, Count> const
             emit{keys, keys_out, values_out, count};
-        if constexpr (backend::uses_teams<Exec>) {
-          reduce_runs_gpu<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op, emit,
-                               scratch);
-        } else {
-          reduce_runs_cpu<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op, emit,
-                               scratch);
-        }
+        fold_runs<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op, emit, scratch);
       });
 }
 

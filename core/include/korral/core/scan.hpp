@@ -43,17 +43,6 @@ struct IsFirst {
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(Index i) const { return i == 0; }
 };
 
-template <class Emit>
-struct EmitWithinRuns {
-  Emit emit;
-
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, SegmentedValue<T> const& before,
-                                              SegmentedValue<T> const& through) const {
-    emit(i, before.value, through.value);
-  }
-};
-
 template <class T, class Out, class Op, class Begins>
 EmitInclusive<Out> emitter(Out const& out, Op const& /*op*/, Begins const& /*begins*/) {
   return {out};
@@ -92,12 +81,10 @@ void scan_runs(std::string const& name, Exec const& exec, Keys const& key_sequen
   using Sum = RunningType<T, decltype(op), Exec>;
   using Begins = BeginsRun<decltype(keys), decltype(same)>;
   Begins const begins{keys, same};
-  auto emit = emitter<Sum>(out, op, begins, init...);
-  scan_indices<SegmentedValue<Sum>>(
+  scan_within_runs<Sum>(
       name + "::scan", exec, keys.size(),
-      ReadRun<SegmentedValue<Sum>, ReadAs<SequenceOf<Values>, Sum>, Begins>{
-          {matching_input<Exec>(name, "values", values, keys.size())}, begins},
-      SegmentedOp<decltype(op)>{op}, EmitWithinRuns<decltype(emit)>{emit}, rest.scratch());
+      ReadAs<SequenceOf<Values>, Sum>{matching_input<Exec>(name, "values", values, keys.size())},
+      begins, op, emitter<Sum>(out, op, begins, init...), rest.scratch());
 }
 
 }  // namespace detail

@@ -91,6 +91,15 @@ struct Not {
   }
 };
 
+template <class Exec, class Data, class Pred, class Count>
+void remove_items(std::string const& name, Exec const& exec, Data const& data, Pred const& pred,
+                  Count* count, Scratch<Exec>& scratch) {
+  std::string const label = name + "::select";
+  if (vendor_remove_if(label, exec, data, pred, count, scratch)) return;
+  auto const in = staged(name, exec, data, scratch);
+  select_flagged_portably(label, exec, in, transformed(transformed(in, pred), Not{}), data, count, scratch);
+}
+
 /// Adds a count that is still on the device.
 template <class Count>
 struct After {
@@ -210,6 +219,24 @@ auto partition(Exec const& exec, Data const& data, Pred const& pred, Rest&&... r
   }
 }
 
+/// Moves the items that don't satisfy `pred` to the front of `data`. The count is of those, and
+/// what lies behind them is unspecified.
+template <class Exec, class Data, class Pred, class... Rest>
+auto remove_if(Exec const& exec, Data const& data, Pred const& pred, Rest&&... rest) {
+  if constexpr (detail::accepts<detail::IsInstance<Exec>, detail::OutputSequence<Exec, Data>,
+                                detail::EndsWithResult<Exec, 0, Rest...>,
+                                detail::TestsElements<Pred, Data>>) {
+    std::string const name = "korral::core::remove_if";
+    auto const items = detail::leading_input<Exec>(name, data);
+    return detail::trailing<Exec, 0, detail::Returns::value>(rest...).deliver_count(
+        name, exec, items.size(), [&](auto* count, detail::Scratch<Exec>& scratch) {
+          detail::remove_items(name, exec, items, pred, count, scratch);
+        });
+  } else {
+    return Index{0};
+  }
+}
+
 /// unique_copy(exec, input, out[, same]): copies the first item of each run of equal ones.
 template <class Exec, class Input, class Output, class... Rest>
 auto unique_copy(Exec const& exec, Input const& input, Output const& out, Rest&&... rest) {
@@ -286,6 +313,7 @@ auto unique_by_key(Exec const& exec, Keys const& keys, Values const& values, Res
 
 KORRAL_IMPL_USAGE(copy_if, "copy_if(exec, input[, stencil], out, predicate)");
 KORRAL_IMPL_USAGE(partition, "partition(exec, data, predicate)");
+KORRAL_IMPL_USAGE(remove_if, "remove_if(exec, data, predicate)");
 KORRAL_IMPL_USAGE(unique_copy, "unique_copy(exec, input, out[, same])");
 KORRAL_IMPL_USAGE(unique, "unique(exec, data[, same])");
 KORRAL_IMPL_USAGE(unique_by_key_copy,

@@ -1,15 +1,14 @@
 // Stable sorts, in place, of Views and zips of Views. The scratch is one copy of what is sorted,
 // and a little more. The order is the same on every backend. Each may end with a Workspace.
 //
-// Numbers and Tuples of numbers are sorted by radix: ascending, with -0 equal to 0 and NaNs last.
-// With a comparator, or for other keys, it is a merge sort. A GPU isn't fenced; a CPU's radix sort
-// is.
+// Under Less or Greater, numbers and Tuples of numbers are sorted by radix, with -0 equal to 0 and
+// NaNs greatest. With another comparator, or for other keys, it is a merge sort. A GPU isn't fenced;
+// a CPU's radix sort is.
 #pragma once
 
+#include <korral/core/detail/scans/vendor.hpp>
 #include <korral/core/detail/sequences/trailing_arguments.hpp>
-#include <korral/core/detail/sorting/merge_sort.hpp>
-#include <korral/core/detail/sorting/radix_sort.hpp>
-#include <korral/core/sequences.hpp>
+#include <korral/core/detail/sorting/sort_rows.hpp>
 
 namespace korral {
 
@@ -31,12 +30,6 @@ template <class... Views>
 inline constexpr bool is_stored<Zip<ViewSequence<Views>...>> =
     (is_stored<ViewSequence<Views>> && ...);
 
-template <class Key>
-inline constexpr bool has_digits = std::is_arithmetic_v<Key> && sizeof(Key) <= 8;
-template <class... Keys>
-inline constexpr bool has_digits<Tuple<Keys...>> =
-    ((std::is_arithmetic_v<Keys> && sizeof(Keys) <= 8) && ...);
-
 template <class T>
 struct IsStored {
   static constexpr bool value = is_stored<SequenceOf<T>>;
@@ -54,99 +47,42 @@ template <class Order, class Key>
 using Orders = std::conditional_t<std::is_same_v<Order, BitRange>, HasDigits<Key>,
                                   IsComparator<Order, Key const&>>;
 
-template <class View>
-auto columns_of(ViewSequence<View> const& sequence) {
-  if constexpr (ViewSequence<View>::contiguous) {
-    return std::tuple(sequence.view.data());
-  } else {
-    return std::tuple(Strided<typename View::value_type>{
-        sequence.view.data(), sequence.size(), static_cast<Index>(sequence.view.stride(0))});
-  }
+/// Long Tuples take more radix passes than merging does, until there are very many.
+template <class Key>
+bool merges_faster(Index count) {
+  return bits_for(count) < 12 + bits_in<Key> / 6;
 }
 
-template <class... Parts>
-auto columns_of(Zip<Parts...> const& zipped) {
-  return zipped.with_parts([](auto const&... part) { return std::tuple_cat(columns_of(part)...); });
-}
-
-template <class Column, class Exec>
-Column spare_column(Exec const& exec, Index count, Scratch<Exec>& scratch) {
-  auto* const buffer = scratch.template take<CellOf<Column>>(exec, count);
-  if constexpr (std::is_pointer_v<Column>) {
-    return buffer;
-  } else {
-    return {buffer, count, 1};
-  }
-}
-
-/// Reads the key from a table's first columns.
-template <class Key, class Columns>
-struct ReadKey;
-template <class Key, std::size_t... C>
-struct ReadKey<Key, std::index_sequence<C...>> {
-  template <class Rows>
-  KOKKOS_FORCEINLINE_FUNCTION Key operator()(Rows const& rows, Index i) const {
-    return Key(rows.template cell<C>(i)...);
-  }
-};
-
-/// A stable sort by each of the first `KeyColumns`, from the last, leaves them in order together.
-template <std::size_t KeyColumns, class Exec, class Rows>
-void sort_by_digits(std::string const& name, Exec const& exec, Index count, Buffers<Rows>& rows,
-                    BitRange range, Scratch<Exec>& scratch) {
-  constexpr int bits = 8 * sizeof(KeyOfColumn<KeyColumns - 1, Rows>);
-  radix_sort_rows<KeyColumns - 1>(name + "::radix", exec, count, rows,
-                                  {std::max(range.begin, 0), std::min(range.end, bits)}, scratch);
-  if constexpr (KeyColumns > 1) {
-    sort_by_digits<KeyColumns - 1>(name, exec, count, rows, {range.begin - bits, range.end - bits},
-                                   scratch);
-  }
-}
-
-template <class Key, std::size_t... C, class Exec, class Rest, class... Columns>
-void sort_columns(std::string const& name, Exec const& exec, Index count,
-                  std::index_sequence<C...> key_columns, Rest const& rest,
-                  Columns const&... columns) {
-  using Rows = Table<Columns...>;
-  constexpr int key_bits = ((8 * sizeof(KeyOfColumn<C, Rows>)) + ...);
-  auto order = rest.template function<0>(Less{});
-  using Order = decltype(order);
-  BitRange range{0, key_bits};
-  if constexpr (std::is_same_v<Order, BitRange>) {
-    range = order;
-    if (range.begin < 0 || range.end < range.begin || range.end > key_bits) {
-      fail(name, "bits [", range.begin, ", ", range.end, ") are not within keys of ", key_bits,
-           " bits");
-    }
-  }
+template <class Exec, class Order, class Keys, class... Values>
+void sort_in_order(std::string const& name, Exec const& exec, Order const& order,
+                   Scratch<Exec> scratch, Keys const& keys, Values const&... values) {
+  using Key = typename Keys::value_type;
+  Index const count = keys.size();
   if (count <= 1) return;
-
-  auto scratch = rest.scratch();
-  Rows const given{{columns...}};
-  Buffers<Rows> rows{given, {{spare_column<Columns>(exec, count, scratch)...}}};
-  if constexpr (has_digits<Key> &&
-                (std::is_same_v<Order, Less> || std::is_same_v<Order, BitRange>)) {
-    sort_by_digits<sizeof...(C)>(name, exec, count, rows, range, scratch);
-  } else {
-    merge_sort(name + "::merge", exec, count, rows, ReadKey<Key, decltype(key_columns)>{}, order);
+  auto const table = table_of(keys, values...);
+  if constexpr (!std::is_same_v<Order, BitField> && (!is_digit_order<Order> || is_tuple<Key>)) {
+    if ((!is_digit_order<Order> || merges_faster<Key>(count)) &&
+        vendor_merge_sort<decltype(table)::row_bytes>(name + "::merge", exec, order, scratch, keys, values...))
+      return;
   }
-  if (&rows.current.template cell<0>(0) != &given.template cell<0>(0)) {
-    backend::for_each_index(name + "::return", exec, count, CopyRows<Rows>{rows.current, given});
-  }
+  auto const rows = with_spare(exec, table, count, scratch);
+  sort_rows<KeyReader<Keys>>(name, exec, count, rows, order, scratch);
 }
 
 template <class Exec, class Rest, class Keys, class... Values>
 void sort_sequences(std::string const& name, Exec const& exec, Rest const& rest, Keys const& keys,
                     Values const&... values) {
+  using Key = typename Keys::value_type;
   (require_size(name, "values", values.size(), keys.size()), ...);
-  std::apply(
-      [&](auto const&... columns) {
-        sort_columns<typename Keys::value_type>(
-            name, exec, keys.size(),
-            std::make_index_sequence<std::tuple_size_v<decltype(columns_of(keys))>>{}, rest,
-            columns...);
-      },
-      std::tuple_cat(columns_of(keys), columns_of(values)...));
+  auto order = rest.template function<0>(Less{});
+  if constexpr (std::is_same_v<decltype(order), BitRange>) {
+    if (order.begin < 0 || order.end < order.begin || order.end > bits_in<Key>) {
+      fail(name, "bits [", order.begin, ", ", order.end, ") are not within keys of ", bits_in<Key>, " bits");
+    }
+    sort_in_order(name, exec, BitField{order.begin, order.end}, rest.scratch(), keys, values...);
+  } else {
+    sort_in_order(name, exec, order_for<Key>(order), rest.scratch(), keys, values...);
+  }
 }
 
 }  // namespace detail

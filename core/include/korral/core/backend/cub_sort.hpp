@@ -19,12 +19,18 @@ bool vendor_radix_sort(std::string const& label, Exec const& exec,
                                        static_cast<Stored*>(job.spare_values));
   auto const sort = [&](auto items) {
     call_cub(label, exec, scratch, [&](void* storage, std::size_t& bytes, cudaStream_t stream) {
-      if constexpr (has_values) {
-        return cub::DeviceRadixSort::SortPairs(storage, bytes, cub_keys, cub_values, items,
-                                               job.begin_bit, job.end_bit, stream);
+      using Sort = cub::DeviceRadixSort;
+      int const begin = job.begin_bit;
+      int const end = job.end_bit;
+      if constexpr (!has_values) {
+        return job.descending ? Sort::SortKeysDescending(storage, bytes, cub_keys, items, begin, end, stream)
+                              : Sort::SortKeys(storage, bytes, cub_keys, items, begin, end, stream);
       } else {
-        return cub::DeviceRadixSort::SortKeys(storage, bytes, cub_keys, items, job.begin_bit,
-                                              job.end_bit, stream);
+        if constexpr (sizeof(Key) > 2) {
+          if (job.descending)
+            return Sort::SortPairsDescending(storage, bytes, cub_keys, cub_values, items, begin, end, stream);
+        }
+        return Sort::SortPairs(storage, bytes, cub_keys, cub_values, items, begin, end, stream);
       }
     });
   };

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include <korral/core/backend/launch.hpp>
+#include <korral/core/backend/memory.hpp>
 
 namespace korral::backend {
 
@@ -32,11 +33,19 @@ __device__ __forceinline__ T from_lane_below(T const& value, int distance) {
 }
 #endif
 
+/// The `Lanes` for a team that calls `group_barrier`. Kokkos can make a warp wait only if its
+/// threads are launched as vector lanes.
 template <class Exec>
+inline constexpr int lanes_for_groups =
+    Traits<Exec>::warp_size > 0 && !Traits<Exec>::has_warp_shuffles ? 32 : 1;
+
+template <class Exec, int Lanes = 1>
 class Team {
  public:
   using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
   static constexpr int size = Traits<Exec>::team_size;
+  /// A group is this many consecutive threads, which lie in one warp on any GPU.
+  static constexpr int group_size = std::min(size, 16);
 
   template <class T>
   struct ScanStorage {
@@ -47,18 +56,64 @@ class Team {
 #endif
   };
 
-  KOKKOS_FUNCTION explicit Team(Member const& member) : member_(member) {}
+  KOKKOS_FUNCTION explicit Team(Member const& member)
+      : member_(&member), index_(member.league_rank()), rank_(member.team_rank() * Lanes) {
+    if constexpr (Lanes > 1) {
+      int lane = 0;
+      Kokkos::parallel_for(Kokkos::ThreadVectorRange(member, Lanes), [&](int k) { lane = k; });
+      rank_ += lane;
+    }
+  }
+
+  /// For a launch that isn't Kokkos'.
+  KOKKOS_FUNCTION Team(int index, int rank) : index_(index), rank_(rank) {}
 
   /// This team's number in the launch.
-  KOKKOS_FUNCTION Index index() const { return member_.league_rank(); }
+  KOKKOS_FUNCTION Index index() const { return index_; }
   /// This thread's number in the team.
-  KOKKOS_FUNCTION int rank() const { return member_.team_rank(); }
+  KOKKOS_FUNCTION int rank() const { return rank_; }
+
+  /// A number such that the teams with lower ones have started, so this team may wait for them.
+  /// `started` is 0 before the launch, and `slot` is in shared memory. Every thread must call it.
+  KOKKOS_FORCEINLINE_FUNCTION Index index_by_start([[maybe_unused]] std::uint64_t* started,
+                                                   [[maybe_unused]] Index& slot) const {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    return index_;  // Blocks start in order, which CUB's scans also rely on.
+#else
+    if (rank_ == 0) slot = static_cast<Index>(Kokkos::atomic_fetch_add(started, std::uint64_t{1}));
+    barrier();
+    return slot;
+#endif
+  }
+
+  /// An atomic add in shared memory.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T fetch_add(T* counter, T amount) {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    return atomicAdd(counter, amount);
+#else
+    return Kokkos::atomic_fetch_add(counter, amount);
+#endif
+  }
+
+  /// Waits for the threads of this one's group, or for more. Every thread must call it.
+  KOKKOS_FORCEINLINE_FUNCTION void group_barrier() const {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    __syncwarp();
+#else
+    if constexpr (Lanes > 1) {
+      Kokkos::single(Kokkos::PerThread(*member_), [] {});
+    } else {
+      barrier();
+    }
+#endif
+  }
 
   KOKKOS_FUNCTION void barrier() const {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
     __syncthreads();
 #else
-    member_.team_barrier();
+    member_->team_barrier();
 #endif
   }
 
@@ -68,7 +123,8 @@ class Team {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
     count = __syncthreads_or(count);
 #else
-    member_.team_reduce(Kokkos::Sum<int>(count));
+    static_assert(Lanes == 1);
+    member_->team_reduce(Kokkos::Sum<int>(count));
 #endif
     return count != 0;
   }
@@ -115,10 +171,12 @@ class Team {
   }
 
  private:
-  Member const& member_;
+  Member const* member_ = nullptr;
+  int index_;
+  int rank_;
 };
 
-template <class Exec, class Shared, class Body>
+template <class Exec, int Lanes, class Shared, class Body>
 struct TeamKernel {
   Body body;
 
@@ -132,21 +190,21 @@ struct TeamKernel {
 #else
     void* const bytes = member.team_shmem().get_shmem_aligned(sizeof(Shared), alignof(Shared));
 #endif
-    body(Team<Exec>(member), *reinterpret_cast<Shared*>(bytes));
+    body(Team<Exec, Lanes>(member), *reinterpret_cast<Shared*>(bytes));
   }
 };
 
 /// Calls body(team, shared) on every thread of `count` teams. `shared` starts uninitialised.
 /// An `Occupancy` below 100% runs fewer teams at once, and leaves their shared memory to the cache.
-template <class Shared, int Occupancy = 100, class Exec, class Body>
+template <class Shared, int Occupancy = 100, int Lanes = 1, class Exec, class Body>
 void for_each_team(std::string const& label, Exec const& exec, Index count, Body const& body) {
   if (count <= 0) return;
   Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Traits<Exec>::team_size>> policy(
-      exec, league_size(label, count), Traits<Exec>::team_size);
+      exec, league_size(label, count), Traits<Exec>::team_size / Lanes, Lanes);
   if constexpr (Traits<Exec>::static_shared_bytes == 0) {
     policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Shared) + alignof(Shared)));
   }
-  TeamKernel<Exec, Shared, Body> const kernel{body};
+  TeamKernel<Exec, Lanes, Shared, Body> const kernel{body};
   if constexpr (Occupancy < 100 && Traits<Exec>::is_gpu) {
     namespace hints = Kokkos::Experimental;
     Kokkos::parallel_for(

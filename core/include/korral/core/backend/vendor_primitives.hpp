@@ -1,4 +1,4 @@
-// CUB's reductions, scans and selections, on pointers or iterators. They exist only where
+// CUB's reductions, scans, selections and merge sort, on pointers or iterators. They exist only where
 // Traits::has_vendor_library holds, and take fewer than 2^31 items.
 #pragma once
 
@@ -9,6 +9,7 @@
 #include <korral/core/functional.hpp>
 
 #if defined(KORRAL_IMPL_CUDA)
+#include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
@@ -59,6 +60,24 @@ struct VendorPrimitives<Kokkos::Cuda> {
   void select_if(In in, Index count, Pred const& pred, Out out, Count* kept) const {
     call_cub(label, exec, scratch, [&](void* storage, std::size_t& bytes, cudaStream_t stream) {
       return cub::DeviceSelect::If(storage, bytes, in, out, kept, count, pred, stream);
+    });
+  }
+
+  template <class Data, class Pred, class Count>
+  void select_in_place(Data data, Index count, Pred const& pred, Count* kept) const {
+    call_cub(label, exec, scratch, [&](void* storage, std::size_t& bytes, cudaStream_t stream) {
+      return cub::DeviceSelect::If(storage, bytes, data, kept, count, pred, stream);
+    });
+  }
+
+  template <class Keys, class Compare, class... Values>
+  void merge_sort(int count, Compare const& less, Keys keys, Values... values) const {
+    call_cub(label, exec, scratch, [&](void* storage, std::size_t& bytes, cudaStream_t stream) {
+      if constexpr (sizeof...(Values) == 0) {
+        return cub::DeviceMergeSort::StableSortKeys(storage, bytes, keys, count, less, stream);
+      } else {
+        return cub::DeviceMergeSort::StableSortPairs(storage, bytes, keys, values..., count, less, stream);
+      }
     });
   }
 

@@ -17,11 +17,12 @@ struct VendorSortJob {
   Key* spare_keys;
   Value* values = nullptr;
   Value* spare_values = nullptr;
+  bool descending = false;
 };
 
 /// Returns whether the result is in the spare arrays. It is slow to compile, so korral::core holds
 /// it compiled: for 32- and 64-bit numbers with no values or unsigned 32- or 64-bit ones, and for
-/// 16-bit keys with three floats.
+/// ascending 16-bit keys with three floats.
 template <class Exec, class Key, class Value>
 bool vendor_radix_sort(std::string const& label, Exec const& exec,
                        VendorSortJob<Key, Value> const& job, OptionalWorkspace<Exec> scratch);

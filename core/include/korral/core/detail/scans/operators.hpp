@@ -47,19 +47,18 @@ struct SegmentedOp {
 };
 
 /// The same, with the number of boundaries.
-template <class T, class Count = Index>
+template <class T>
 struct CountedValue {
   T value{};
-  Count runs = 0;
+  Index runs = 0;
 };
 
 template <class Op>
 struct CountingOp {
   Op op;
 
-  template <class T, class Count>
-  KOKKOS_FORCEINLINE_FUNCTION CountedValue<T, Count> operator()(
-      CountedValue<T, Count> const& a, CountedValue<T, Count> const& b) const {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION CountedValue<T> operator()(CountedValue<T> const& a, CountedValue<T> const& b) const {
     if constexpr (std::is_integral_v<T> && std::is_same_v<Op, Plus>) {
       // Multiplying leaves no branch to mispredict.
       return {static_cast<T>(a.value * static_cast<T>(b.runs == 0) + b.value), a.runs + b.runs};

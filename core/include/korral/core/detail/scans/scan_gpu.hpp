@@ -1,123 +1,166 @@
-// The GPU schedule of scan_indices: a team scans its chunk one tile at a time, in shared memory.
+// The GPU schedule of the scans, in one pass. A team stages a tile in shared memory, each thread
+// folds a stretch of it, and look_back.hpp supplies the total of the tiles before.
 #pragma once
 
 #include <string>
 
+#include <korral/core/detail/scans/look_back.hpp>
+#include <korral/core/detail/scans/operators.hpp>
 #include <korral/core/detail/scans/reduce.hpp>
+#include <korral/core/detail/support/bitmap.hpp>
 
 namespace korral::detail {
 
-template <class T, class Exec, class Op>
-class TileScanner {
- public:
+/// Stands for `begins` in a scan that never starts again.
+struct OneRun {};
+
+/// What a scan over runs delivers: a call for each item, or one for each run.
+enum class Emits : bool { items, runs };
+
+template <class T, Emits Kind, class Exec, class Load, class Begins, class Op, class Emit>
+struct ScanGpu {
   using Team = backend::Team<Exec>;
-  static constexpr int items = backend::items_per_thread(sizeof(T));
+  static constexpr bool has_runs = !std::is_same_v<Begins, OneRun>;
+  using Total = std::conditional_t<has_runs, CountedValue<T>, T>;
+  using Join = std::conditional_t<has_runs, CountingOp<Op>, Op>;
+  static constexpr int items = backend::items_per_thread(ceil_div(sizeof(T), 2));
   static constexpr int tile = items * Team::size;
 
   struct Shared {
     T values[tile];
-    typename Team::template ScanStorage<T> scan;
+    union {
+      bool begins[has_runs ? tile : 1];
+      std::uint16_t heads[Kind == Emits::runs ? tile : 1];  ///< The slots at which runs begin.
+    };
+    int head_count;
+    typename LookBack<Total, Exec>::Shared totals;
   };
 
-  KOKKOS_FUNCTION TileScanner(Team const& team, Shared& shared, Op const& op)
-      : team_(team), shared_(shared), op_(op) {}
+  Index count;
+  Load load;
+  Begins begins;
+  Op op;
+  Emit emit;
+  LookBack<Total, Exec> look_back;
 
-  /// The total of everything fed so far.
-  KOKKOS_FUNCTION T const& total() const { return total_; }
+  KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
+    Index const index = look_back.take_tile(team, shared.totals);
+    Index const first = index * tile;
+    auto const present = static_cast<int>(Kokkos::min(count - first, Index{tile}));
+    stage(team, shared, first, present);
 
-  /// Continues the scan over load(i) for i in [begin, end), calling emit(i, before, through).
-  template <class Load, class Emit>
-  KOKKOS_FORCEINLINE_FUNCTION void feed(Index begin, Index end, Load const& load,
-                                        Emit const& emit) {
-    for (Index first = begin; first < end; first += tile) {
-      auto const count = static_cast<int>(Kokkos::min(end - first, Index{tile}));
-      stage(first, count, load);
-      scan_staged();
+    int const own = team.rank() * items;
+    unsigned starts = 0;  // Bit k: the thread's item k begins a run.
+    T folded = shared.values[own];
+    KORRAL_UNROLL(16)
+    for (int k = 0; k < items; ++k) {
+      if constexpr (has_runs) starts |= unsigned{shared.begins[own + k]} << k;
+      if (k > 0) folded = step(folded, shared.values[own + k], starts >> k & 1U);
+    }
+    Join const join{op};
+    Total const total = total_of(folded, starts);
+    Total before = team.exclusive_scan(total, join, shared.totals.scan);
+    look_back.join(team, shared.totals, index, static_cast<Total>(join(before, total)), join);
+    Total const earlier = shared.totals.before;
+    if (team.rank() == 0) {
+      before = earlier;
+    } else if (index > 0) {
+      before = static_cast<Total>(join(earlier, before));
+    }
+
+    if (index == 0 && team.rank() == 0) starts |= 1U;
+    T running = value_of(before);
+    KORRAL_UNROLL(16)
+    for (int k = 0; k < items; ++k) {
+      running = step(running, shared.values[own + k], starts >> k & 1U);
+      shared.values[own + k] = running;
+    }
+    if constexpr (Kind == Emits::runs) {
+      emit_runs(team, shared, first, present, static_cast<int>(before.runs - earlier.runs), starts);
+    } else {
+      team.barrier();
       KORRAL_UNROLL(16)
       for (int k = 0; k < items; ++k) {
-        int const slot = k * Team::size + team_.rank();
-        if (slot >= count) continue;
-        // A choice between references would put the scanner, and all that it names, in slow memory.
-        T before = total_;
-        if (slot > 0) before = shared_.values[slot - 1];
-        emit(first + slot, before, shared_.values[slot]);
+        int const slot = k * Team::size + team.rank();
+        if (slot < present) emit(first + slot, value_before(shared, slot), shared.values[slot]);
       }
-      total_ = shared_.values[count - 1];
-      started_ = true;
-      team_.barrier();
     }
   }
 
- private:
-  /// Neighbouring threads load neighbouring items, and all loads are in flight at once.
-  template <class Load>
-  KOKKOS_FORCEINLINE_FUNCTION void stage(Index first, int count, Load const& load) {
-    T loaded[items] = {};
+  /// Neighbouring threads load neighbouring items. With no branch, all loads are in flight at once.
+  KOKKOS_FORCEINLINE_FUNCTION void stage(Team const& team, Shared& shared, Index first,
+                                         int present) const {
+    T loaded[items];
+    [[maybe_unused]] bool starts[items];
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
-      int const slot = k * Team::size + team_.rank();
-      if (slot < count) loaded[k] = static_cast<T>(load(first + slot));
+      Index const i = first + Kokkos::min(k * Team::size + team.rank(), present - 1);
+      loaded[k] = static_cast<T>(load(i));
+      if constexpr (has_runs) starts[k] = begins(i);
     }
-    KORRAL_UNROLL(16)
-    for (int k = 0; k < items; ++k) shared_.values[k * Team::size + team_.rank()] = loaded[k];
-    team_.barrier();
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void scan_staged() {
-    T* const run = shared_.values + team_.rank() * items;
-    T through[items];
-    through[0] = run[0];
-    KORRAL_UNROLL(16)
-    for (int k = 1; k < items; ++k) through[k] = op_(through[k - 1], run[k]);
-    T before = team_.exclusive_scan(through[items - 1], op_, shared_.scan);
-    if (started_) before = team_.rank() == 0 ? total_ : static_cast<T>(op_(total_, before));
-    bool const has_before = started_ || team_.rank() > 0;
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
-      run[k] = has_before ? static_cast<T>(op_(before, through[k])) : through[k];
+      int const slot = k * Team::size + team.rank();
+      shared.values[slot] = slot < present ? loaded[k] : T{};
+      if constexpr (has_runs) shared.begins[slot] = slot < present && starts[k];
     }
-    team_.barrier();
+    team.barrier();
   }
 
-  Team const& team_;
-  Shared& shared_;
-  Op const& op_;
-  T total_{};
-  bool started_ = false;
+  /// The runs are listed first, so that neighbouring threads write neighbouring ones.
+  KOKKOS_FORCEINLINE_FUNCTION void emit_runs(Team const& team, Shared& shared, Index first,
+                                             int present, int head, unsigned starts) const {
+    for_each_bit(starts, [&](int k) {
+      shared.heads[head++] = static_cast<std::uint16_t>(team.rank() * items + k);
+    });
+    if (team.rank() == Team::size - 1) shared.head_count = head;
+    team.barrier();
+    Index const earlier = shared.totals.before.runs;
+    int const heads = shared.head_count;
+    KORRAL_UNROLL(4)
+    for (int h = team.rank(); h < heads; h += Team::size) {
+      int const slot = shared.heads[h];
+      emit.open(earlier + h, first + slot);
+      if (earlier + h > 0) emit.close(earlier + h - 1, value_before(shared, slot));
+    }
+    if (team.rank() == 0 && first + present == count)
+      emit.finish(Total{shared.values[present - 1], earlier + heads});
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T step(T const& running, T const& value, unsigned starts) const {
+    return starts != 0 ? value : static_cast<T>(op(running, value));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static T value_before(Shared const& shared, int slot) {
+    return slot == 0 ? value_of(shared.totals.before) : shared.values[slot - 1];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static T const& value_of(Total const& total) {
+    if constexpr (has_runs) {
+      return total.value;
+    } else {
+      return total;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Total total_of(T const& value,
+                                                    [[maybe_unused]] unsigned starts) {
+    if constexpr (has_runs) {
+      return {value, Kokkos::Experimental::popcount_builtin(starts)};
+    } else {
+      return value;
+    }
+  }
 };
 
-struct EmitNothing {
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index /*i*/, T const& /*before*/,
-                                              T const& /*through*/) const {}
-};
-
-template <class T, class Exec, class Load, class Op, class Emit>
-KORRAL_HOLDS_LAMBDAS void scan_gpu(std::string const& label, Exec const& exec, Index count,
-                                   Load const& load, Op const& op, Emit const& emit,
-                                   Scratch<Exec> scratch) {
-  using Scanner = TileScanner<T, Exec, Op>;
-  using Shared = typename Scanner::Shared;
-  using Team = backend::Team<Exec>;
-  Index const most_teams = 2 * backend::resident_teams(exec);
-  T* const totals = scratch.template take<T>(exec, most_teams);
-  if (count <= 0) return;
-  Index const chunk = ceil_div(ceil_div(count, Scanner::tile), most_teams) * Scanner::tile;
-  Index const teams = ceil_div(count, chunk);
-
-  backend::for_each_team<Shared>(
-      label + "::totals", exec, teams - 1, KOKKOS_LAMBDA(Team const& team, Shared& shared) {
-        Scanner scanner(team, shared, op);
-        scanner.feed(team.index() * chunk, (team.index() + 1) * chunk, load, EmitNothing{});
-        if (team.rank() == 0) totals[team.index()] = scanner.total();
-      });
-  backend::for_each_team<Shared>(
-      label, exec, teams, KOKKOS_LAMBDA(Team const& team, Shared& shared) {
-        Scanner scanner(team, shared, op);
-        scanner.feed(0, team.index(), ReadArray<T>{totals}, EmitNothing{});
-        Index const begin = team.index() * chunk;
-        scanner.feed(begin, Kokkos::min(begin + chunk, count), load, emit);
-      });
+template <class T, Emits Kind, class Exec, class Load, class Begins, class Op, class Emit>
+void scan_gpu(std::string const& label, Exec const& exec, Index count, Load const& load,
+              Begins const& begins, Op const& op, Emit const& emit, Scratch<Exec> scratch) {
+  using Kernel = ScanGpu<T, Kind, Exec, Load, Begins, Op, Emit>;
+  Index const tiles = ceil_div(std::max<Index>(count, 0), Kernel::tile);
+  Kernel const kernel{count, load, begins, op, emit, {exec, tiles, scratch}};
+  kernel.look_back.clear(label, exec);
+  backend::for_each_team<typename Kernel::Shared>(label, exec, tiles, kernel);
 }
 
 }  // namespace korral::detail

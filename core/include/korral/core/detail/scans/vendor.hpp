@@ -1,4 +1,4 @@
-// Hands a scan, reduction or selection to the vendor's library (CUB) where that gives the same
+// Hands a scan, reduction, selection or merge sort to the vendor's library (CUB) where that gives the same
 // result. Each `vendor_` function does the work and returns true, or returns false to leave it to
 // Korral's own kernels. CUB's look-back scans add in an order that varies, so they get only
 // integers.
@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include <korral/core/backend/vendor_primitives.hpp>
+#include <korral/core/detail/sequences/apply.hpp>
 #include <korral/core/detail/sequences/iterators.hpp>
 
 namespace korral::detail {
@@ -28,6 +29,25 @@ struct AsBool {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(T value) const {
     return static_cast<bool>(pred(value));
+  }
+};
+
+template <class T, class Pred>
+struct FailsTest {
+  Pred pred;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(T const& value) const {
+    return !apply_to(pred, value);
+  }
+};
+
+/// The vendor may pass stand-ins for the keys, which a user's comparator wouldn't take.
+template <class Key, class Compare>
+struct CompareAs {
+  Compare less;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Key const& a, Key const& b) const {
+    return static_cast<bool>(less(a, b));
   }
 };
 
@@ -97,6 +117,39 @@ bool vendor_copy_if(std::string const& label, Exec const& exec, In const& in, Ou
     } else {
       vendor.select_if(reader<T>(in), in.size(), AsBool<Pred>{pred}, writer<T>(out), count);
     }
+    return true;
+  } else {
+    return false;
+  }
+}
+
+/// Only for a predicate that takes the items as const values.
+template <class Exec, class Data, class Pred, class Count>
+bool vendor_remove_if(std::string const& label, Exec const& exec, Data const& data,
+                      Pred const& pred, Count* count, Scratch<Exec>& scratch) {
+  using T = typename Data::value_type;
+  if constexpr (backend::Traits<Exec>::has_vendor_library && sizeof(T) <= 32 &&
+                takes_element<Pred const&, T const&>()) {
+    if (!fits_vendor(data.size())) return false;
+    backend::VendorPrimitives<Exec> const vendor{label, exec, scratch};
+    vendor.select_in_place(in_place(data), data.size(), FailsTest<T, Pred>{pred}, count);
+    return true;
+  } else {
+    return false;
+  }
+}
+
+/// Its scratch holds a Tuple for each zipped item, so it gets only rows that those don't pad.
+template <Index RowBytes, class Exec, class Compare, class Keys, class... Values>
+bool vendor_merge_sort(std::string const& label, Exec const& exec, Compare const& less,
+                       Scratch<Exec>& scratch, Keys const& keys, Values const&... values) {
+  using Key = typename Keys::value_type;
+  if constexpr (backend::Traits<Exec>::has_vendor_library && RowBytes <= 64 &&
+                (sizeof(Key) + ... + sizeof(typename Values::value_type)) == RowBytes) {
+    if (!fits_vendor(keys.size())) return false;
+    backend::VendorPrimitives<Exec> const vendor{label, exec, scratch};
+    vendor.merge_sort(static_cast<int>(keys.size()), CompareAs<Key, Compare>{less}, in_place(keys),
+                      in_place(values)...);
     return true;
   } else {
     return false;

@@ -33,15 +33,20 @@ KOKKOS_FORCEINLINE_FUNCTION decltype(auto) apply_members(F const& f, Element con
   return f(korral::get<I>(element)...);
 }
 
+template <class F, class Element>
+KOKKOS_FORCEINLINE_FUNCTION auto apply_to(F const& f, Element&& element) {
+  if constexpr (std::is_invocable_v<F const&, Element&>) {
+    return f(element);
+  } else {
+    return apply_members(f, element, MemberIndices<Element>{});
+  }
+}
+
 /// f(sequence[i]), by value.
 template <class F, class Sequence>
 KOKKOS_FORCEINLINE_FUNCTION auto apply_at(F const& f, Sequence const& sequence, Index i) {
   typename Sequence::reference const& element = sequence[i];
-  if constexpr (std::is_invocable_v<F const&, decltype(element)>) {
-    return f(element);
-  } else {
-    return apply_members(f, element, MemberIndices<decltype(element)>{});
-  }
+  return apply_to(f, element);
 }
 
 }  // namespace korral::detail

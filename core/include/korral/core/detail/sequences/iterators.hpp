@@ -43,6 +43,40 @@ struct SequenceIterator {
   }
 };
 
+/// Reads and writes a sequence in place.
+template <class Sequence>
+struct InPlaceIterator {
+  using value_type = typename Sequence::value_type;
+
+  struct reference {
+    typename Sequence::reference element;
+
+    // NOLINTNEXTLINE(google-explicit-constructor): it stands for the element
+    KOKKOS_FORCEINLINE_FUNCTION operator value_type() const { return element; }
+    KOKKOS_FORCEINLINE_FUNCTION void operator=(value_type const& value) const { assign(element, value); }
+  };
+
+  using pointer = void;
+  using difference_type = Index;
+  using iterator_category = std::random_access_iterator_tag;
+
+  Sequence sequence;
+  Index at = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION reference operator[](Index i) const { return {sequence[at + i]}; }
+  KOKKOS_FORCEINLINE_FUNCTION reference operator*() const { return (*this)[0]; }
+  KOKKOS_FORCEINLINE_FUNCTION InPlaceIterator operator+(Index i) const { return {sequence, at + i}; }
+};
+
+template <class Sequence>
+auto in_place(Sequence const& sequence) {
+  if constexpr (is_contiguous<Sequence>) {
+    return sequence.view.data();
+  } else {
+    return InPlaceIterator<Sequence>{sequence};
+  }
+}
+
 template <class T, class Sequence>
 auto reader(Sequence const& sequence) {
   if constexpr (is_contiguous<Sequence> && std::is_same_v<typename Sequence::value_type, T>) {

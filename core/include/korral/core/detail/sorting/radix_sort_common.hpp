@@ -59,17 +59,22 @@ KOKKOS_FORCEINLINE_FUNCTION BitsOf<Key> ordered_bits(Key key) {
   }
 }
 
-/// Bits [begin, end) of a key's `ordered_bits`.
+/// Bits [begin, end) of a key's `ordered_bits`, which are inverted for a descending sort.
 struct BitField {
   int begin;
   int end;
+  bool descending = false;
 
   KOKKOS_FUNCTION constexpr int width() const { return end - begin; }
 
   template <class Key>
   KOKKOS_FORCEINLINE_FUNCTION BitsOf<Key> of(Key key) const {
-    return ordered_bits(key) >> begin & static_cast<BitsOf<Key>>(low_bits(width()));
+    using Bits = BitsOf<Key>;
+    return (ordered_bits(key) ^ (descending ? ~Bits{0} : 0)) >> begin & static_cast<Bits>(low_bits(width()));
   }
+
+  /// Other bits, in the same direction.
+  constexpr BitField part(int from, int to) const { return {from, to, descending}; }
 };
 
 template <class T, class Exec>

@@ -41,7 +41,7 @@ class RadixSortCpu {
       return;
     }
     BitField const digit = top_digit(bits);
-    BitField const rest{bits.begin, digit.begin};
+    BitField const rest = bits.part(bits.begin, digit.begin);
     auto const begin = [=](Index worker) { return part_begin(part.count, workers, worker); };
     backend::for_each_chunk(label + "::count", exec, workers, [=](Index w) {
       counts[w] = count_digits(part.data + begin(w), begin(w + 1) - begin(w), digit);
@@ -96,7 +96,7 @@ class RadixSortCpu {
   static auto key(Items const& items, Index i) { return items.template cell<KeyColumn>(i); }
 
   static BitField top_digit(BitField bits) {
-    return {std::max(bits.begin, bits.end - split_bits), bits.end};
+    return bits.part(std::max(bits.begin, bits.end - split_bits), bits.end);
   }
 
   static Counts count_digits(Items const items, Index count, BitField const digit) {
@@ -117,7 +117,7 @@ class RadixSortCpu {
 
   static void split(Part const& part, BitField const bits) {
     BitField const digit = top_digit(bits);
-    BitField const rest{bits.begin, digit.begin};
+    BitField const rest = bits.part(bits.begin, digit.begin);
     Counts next = count_digits(part.data, part.count, digit);
     if (next[digit.of(key(part.data, 0))] == part.count) {
       sort_alone(part, rest);
@@ -135,8 +135,8 @@ class RadixSortCpu {
   static void sort_from_lowest_digit(Part part, BitField const bits, int passes) {
     std::array<std::uint32_t, 1 << most_digit_bits> next;
     for (int pass = 0; pass < passes; ++pass) {
-      BitField const digit{bits.begin + bits.width() * pass / passes,
-                           bits.begin + bits.width() * (pass + 1) / passes};
+      BitField const digit = bits.part(bits.begin + bits.width() * pass / passes,
+                           bits.begin + bits.width() * (pass + 1) / passes);
       auto const used = next.begin() + (1 << digit.width());
       std::fill(next.begin(), used, 0);
       for (Index i = 0; i < part.count; ++i) ++next[digit.of(key(part.data, i))];

@@ -26,7 +26,7 @@ using VendorKey = std::conditional_t<
     std::is_floating_point_v<Key>, Key,
     std::conditional_t<std::is_signed_v<Key>, std::make_signed_t<BitsOf<Key>>, BitsOf<Key>>>;
 
-/// The vendor puts NaNs with the sign bit first. Where there are any, this rotates them to the end.
+/// To the vendor, NaNs with the sign bit are least. If there are any, this rotates them to the other end.
 template <std::size_t KeyColumn, class Rows>
 struct RotateNans {
   static constexpr Index threads = 1 << 15;
@@ -34,15 +34,16 @@ struct RotateNans {
   Rows sorted;
   Rows spare;
   Index count;
-  Index* leading;
+  bool descending;
+  Index* leading;  ///< How many rows go from the front to the back.
   int phase;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
     if (phase == 0) {
       *leading = partition_point(Index{0}, count, [&](Index i) {
         auto const key = sorted.template cell<KeyColumn>(i);
-        return Kokkos::isnan(key) && Kokkos::signbit(key);
-      });
+        return (Kokkos::isnan(key) && Kokkos::signbit(key)) != descending;
+      }) % count;
       return;
     }
     for (Index i = thread; *leading != 0 && i < count; i += threads) {
@@ -61,8 +62,8 @@ void radix_sort_vendor(std::string const& label, Exec const& exec, Index count, 
   };
   using Key = VendorKey<KeyOfColumn<KeyColumn, Rows>>;
   auto const keys = column.template operator()<KeyColumn, Key>();
-  auto const job = [&] {
-    if constexpr (Rows::All::size() == 1) {
+  auto job = [&] {
+    if constexpr (Rows::width == 1) {
       return backend::VendorSortJob<Key, void>{count, bits.begin, bits.end, keys.current,
                                                keys.spare};
     } else {
@@ -72,13 +73,14 @@ void radix_sort_vendor(std::string const& label, Exec const& exec, Index count, 
           count, bits.begin, bits.end, keys.current, keys.spare, values.current, values.spare};
     }
   }();
+  job.descending = bits.descending;
   if (backend::vendor_radix_sort(label, exec, job, scratch)) rows.flip();
   if constexpr (std::is_floating_point_v<Key>) {
     using Rotate = RotateNans<KeyColumn, Rows>;
     auto* const leading = scratch.template take<Index>(exec, 1);
     for (int phase = 0; phase < 3; ++phase) {
       backend::for_each_index(label + "::nans", exec, phase == 0 ? 1 : Rotate::threads,
-                              Rotate{rows.current, rows.spare, count, leading, phase});
+                              Rotate{rows.current, rows.spare, count, bits.descending, leading, phase});
     }
   }
 }

@@ -19,7 +19,7 @@ void sort_segment(Rows const rows, Rows const spare, Index count, int key_bits,
   }
   for (auto* run = keys; (run = std::adjacent_find(run, keys + count)) != keys + count;) {
     auto* const end = std::find_if(run, keys + count, [&](auto key) { return key != *run; });
-    if constexpr (Rows::All::size() == 2) {
+    if constexpr (Rows::width == 2) {
       auto* const values = korral::get<1>(rows.columns);
       std::sort(values + (run - keys), values + (end - keys));
     }

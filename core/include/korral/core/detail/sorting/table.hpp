@@ -25,7 +25,9 @@ template <class... Columns>
 struct Table {
   using All = std::index_sequence_for<Columns...>;
 
+  static constexpr std::size_t width = sizeof...(Columns);
   static constexpr Index row_bytes = (sizeof(CellOf<Columns>) + ...);
+  static constexpr std::size_t widest_cell = std::max({sizeof(CellOf<Columns>)...});
 
   Tuple<Columns...> columns;
 
