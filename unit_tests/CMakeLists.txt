@@ -101,7 +101,7 @@ if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA"
   set(left_out *BytesOfScratch*:DecimateAccuracy.*)
   if(KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP" AND NOT KORRAL_FULL_TESTS)
     # These spend half a minute in barriers, and shorter tests run the same schedules.
-    string(APPEND left_out :PageRank.MatchesTheReferenceAndRepeats:Triangles.MatchTheReference)
+    string(APPEND left_out :PageRank.MatchesTheReference*:Triangles.MatchTheReference)
   endif()
   add_test(NAME twins COMMAND korral_test_twins --gtest_filter=-${left_out})
   korral_use_threads(twins 2)

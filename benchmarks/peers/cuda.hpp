@@ -42,6 +42,17 @@ std::function<void(std::int64_t)> cuda_direction_bfs(CsrArrays const& graph, std
 /// Top-down BFS as one cooperative kernel, for graphs of low degree. Takes the source.
 std::function<void(std::int64_t)> cooperative_bfs(CsrArrays const& graph, std::int32_t* depths);
 
+/// The same in one block, for the narrowest graphs.
+std::function<void(std::int64_t)> one_block_bfs(CsrArrays const& graph, std::int32_t* depths);
+
+struct ArcSort {
+  std::function<void()> pack;          ///< Makes a key of each edge in both directions. It isn't timed.
+  std::function<std::int64_t()> sort;  ///< Returns the number of distinct arcs that aren't loops.
+};
+
+/// CUB's sort and unique of an undirected graph's arcs, without making rows of them.
+ArcSort cub_sorted_arcs(std::int64_t vertices, std::int64_t edges, std::int32_t const* ends);
+
 /// Rounded cells packed into 32-bit keys, CUB's sort on the bits in use, its unique, and the
 /// unpacking. The bounds are found beforehand, and aren't timed. Returns the number of cells.
 std::function<std::int64_t()> cub_cells(std::int64_t count, float const* xyz, float voxel,

@@ -117,9 +117,9 @@ unsigned blocks_for(std::int64_t threads) {
   return static_cast<unsigned>((threads + block - 1) / block);
 }
 
-/// Four lanes for each vertex, and a grid barrier for each level. Three sizes take turns.
-__global__ void all_levels(CsrArrays graph, int source, int* depths, int* queues, int* sizes) {
-  auto const grid = cooperative_groups::this_grid();
+/// Four lanes for each vertex, and a barrier for each level. Three sizes take turns.
+template <class Group>
+__device__ void take_levels(Group const& grid, CsrArrays graph, int source, int* depths, int* queues, int* sizes) {
   if (grid.thread_rank() == 0) {
     depths[source] = 0;
     queues[0] = source;
@@ -143,7 +143,25 @@ __global__ void all_levels(CsrArrays graph, int source, int* depths, int* queues
   }
 }
 
+__global__ void all_levels(CsrArrays graph, int source, int* depths, int* queues, int* sizes) {
+  take_levels(cooperative_groups::this_grid(), graph, source, depths, queues, sizes);
+}
+
+__global__ void all_levels_in_block(CsrArrays graph, int source, int* depths, int* queues) {
+  __shared__ int sizes[3];
+  take_levels(cooperative_groups::this_thread_block(), graph, source, depths, queues, sizes);
+}
+
 }  // namespace
+
+std::function<void(std::int64_t)> one_block_bfs(CsrArrays const& graph, std::int32_t* depths) {
+  auto const queues = device_array<int>(2 * graph.vertices);
+  return [=](std::int64_t source) {
+    check(cudaMemsetAsync(depths, 0xff, graph.vertices * sizeof(int)));
+    all_levels_in_block<<<1, block>>>(graph, static_cast<int>(source), depths, queues.get());
+    finish();
+  };
+}
 
 std::function<void(std::int64_t)> cuda_direction_bfs(CsrArrays const& graph, std::int32_t* depths) {
   constexpr int alpha = 15;

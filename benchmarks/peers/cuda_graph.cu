@@ -1,3 +1,5 @@
+#include <bit>
+
 #include <cusparse.h>
 #include <thrust/copy.h>
 #include <thrust/fill.h>
@@ -8,6 +10,8 @@
 #include <thrust/scan.h>
 #include <thrust/scatter.h>
 #include <thrust/transform.h>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_select.cuh>
 
 #include "cuda.hpp"
 #include "cuda_support.cuh"
@@ -62,6 +66,16 @@ __global__ void relax(int arcs, int const* __restrict__ from, int const* __restr
   depths[to[arc]] = level + 1;
   *changed = 1;
 }
+
+/// A loop becomes the key 0.
+struct PackArc {
+  std::int32_t const* ends;
+  int bits;
+
+  __device__ std::uint64_t operator()(std::int64_t i) const {
+    return ends[i] == ends[i ^ 1] ? 0 : static_cast<std::uint64_t>(ends[i]) << bits | ends[i ^ 1];
+  }
+};
 
 void check_sparse(cusparseStatus_t status) {
   if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error(cusparseGetErrorString(status));
@@ -133,6 +147,35 @@ std::function<void()> cusparse_neighbor_degrees(CsrArrays const& graph, int algo
     product->multiply();
     finish();
   };
+}
+
+ArcSort cub_sorted_arcs(std::int64_t vertices, std::int64_t edges, std::int32_t const* ends) {
+  auto const arcs = static_cast<int>(2 * edges);
+  auto const bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(vertices - 1)));
+  auto const keys = device_array<std::uint64_t>(4 * edges);
+  auto const count = device_array<int>(1);
+  auto const memory = std::make_shared<ReusedMemory>();
+  auto const pack = [=] {
+    thrust::counting_iterator<std::int64_t> const arc(0);
+    thrust::transform(thrust::device, arc, arc + arcs, keys.get(), PackArc{ends, bits});
+  };
+  auto const sort = [=] {
+    cub::DoubleBuffer<std::uint64_t> buffer(keys.get(), keys.get() + arcs);
+    memory->call_cub([&](void* scratch, std::size_t& bytes) {
+      return cub::DeviceRadixSort::SortKeys(scratch, bytes, buffer, arcs, 0, 2 * bits);
+    });
+    memory->call_cub([&](void* scratch, std::size_t& bytes) {
+      return cub::DeviceSelect::Unique(scratch, bytes, buffer.Current(), buffer.Alternate(), count.get(), arcs);
+    });
+    int distinct = 0;
+    std::uint64_t first = 0;
+    check(cudaMemcpy(&distinct, count.get(), sizeof(int), cudaMemcpyDeviceToHost));
+    check(cudaMemcpy(&first, buffer.Alternate(), sizeof(first), cudaMemcpyDeviceToHost));
+    return std::int64_t{distinct} - (first == 0 ? 1 : 0);
+  };
+  pack();
+  sort();  // It takes its scratch memory.
+  return {pack, sort};
 }
 
 std::function<void()> thrust_degree_sum(CsrArrays const& graph, std::uint32_t* sums) {

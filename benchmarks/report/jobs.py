@@ -24,12 +24,26 @@ class Job:
 
 def graph_job(title: str, name: str, kind: str = "kron", is_core: bool = False) -> Job:
     sizes = {"kron": ("kron:24", "kron:21"), "small": ("kron:20", "kron:17"),
-             "grid": ("grid:4096", "grid:2048")}[kind]
+             "grid": ("grid:4096", "grid:2048"), "road": ("road:4096", "road:2048"),
+             "mesh": ("mesh:256", "mesh:160"), "uniform": ("uniform:24", "uniform:21"),
+             "path": ("path:100000", "path:100000"), "tiny": ("kron:14", "kron:14")}[kind]
     return Job(title, "graph", name, *sizes, "kron:12", is_core=is_core)
 
 
 def primitive(title: str, name: str, is_core: bool = False) -> Job:
     return Job(title, "core", name, str(2**28), str(2**24), is_core=is_core)
+
+
+def on_meshes(title: str, name: str) -> list[Job]:
+    return [graph_job(f"{title}, {kind}", name, kind) for kind in ("grid", "road", "mesh")]
+
+
+def call(title: str, name: str = "") -> Job:
+    return Job(title, "calls", name or title, str(2**26), str(2**22))
+
+
+def cloud(title: str, name: str, is_core: bool = False) -> Job:
+    return Job(title, "points", name, "50000000", "10000000", "120000", is_core=is_core)
 
 
 def search(title: str, name: str, points: str) -> Job:
@@ -43,22 +57,30 @@ JOBS = [
         ours="korral_theta0.5", is_core=True),
     Job("tree forces, double", "particles", "forces_tree_double", "10000000", "100000",
         ours="korral_theta0.5"),
+    Job("forces at the bodies' own positions", "particles", "forces_at", "262144", "32768"),
+    Job("1,000 leapfrog steps", "particles", "leapfrog_1000_steps", "1024", "1024", "128"),
     graph_job("degree sum", "degree_sum", is_core=True),
-    graph_job("degree sum, grid", "degree_sum", "grid"),
+    *on_meshes("degree sum", "degree_sum"),
+    *on_meshes("neighbor_reduce", "neighbor_reduce"),
     graph_job("BFS", "bfs", is_core=True),
-    graph_job("BFS, grid", "bfs", "grid"),
+    *on_meshes("BFS", "bfs"),
+    graph_job("BFS, path", "bfs", "path"),
+    graph_job("BFS, small", "bfs", "tiny"),
     graph_job("components", "components"),
     graph_job("components, grid", "components", "grid"),
     graph_job("PageRank", "pagerank"),
-    graph_job("PageRank, grid", "pagerank", "grid"),
+    graph_job("PageRank, uniform", "pagerank", "uniform"),
+    *on_meshes("PageRank", "pagerank"),
     graph_job("shortest paths", "sssp"),
-    graph_job("shortest paths, grid", "sssp", "grid"),
+    *on_meshes("shortest paths", "sssp"),
+    Job("shortest paths, graded grid", "graph", "sssp_graded", "grid:4096", "grid:2048", "grid:64"),
     graph_job("triangles", "triangles", "small"),
     graph_job("graph from edges", "build"),
-    Job("occupied cells", "points", "decimate_cells", "50000000", "10000000", "120000",
-        is_core=True),
-    Job("centroids", "points", "decimate_centroids", "50000000", "10000000", "120000",
-        is_core=True),
+    cloud("occupied cells", "decimate_cells", is_core=True),
+    cloud("centroids", "decimate_centroids", is_core=True),
+    cloud("centroids, with a field", "decimate_field"),
+    cloud("centroids, with a field and a label", "decimate_field_label"),
+    cloud("centroids, double", "decimate_double"),
     search("count within a radius", "count_within", "cube"),
     search("count within a radius, Plummer", "count_within", "plummer"),
     search("16 nearest", "nearest_16", "cube"),
@@ -77,6 +99,18 @@ JOBS = [
     primitive("reduce_by_key, float", "reduce_by_key_float"),
     primitive("sort", "sort", is_core=True),
     primitive("sort_by_key", "sort_by_key"),
+    call("sort, descending", "sort_descending"),
+    call("sort of a zip", "sort_zip"),
+    call("sort_by_key, zipped values", "sort_by_key_zip"),
+    call("sort by a comparator", "sort_comparator"),
+    *(call(f"segmented_sort, {length} each", f"segmented_sort_{length}")
+      for length in (30, 300, 3000)),
+    call("scan, double", "scan_double"),
+    call("scan by key, float", "scan_by_key_float"),
+    call("scan by key, double", "scan_by_key_double"),
+    call("reduce_by_key, double", "reduce_by_key_double"),
+    *map(call, ["merge", "merge_by_key", "set_union", "set_intersection", "set_difference",
+                "set_symmetric_difference", "min_element", "max_element", "remove_if"]),
     Job("sequential_for", "core", "sequential_for", "100000", "100000"),
 ]
 

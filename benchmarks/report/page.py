@@ -22,6 +22,8 @@ PEER_NAMES = {"arborx": "ArborX", "arborx_dense_boxes": "ArborX, dense boxes",
               "kokkos": "stock Kokkos", "launches": "a launch per index", "memcpy": "cudaMemcpy",
               "pcl": "PCL, one thread", "per_edge": "CUDA, thread per edge", "plain": "plain loop",
               "serial": "serial loop", "simd": "SIMD loop", "spmv": "Kokkos Kernels", "tbb": "TBB",
+              "one_block": "CUDA, one block", "other_targets": "Korral at other targets",
+              "standard": "the standard library, one thread",
               "thrust": "Thrust", "vqsort": "VQSort, one thread"}
 # Runs differ by a few per cent, so only a ratio below this counts as a loss.
 LOSS = 0.95

@@ -35,6 +35,24 @@ peers::CsrArrays arrays_of(graph::Csr<> const& csr) {
   return {csr.num_vertices(), csr.num_arcs(), csr.offsets().data(), csr.neighbors().data()};
 }
 
+/// The products alone are timed. Each vertex's own degree is added for the check.
+[[maybe_unused]] void measure_products(benchmark::State& state, Problem const& problem, int algorithm, int products) {
+  if constexpr (peers::has_cuda) {
+  Array<float> const sums("sums", problem.csr.num_vertices());
+  auto const multiply = peers::cusparse_neighbor_degrees(arrays_of(problem.csr), algorithm, sums.data());
+  auto const work = [&] {
+    for (int k = 0; k < products; ++k) multiply();
+  };
+  measure(state, static_cast<double>(problem.csr.num_arcs()), work, [&] {
+    auto const found = to_host(Exec{}, sums);
+    for (std::size_t v = 0; v < found.size(); ++v) {
+      auto const wanted = static_cast<double>(problem.sums[v] - problem.offsets[v + 1] + problem.offsets[v]);
+      require(std::abs(found[v] - wanted) <= 1e-2 * wanted, "a product differs");
+    }
+  });
+  }
+}
+
 void add_degree_sum_cases(Workload const& workload) {
   add("degree_sum", "korral", workload, [](benchmark::State& state, Problem const& problem) {
     Array<std::int64_t> const sums("sums", problem.csr.num_vertices());
@@ -58,23 +76,33 @@ void add_degree_sum_cases(Workload const& workload) {
                            peers::thrust_degree_sum(arrays_of(problem.csr), sums.data()));
     });
     for (int const algorithm : {1, 2}) {
-      add("degree_sum", "cusparse_alg" + std::to_string(algorithm), workload,
-          [algorithm](benchmark::State& state, Problem const& problem) {
-            // The product alone is timed. Each vertex's own degree is added for the check.
-            Array<float> const sums("sums", problem.csr.num_vertices());
-            auto const multiply =
-                peers::cusparse_neighbor_degrees(arrays_of(problem.csr), algorithm, sums.data());
-            measure(state, static_cast<double>(problem.csr.num_arcs()), multiply, [&] {
-              auto const found = to_host(Exec{}, sums);
-              for (std::size_t v = 0; v < found.size(); ++v) {
-                auto const wanted = static_cast<double>(problem.sums[v] - problem.offsets[v + 1] +
-                                                        problem.offsets[v]);
-                require(std::abs(found[v] - wanted) <= 1e-2 * wanted, "a product differs");
-              }
-            });
-          });
+      std::string const name = "cusparse_alg" + std::to_string(algorithm);
+      add("degree_sum", name, workload, [=](benchmark::State& state, Problem const& problem) { measure_products(state, problem, algorithm, 1); });
+      add("pagerank", name, workload, [=](benchmark::State& state, Problem const& problem) { measure_products(state, problem, algorithm, 20); });
     }
   }
+}
+
+/// A user's own sum over the neighbours, here of their numbers' low bits.
+KORRAL_HOLDS_LAMBDAS void measure_neighbor_sums(benchmark::State& state, Problem const& problem, bool is_plain) {
+  Index const vertices = problem.csr.num_vertices();
+  Array<float> const values("values", vertices);
+  Array<float> const sums("sums", vertices);
+  korral::parallel_for("values", Exec{}, 0, vertices, KOKKOS_LAMBDA(Index v) { values(v) = static_cast<float>(v % 4); });
+  auto const value = KOKKOS_LAMBDA(int, int u) { return values(u); };
+  auto const out = graph::detail::out_arcs(problem.csr);
+  Workspace<Exec> workspace;
+  auto const work = [&] {
+    if (is_plain) return peers::plain_neighbor_sums(Exec{}, problem.csr, values, sums);
+    graph::neighbor_reduce("sums", Exec{}, problem.csr, 0.F, Plus{}, value, sums, workspace);
+  };
+  auto const is_right = KOKKOS_LAMBDA(Index v) {
+    int sum = 0;
+    for (Index arc = out.begin(v); arc < out.end(v); ++arc) sum += out.neighbors[arc] % 4;
+    return sums(v) == static_cast<float>(sum);
+  };
+  measure(state, static_cast<double>(problem.csr.num_arcs()), work, [&] { require_all(vertices, "a sum is wrong", is_right); });
+  count_memory(state, problem, workspace, {8, 4});
 }
 
 void add_bfs_cases(Workload const& workload) {
@@ -88,7 +116,7 @@ void add_bfs_cases(Workload const& workload) {
     double levels = 0;
     for (Index const source : problem.sources)
       levels += static_cast<double>(search(source).max_depth + 1);
-    state.counters["levels"] = levels / source_count;
+    state.counters["levels"] = levels / static_cast<double>(problem.sources.size());
     count_memory(state, problem, workspace, spanning_tree);
   });
   auto const add_peer = [&](char const* name, auto const make) {
@@ -100,7 +128,8 @@ void add_bfs_cases(Workload const& workload) {
   };
   if constexpr (peers::has_cuda) {
     // The others would wait for the host, or pass over every arc, at each of thousands of levels.
-    if (workload.kind == "grid") return add_peer("cooperative", &peers::cooperative_bfs);
+    if (workload.kind == "path") return add_peer("one_block", &peers::one_block_bfs);
+    if (workload.is_deep()) return add_peer("cooperative", &peers::cooperative_bfs);
     add_peer("direction", &peers::cuda_direction_bfs);
     add_peer("per_edge", &peers::per_edge_bfs);
   } else if constexpr (!on_gpu) {
@@ -142,6 +171,27 @@ void measure_pagerank(benchmark::State& state, Problem const& problem) {
       benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
 }
 
+/// The lengths of a grid's edges may fall by some `decades` from one side to the other.
+KORRAL_HOLDS_LAMBDAS void measure_paths(benchmark::State& state, Problem const& problem, Workload const& workload, float decades) {
+  auto const generated = generate(workload);
+  auto const edges = generated.edges;
+  auto const lengths = graph::random_weights<float>(Exec{}, static_cast<Index>(edges.extent(0)));
+  int const side = workload.size;
+  korral::parallel_for(
+      "grade", Exec{}, 0, decades > 0 ? lengths.size() : 0, KOKKOS_LAMBDA(Index e) {
+        lengths(e) *= Kokkos::pow(10.F, -decades * static_cast<float>(edges(e, 0) % side) / static_cast<float>(side));
+      });
+  auto const weighted = graph::from_weighted_edges(Exec{}, generated.num_vertices, edges, lengths, graph::undirected);
+  Array<float> const distances("distances", generated.num_vertices);
+  Index const source = problem.sources[0];
+  measure_job(
+      state, problem, {4, 8},
+      [&](auto& workspace) {
+        graph::shortest_paths(Exec{}, weighted.graph, weighted.weights, source, distances, {}, workspace);
+      },
+      [&] { check_distances(weighted, source, distances); });
+}
+
 void add_analytics_cases(Workload const& workload) {
   add("components", "korral", workload, [](benchmark::State& state, Problem const& problem) {
     Array<std::int32_t> const labels("labels", problem.csr.num_vertices());
@@ -160,21 +210,29 @@ void add_analytics_cases(Workload const& workload) {
         [&] { check_triangles(problem.csr, counts); });
   });
   add("sssp", "korral", workload, [workload](benchmark::State& state, Problem const& problem) {
-    auto const generated = generate(workload);
-    auto const weighted = graph::from_weighted_edges(
-        Exec{}, generated.num_vertices, generated.edges,
-        graph::random_weights<float>(Exec{}, static_cast<Index>(generated.edges.extent(0))),
-        graph::undirected);
-    Array<float> const distances("distances", generated.num_vertices);
-    Index const source = problem.sources[0];
-    measure_job(
-        state, problem, {4, 8},
-        [&](auto& workspace) {
-          graph::shortest_paths(Exec{}, weighted.graph, weighted.weights, source, distances, {},
-                                workspace);
-        },
-        [&] { check_distances(weighted, source, distances); });
+    measure_paths(state, problem, workload, 0);
   });
+  if (workload.kind == "grid") {
+    add("sssp_graded", "korral", workload, [workload](benchmark::State& state, Problem const& problem) {
+      measure_paths(state, problem, workload, 8);
+    });
+  }
+  for (bool const is_plain : {false, true}) {
+    add("neighbor_reduce", is_plain ? "plain" : "korral", workload,
+        [is_plain](benchmark::State& state, Problem const& problem) { measure_neighbor_sums(state, problem, is_plain); });
+  }
+  if constexpr (peers::has_cuda) {
+    add("build", "cub", workload, [workload](benchmark::State& state, Problem const& problem) {
+      auto const generated = generate(workload);
+      auto const build = peers::cub_sorted_arcs(generated.num_vertices, static_cast<Index>(generated.edges.extent(0)), generated.edges.data());
+      while (state.KeepRunning()) {
+        state.PauseTiming();
+        build.pack();
+        state.ResumeTiming();
+        require(build.sort() == problem.csr.num_arcs(), "the number of arcs differs");
+      }
+    });
+  }
   add("build", "korral", workload, [workload](benchmark::State& state, Problem const& problem) {
     auto const generated = generate(workload);
     graph::Csr<> built;
@@ -193,14 +251,17 @@ void add_analytics_cases(Workload const& workload) {
 
 void add_cases() {
   constexpr int scale = on_gpu ? 24 : 21;
+  constexpr int side = on_gpu ? 4096 : 2048;
   for (Workload const& workload :
-       {Workload{"kron", 12}, Workload{"kron", scale - 4}, Workload{"kron", scale - 2},
+       {Workload{"kron", 12}, Workload{"kron", 14}, Workload{"kron", scale - 4}, Workload{"kron", scale - 2},
         Workload{"kron", scale}, Workload{"uniform", scale},
-        Workload{"grid", on_gpu ? 4096 : 2048}}) {
+        Workload{"grid", side}, Workload{"road", side}, Workload{"mesh", on_gpu ? 256 : 160}}) {
     add_degree_sum_cases(workload);
     add_bfs_cases(workload);
     add_analytics_cases(workload);
   }
+  add_analytics_cases({"grid", 64});
+  add_bfs_cases({"path", 100'000});
   add_degree_sum_cases({"hub", 20});
   add_degree_sum_cases({"ring", 20});
 }

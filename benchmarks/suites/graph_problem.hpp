@@ -9,13 +9,12 @@
 
 namespace korral::bench {
 
-inline constexpr int source_count = 64;
-
 struct Workload {
   std::string kind;
   int size;
 
   std::string name() const { return kind + ":" + std::to_string(size); }
+  bool is_deep() const { return kind == "grid" || kind == "road" || kind == "mesh" || kind == "path"; }
 };
 
 /// 2^scale arcs, all from vertex 0 ("hub") or one from each vertex ("ring"), to every vertex in
@@ -30,6 +29,9 @@ inline graph::Csr<> one_arc_to_each_vertex(bool from_hub, int scale) {
 
 inline graph::GeneratedEdges<Exec::memory_space> generate(Workload const& workload) {
   if (workload.kind == "grid") return graph::grid_edges(Exec{}, workload.size);
+  if (workload.kind == "road") return graph::road_edges(Exec{}, workload.size);
+  if (workload.kind == "mesh") return graph::mesh_edges(Exec{}, workload.size);
+  if (workload.kind == "path") return graph::path_edges(Exec{}, workload.size);
   return workload.kind == "kron" ? graph::kronecker_edges(Exec{}, workload.size)
                                  : graph::uniform_edges(Exec{}, workload.size);
 }
@@ -56,13 +58,29 @@ struct Problem {
     peers::plain_degree_sum(Exec{}, csr, plain_sums);
     sums = to_host(Exec{}, plain_sums);
     if (!csr.structure().symmetric) return;
-    for (Index draw = 0; sources.size() < source_count; ++draw) {
-      auto const v = static_cast<Index>(detail::RandomStream(7, draw).bits() % csr.num_vertices());
-      if (offsets[v + 1] > offsets[v]) sources.push_back(v);
-    }
     Array<std::int32_t> const depths("depths", csr.num_vertices());
-    peers::plain_bfs_by_vertex(Exec{}, csr, sources[0], depths);
-    first_depths = to_host(Exec{}, depths);
+    // Most of a road network's components are tiny, so its sources come from the one that isn't.
+    bool const is_road = workload.kind == "road";
+    for (Index draw = 0; std::ssize(sources) < (workload.is_deep() ? 16 : 64); ++draw) {
+      auto const v = static_cast<Index>(detail::RandomStream(7, draw).bits() % csr.num_vertices());
+      if (offsets[v + 1] == offsets[v]) continue;
+      if (sources.empty()) {
+        first_depths = plain_depths(v, depths);
+        if (is_road && 2 * std::ranges::count(first_depths, graph::unreached) > csr.num_vertices()) continue;
+      }
+      if (!is_road || first_depths[v] != graph::unreached) sources.push_back(v);
+    }
+  }
+
+  std::vector<std::int32_t> plain_depths(Index source, Array<std::int32_t> const& depths) const {
+    if constexpr (on_gpu) {
+      peers::plain_bfs_by_vertex(Exec{}, csr, source, depths);
+      return to_host(Exec{}, depths);
+    } else {
+      peers::QueueBfs bfs(csr);
+      bfs.search(source);
+      return bfs.depths;
+    }
   }
 
   /// Sums in 32 bits wrap round, and sums in float round off.
@@ -95,11 +113,11 @@ struct Problem {
       }
       edges += component_edges;
     }
-    while (state.KeepRunningBatch(source_count)) {
+    while (state.KeepRunningBatch(std::ssize(sources))) {
       for (Index const source : sources) search(source);
       Exec{}.fence();
     }
-    state.counters["TEPS"] = {edges / source_count, benchmark::Counter::kIsIterationInvariantRate};
+    state.counters["TEPS"] = {edges / static_cast<double>(sources.size()), benchmark::Counter::kIsIterationInvariantRate};
   }
 
   double edges_reached(std::vector<std::int32_t> const& depths) const {

@@ -36,7 +36,7 @@ struct Step {
   detail::PieceStore<int> pieces;
 
   KOKKOS_FUNCTION bool stops_at(Level const& now) const { return now.frontier.segments == 0; }
-  Index work(Level const& now) const { return now.frontier.items; }
+  KOKKOS_FUNCTION Index work(Level const& now) const { return now.frontier.items; }
 
   KOKKOS_FUNCTION auto list(Index begin, int side, detail::WorkCount* count) const {
     return detail::WorkList<int, std::int64_t>(reach.arcs.offsets, queue + begin, count, pieces,

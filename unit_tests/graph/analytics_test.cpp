@@ -67,6 +67,25 @@ TEST(ShortestPaths, TakeAnySpreadOfWeightsAndAnyDelta) {
   }
 }
 
+TEST(ShortestPaths, NarrowTheirBandsWhereLengthsShrink) {
+  // A strip that is long enough for many bands to be given up. The sources are at its coarse end.
+  constexpr int length = 4000;
+  constexpr int width = 4;
+  EdgeList edges;
+  for (int v = 0; v < length * width; ++v) {
+    if (v % width > 0) edges.emplace_back(v - 1, v);
+    if (v >= width) edges.emplace_back(v - width, v);
+  }
+  edges.emplace_back(0, 600);
+  auto const host_side = host_graph(length * width, edges, true);
+  for (double const decades : {0.0, 12.0, -12.0}) {
+    auto weights = random_values<double>(std::ssize(host_side.neighbors), 0, 1);
+    for (std::size_t arc = 0; arc < weights.size(); ++arc)
+      weights[arc] *= std::pow(10, decades * host_side.neighbors[arc] / (length * width));
+    for (double const delta : {0.0, infinity}) check_distances(host_side, wrap(host_side), weights, {delta});
+  }
+}
+
 TEST(ShortestPaths, TakeIntegerWeightsOrNone) {
   auto const graph = wrap(host_graph(4, {{0, 1}, {0, 2}, {1, 2}}, false));
   auto const distances = poisoned<double>(4);
@@ -113,6 +132,15 @@ TEST(PageRank, MatchesTheReferenceAndRepeats) {
     check_ranks<double>(host_side, graph, 1e-11);
     check_ranks<float>(host_side, graph, 2e-4);
   });
+}
+
+TEST(PageRank, MatchesTheReferenceWhereTheRanksOutgrowTheCache) {
+  constexpr int vertices = 270'001;
+  EdgeList edges = random_edges(vertices, 400'000);
+  // Two hubs, of which one has its neighbours in order.
+  for (int v = 0; v < vertices; v += 7) edges.insert(edges.end(), {{v, 70'000}, {edges[v].first, vertices - 1}});
+  auto const host_side = host_graph(vertices, edges, true);
+  check_ranks<float>(host_side, wrap(host_side, {.symmetric = true}), 2e-4);
 }
 
 TEST(PageRank, SpreadsTheRankOfASinkAndStopsAtTheTolerance) {

@@ -46,10 +46,12 @@ TEST(Bfs, MatchesTheReferenceOnRandomGraphs) {
 }
 
 TEST(Bfs, SwitchesDirectionMoreThanOnce) {
-  constexpr int cluster = 3000;
-  EdgeList edges = random_edges(cluster, 30'000);
+  // A resident grid takes even middling levels top-down.
+  constexpr int cluster = backend::Traits<Exec>::has_grid_barrier ? 100'000 : 3000;
+  constexpr Index each = 10 * Index{cluster};
+  EdgeList edges = random_edges(cluster, each);
   for (auto const& [from, to] : path(101)) edges.emplace_back(from + cluster - 1, to + cluster - 1);
-  for (auto const& [from, to] : random_edges(cluster, 30'000, 1, 2)) {
+  for (auto const& [from, to] : random_edges(cluster, each, 1, 2)) {
     edges.emplace_back(from + cluster + 99, to + cluster + 99);
   }
   check_each_form(2 * cluster + 500, edges, {0});
@@ -117,7 +119,7 @@ TEST(Bfs, ALongSearchWaitsForNoLevel) {
   check_each_form(10'000, grid(100), {5050});
   auto const graph = wrap(host_graph(5000, path(5000), true), {.symmetric = true});
   auto const depths = poisoned<int>(5000);
-  EXPECT_LT(count_fences([&] { graph::bfs(Exec{}, graph, 0, depths); }), 250);
+  EXPECT_LT(count_fences([&] { graph::bfs(Exec{}, graph, 0, depths); }), 5);
 }
 
 TEST(Bfs, NeedsAtMost16BytesAVertex) {

@@ -58,7 +58,7 @@ TEST(FromEdges, MatchesASetOfArcsUnderEveryOption) {
     for (unsigned flags = 0; flags < 8; ++flags) {
       SCOPED_TRACE(detail::concat(vertices, " vertices, flags ", flags));
       check_against_sets(vertices, random_edges(vertices, count, 4), (flags & 1U) != 0,
-                         {.keep_self_loops = (flags & 2U) != 0, .keep_repeats = (flags & 4U) != 0});
+                         {.keep_self_loops = (flags & 2U) != 0, .keep_repeats = (flags & 4U) != 0, .frugal = flags % 3 == 0});
     }
   }
 }
@@ -209,6 +209,38 @@ TEST(Generators, GridJoinsFourNeighbours) {
   EXPECT_EQ(host(grid.neighbors()), (std::vector<int>{1, 3, 0, 2, 4, 1, 5, 0, 4, 6, 1, 3,
                                                       5, 7, 2, 4, 8, 3, 7, 4, 6, 8, 5, 7}));
   EXPECT_EQ(graph::grid_edges(Exec{}, 1).edges.size(), 0U);
+}
+
+TEST(Generators, MeshesAndPathsJoinVerticesOneStepApart) {
+  auto const check = [](auto const& generated, int side) {
+    EdgeList expected;
+    for (int v = 0; v < generated.num_vertices; ++v) {
+      for (int u = 0; u < generated.num_vertices; ++u) {
+        int steps = 0;
+        for (int a = v, b = u; a + b > 0; a /= side, b /= side) steps += std::abs(a % side - b % side);
+        if (steps == 1) expected.emplace_back(v, u);
+      }
+    }
+    auto const built = from_edges(Exec{}, generated.num_vertices, generated.edges, undirected);
+    EXPECT_EQ(2 * generated.edges.extent(0), expected.size());
+    EXPECT_TRUE(same(host(built.neighbors()), host_graph(static_cast<int>(generated.num_vertices), expected, false).neighbors));
+  };
+  for (int const side : {1, 2, 5}) {
+    check(graph::mesh_edges(Exec{}, side), side);
+    check(graph::path_edges(Exec{}, side), side);
+  }
+}
+
+TEST(Generators, ARoadIsSixTenthsOfAGridWholeOrInShares) {
+  auto const edges = host(graph::road_edges(Exec{}, 50, 3).edges);
+  EXPECT_NEAR(static_cast<double>(edges.size()) / 2, 0.6 * 2 * 50 * 49, 150);
+  for (std::size_t e = 0; e < edges.size(); e += 2) {
+    int const step = edges[e + 1] - edges[e];
+    EXPECT_TRUE(step == 50 || (step == 1 && edges[e + 1] % 50 != 0));
+  }
+  auto joined = host(graph::road_edges(Exec{}, 50, 3, {0, 2}).edges);
+  std::ranges::copy(host(graph::road_edges(Exec{}, 50, 3, {1, 2}).edges), std::back_inserter(joined));
+  EXPECT_TRUE(same(joined, edges));
 }
 
 TEST(Generators, ASeedGivesTheSameEdgesOnTheHost) {

@@ -174,6 +174,17 @@ TYPED_TEST(Forces, AtOtherPointsAreThoseOnMasslessBodies) {
   }
 }
 
+TEST(ForcesAtPoints, SkipABodyAtTheSamePlaceButNotOneBesideIt) {
+  // The square of this distance is 0 in float, even in the scaled units.
+  constexpr float gap = 1e-30F;
+  auto const sources = to_device<3>(Exec{}, std::vector<float>{0, 0, 0, gap, 0, 0, 1, 0, 0});
+  Rows<float> const out("out", 1);
+  for (auto const method : {Method::direct, Method::tree}) {
+    particles::accelerations_at(Exec{}, sources, device<float>({1, gap, 1}), Rows<float>("origin", 1), out, {.method = method});
+    EXPECT_NEAR(host(out)[0], 1e30, 1e25);
+  }
+}
+
 TEST(ForceViews, AnyLayoutGivesTheSameBits) {
   auto const bodies = particles::plummer_sphere(300);
   auto const rows = to_device<3>(Exec{}, bodies.positions);

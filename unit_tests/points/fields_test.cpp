@@ -42,6 +42,26 @@ TYPED_TEST(Fields, MatchTheReferenceForEachKeep) {
   }
 }
 
+TYPED_TEST(Fields, OfALargeShuffledCloudAreThoseOfItsPointsInPlace) {
+  using T = TypeParam;
+  Index const count = backend::Traits<Exec>::is_gpu ? 2'500'000 : 600'000;
+  auto xyz = random_values<T>(3 * count, 0, 1);
+  xyz[5] = std::numeric_limits<T>::quiet_NaN();
+  auto const cloud = to_device<3>(Exec{}, xyz);
+  points::Extras<Exec> extras{{{device(random_values<std::int8_t>(count, -9, 9)), Merge::majority},
+                               device(random_values<double>(count, 0, 1)),
+                               to_device<3>(Exec{}, random_values<std::uint16_t>(3 * count, 0, 60'000)),
+                               {device(random_values<int>(count, 0, 1 << 20)), Merge::first}}, true};
+  DecimateOptions const options{.voxel = 0.02, .min_count = 2};
+  auto const moved = points::decimate(Exec{}, cloud, options, extras);
+  extras.indices = true;  // Then the points are read where they lie.
+  auto const in_place = points::decimate(Exec{}, cloud, options, extras);
+  EXPECT_TRUE(same(host(moved.points), host(in_place.points)));
+  EXPECT_TRUE(same(host(moved.counts), host(in_place.counts)));
+  for (std::size_t f = 0; f < extras.fields.size(); ++f)
+    EXPECT_TRUE(moved.fields[f].to_host(Exec{}, {}).bytes == in_place.fields[f].to_host(Exec{}, {}).bytes) << f;
+}
+
 TEST(FieldMerges, NormalsKeepTheirLength) {
   auto const normal = merged<float>({1, 0, 0, 0, 1, 0, std::nanf(""), 0, 0}, Merge::normal, 3);
   EXPECT_FLOAT_EQ(normal[0], 0.70710678F);
@@ -74,6 +94,17 @@ TEST(FieldMerges, LabelsGoByMajorityAndThenTheSmallest) {
   EXPECT_EQ(merged<int>({9, 1, 9, 2}, Merge::majority)[0], 9);
   EXPECT_EQ(merged<int>({9, -4, 9, -4, -7}, Merge::majority)[0], -4);
   EXPECT_EQ(merged<double>({2, -1.5, 0}, Merge::majority)[0], -1.5);
+  // Few labels are counted eight at a time, and many are sorted.
+  for (int const distinct : {8, 9, 20, 100}) {
+    std::vector<int> labels;
+    for (int k = 0; k < distinct; ++k) labels.push_back(-255 + 2 * k);
+    EXPECT_EQ(merged(labels, Merge::majority)[0], -255);
+    int const last = labels.back();
+    labels.push_back(last);
+    EXPECT_EQ(merged(labels, Merge::majority)[0], last);
+    labels.push_back(-253);
+    EXPECT_EQ(merged(labels, Merge::majority)[0], -253);
+  }
 }
 
 TEST(FieldMerges, IntegersRoundAndDoNotOverflow) {

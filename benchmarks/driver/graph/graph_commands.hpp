@@ -6,7 +6,8 @@
 namespace korral::driver {
 
 inline constexpr char const* graph_help =
-    "A Matrix Market, DIMACS or METIS file, an edge list, kron:SCALE, uniform:SCALE or grid:SIDE";
+    "A Matrix Market, DIMACS or METIS file, an edge list, kron:SCALE, uniform:SCALE, grid:SIDE, "
+    "road:SIDE, mesh:SIDE or path:N";
 
 inline void add_graph_flags(CLI::App& command, GraphRequest& graph) {
   auto* const directed = command.add_flag_callback(

@@ -1,5 +1,7 @@
 #include "graph/graph_input.hpp"
 
+#include <map>
+
 #include <korral/graph/from_edges.hpp>
 #include <korral/graph/generators.hpp>
 
@@ -37,15 +39,19 @@ io::Weights weights_wanted(Request const& request) {
 EdgeInput generate(Exec const& exec, Request const& request, Generated const& wanted) {
   if (request.graph.vertices) throw UsageError("--vertices applies only to an edge list");
   if (request.graph.names) throw UsageError("--names applies only to an edge list");
-  bool const is_grid = wanted.name == "grid";
+  std::map<std::string, int> const lattices{{"path", 1}, {"grid", 2}, {"road", 2}, {"mesh", 3}};
+  int const axes = lattices.contains(wanted.name) ? lattices.at(wanted.name) : 0;
   auto const size = static_cast<double>(wanted.size);
-  double const vertices = is_grid ? size * size : std::exp2(size);
+  double const vertices = axes > 0 ? std::pow(size, axes) : std::exp2(size);
   if (vertices < 1 || vertices > std::numeric_limits<std::int32_t>::max()) {
     fail(request.input, "it would have ", vertices, " vertices, outside [1, 2^31)");
   }
-  require_memory_for(request, vertices, (is_grid ? 2 : 16) * vertices);
+  require_memory_for(request, vertices, (axes > 0 ? axes : 16) * vertices);
   auto const make = [&] {
-    if (is_grid) return graph::grid_edges(exec, wanted.size, request.share);
+    if (wanted.name == "road") return graph::road_edges(exec, wanted.size, request.seed, request.share);
+    if (axes == 1) return graph::path_edges(exec, wanted.size, request.share);
+    if (axes == 2) return graph::grid_edges(exec, wanted.size, request.share);
+    if (axes == 3) return graph::mesh_edges(exec, wanted.size, request.share);
     auto const scale = static_cast<int>(wanted.size);
     return wanted.name == "kron" ? graph::kronecker_edges(exec, scale, request.seed, request.share)
                                  : graph::uniform_edges(exec, scale, request.seed, request.share);
@@ -89,7 +95,7 @@ EdgeInput read(Exec const& exec, Request const& request, Summary& summary) {
 
 GraphInput load_graph(Request const& request, Summary& summary) {
   Exec const exec;
-  auto const generated = parse_generated(request.input, {"kron", "uniform", "grid"});
+  auto const generated = parse_generated(request.input, {"kron", "uniform", "grid", "road", "mesh", "path"});
   EdgeInput input = summary.timed("load", [&] {
     return generated ? generate(exec, request, *generated) : read(exec, request, summary);
   });

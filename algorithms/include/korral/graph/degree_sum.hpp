@@ -7,10 +7,6 @@
 
 namespace korral::graph::detail {
 
-struct DegreeSumOptions : SegmentOptions {
-  static constexpr bool thread_per_short_segment = true;
-};
-
 template <class Arcs>
 struct AddOwnDegree {
   Arcs arcs;
@@ -23,27 +19,38 @@ struct AddOwnDegree {
 
 /// The time goes into looking up a random neighbour's degree for each arc. So the degrees are first
 /// packed into 16 bits, a table that stays in cache far longer than the offsets would; the few
-/// vertices that overflow it are looked up in the offsets.
+/// vertices that overflow it are looked up in the offsets. With few arcs, the table wouldn't pay.
 template <class Degree, class Exec, class Graph>
 KORRAL_HOLDS_LAMBDAS void sum_degrees_as(Exec const& exec, Graph const& graph,
                                          Strided<std::int64_t> const& sums, Scratch<Exec> scratch) {
   using Vertex = typename Graph::Vertex;
   constexpr std::uint16_t overflow = 0xffff;
   auto const arcs = out_arcs(graph);
+  AddOwnDegree<decltype(out_arcs(graph))> const store{arcs, sums};
+  if (graph.num_arcs() <= 8 * graph.num_vertices()) {
+    reduce_neighbors(
+        "korral::graph::degree_sum::reduce", exec, graph, std::int64_t{0}, Plus{},
+        KOKKOS_LAMBDA(Vertex v, Vertex u) {
+          auto const degree = static_cast<Degree>(arcs.degree(u));
+          return u == v ? Degree{0} : degree;
+        },
+        store, scratch);
+    return;
+  }
   auto* const packed = scratch.template take<std::uint16_t>(exec, graph.num_vertices());
   auto const pack = KOKKOS_LAMBDA(Index v) {
     return static_cast<std::uint16_t>(Kokkos::min(arcs.degree(v), Index{overflow}));
   };
   copy_items("korral::graph::degree_sum::pack", exec, graph.num_vertices(),
              transformed(counting(Index{0}), pack), packed);
-  reduce_neighbors<DegreeSumOptions>(
+  reduce_neighbors(
       "korral::graph::degree_sum::reduce", exec, graph, std::int64_t{0}, Plus{},
       KOKKOS_LAMBDA(Vertex v, Vertex u) {
         Degree degree = packed[u];
         if (degree == overflow) degree = static_cast<Degree>(arcs.degree(u));
         return u == v ? Degree{0} : degree;
       },
-      AddOwnDegree<decltype(out_arcs(graph))>{arcs, sums}, scratch);
+      store, scratch);
 }
 
 template <class Exec, class Graph>

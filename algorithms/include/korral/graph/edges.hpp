@@ -36,6 +36,8 @@ struct BuildOptions {
   bool with_transpose = true;
   /// If set, receives the counts of what was left out.
   DroppedEdges* dropped = nullptr;
+  /// A GPU builds with little scratch memory, and more slowly, even where it has memory to spare.
+  bool frugal = false;
 };
 
 }  // namespace korral::graph

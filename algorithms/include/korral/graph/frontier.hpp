@@ -49,7 +49,7 @@ struct AdvanceStep {
     return state.frontier.segments == 0 || state.past.steps >= max_steps;
   }
 
-  Index work(FrontierState const& state) const { return state.frontier.items; }
+  KOKKOS_FUNCTION Index work(FrontierState const& state) const { return state.frontier.items; }
 
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Worker const& worker, FrontierState const& now,
@@ -136,7 +136,7 @@ class Frontier {
                          {state_.frontier, {}, state_.side});
       state_ = parts_.steps.run(label, exec,
                                 detail::AdvanceStep<Vertex, Offset, F>{parts_.queues, f, max_steps},
-                                std::clamp<Index>(max_steps, 1, 4));
+                                state_.frontier.items);
       return state_.past;
     } else {
       return {};

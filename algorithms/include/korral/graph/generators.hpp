@@ -1,7 +1,8 @@
 // Edge lists for tests and benchmarks, for `from_edges` to make undirected. A seed gives the same
-// edges on every backend, whole or in shares. None of these fences.
+// edges on every backend, whole or in shares. Only `road_edges` fences.
 #pragma once
 
+#include <korral/core/detail/scans/select.hpp>
 #include <korral/core/detail/support/random.hpp>
 #include <korral/core/error.hpp>
 #include <korral/core/loops.hpp>
@@ -27,6 +28,14 @@ inline Index edges_at_scale(char const* name, int scale) {
   constexpr Index edge_factor = 16;
   if (scale < 0 || scale > 30) fail(name, "the scale is ", scale, ", outside [0, 30]");
   return edge_factor << scale;
+}
+
+/// The last sides whose square and cube fit 31 bits.
+inline constexpr Index largest_square = 46340;
+inline constexpr Index largest_cube = 1290;
+
+inline void require_side(char const* name, Index side, Index largest) {
+  if (side < 1 || side > largest) fail(name, "the side is ", side, ", outside [1, ", largest, "]");
 }
 
 template <class Exec>
@@ -94,10 +103,7 @@ KORRAL_HOLDS_LAMBDAS GeneratedEdges<typename Exec::memory_space> uniform_edges(
 template <class Exec>
 KORRAL_HOLDS_LAMBDAS GeneratedEdges<typename Exec::memory_space> grid_edges(
     Exec const& exec, Index side, Share const& share = {}) {
-  constexpr Index largest = 46340;  // Its square is the last to fit 31 bits.
-  if (side < 1 || side > largest) {
-    detail::fail("korral::graph::grid_edges", "the side is ", side, ", outside [1, ", largest, "]");
-  }
+  detail::require_side("korral::graph::grid_edges", side, detail::largest_square);
   Index const count = 2 * side * (side - 1);
   Index const first = share.begin(count);
   auto const edges = detail::room_for_edges(exec, share.size(count));
@@ -110,6 +116,62 @@ KORRAL_HOLDS_LAMBDAS GeneratedEdges<typename Exec::memory_space> grid_edges(
         edges(e, 1) = static_cast<std::int32_t>(from + (runs_across ? 1 : side));
       });
   return {side * side, edges};
+}
+
+/// A stand-in for a road network: the grid, with each edge kept with probability 0.6. Fences `exec`.
+template <class Exec>
+KORRAL_HOLDS_LAMBDAS GeneratedEdges<typename Exec::memory_space> road_edges(
+    Exec const& exec, Index side, std::uint64_t seed = 1, Share const& share = {}) {
+  detail::require_side("korral::graph::road_edges", side, detail::largest_square);
+  auto const grid = grid_edges(exec, side, share);
+  auto const all = grid.edges;
+  Index const first = share.begin(2 * side * (side - 1));
+  auto const edges = detail::room_for_edges(exec, static_cast<Index>(all.extent(0)));
+  Index const kept = detail::select_indices(
+      "korral::graph::road_edges::draw", exec, static_cast<Index>(all.extent(0)),
+      KOKKOS_LAMBDA(Index e) { return detail::RandomStream(seed, first + e).bits() % 5 < 3; },
+      KOKKOS_LAMBDA(Index e, Index place) {
+        edges(place, 0) = all(e, 0);
+        edges(place, 1) = all(e, 1);
+      },
+      detail::Scratch<Exec>{});
+  return {grid.num_vertices, Kokkos::subview(edges, std::pair<Index, Index>(0, kept), Kokkos::ALL)};
+}
+
+/// A side × side × side mesh, numbered row by row, in which each vertex joins its six neighbours.
+template <class Exec>
+KORRAL_HOLDS_LAMBDAS GeneratedEdges<typename Exec::memory_space> mesh_edges(
+    Exec const& exec, Index side, Share const& share = {}) {
+  detail::require_side("korral::graph::mesh_edges", side, detail::largest_cube);
+  Index const count = 3 * side * side * (side - 1);
+  Index const first = share.begin(count);
+  auto const edges = detail::room_for_edges(exec, share.size(count));
+  korral::parallel_for(
+      "korral::graph::mesh_edges::join", exec, 0, share.size(count), KOKKOS_LAMBDA(Index e) {
+        Index const k = (first + e) / 3;
+        Index const axis = (first + e) % 3;
+        Index const step = axis == 0 ? 1 : axis == 1 ? side : side * side;
+        Index const from = k + k / (step * (side - 1)) * step;  // The last layer has no such edge.
+        edges(e, 0) = static_cast<std::int32_t>(from);
+        edges(e, 1) = static_cast<std::int32_t>(from + step);
+      });
+  return {side * side * side, edges};
+}
+
+/// A path through the vertices in their order.
+template <class Exec>
+KORRAL_HOLDS_LAMBDAS GeneratedEdges<typename Exec::memory_space> path_edges(
+    Exec const& exec, Index vertices, Share const& share = {}) {
+  if (vertices < 1 || vertices > std::numeric_limits<std::int32_t>::max())
+    detail::fail("korral::graph::path_edges", "there are ", vertices, " vertices, outside [1, 2^31)");
+  Index const first = share.begin(vertices - 1);
+  auto const edges = detail::room_for_edges(exec, share.size(vertices - 1));
+  korral::parallel_for(
+      "korral::graph::path_edges::join", exec, 0, share.size(vertices - 1), KOKKOS_LAMBDA(Index e) {
+        edges(e, 0) = static_cast<std::int32_t>(first + e);
+        edges(e, 1) = static_cast<std::int32_t>(first + e + 1);
+      });
+  return {vertices, edges};
 }
 
 /// A weight for each of `count` edges: a whole number from 1 to 255, as in the GAP Benchmark Suite.

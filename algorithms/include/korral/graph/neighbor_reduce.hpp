@@ -14,7 +14,12 @@ struct VisitArc {
   F f;
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(Index v, Index arc) const {
-    Vertex const u = backend::load_streaming(neighbors + arc);
+    return call(v, backend::load_streaming(neighbors + arc), arc);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION auto cached(Index v, Index arc) const { return call(v, neighbors[arc], arc); }
+
+  KOKKOS_FORCEINLINE_FUNCTION auto call(Index v, Vertex u, [[maybe_unused]] Index arc) const {
     if constexpr (std::is_invocable_v<F const&, Vertex, Vertex, Offset>) {
       return f(static_cast<Vertex>(v), u, static_cast<Offset>(arc));
     } else {
@@ -33,12 +38,12 @@ struct WriteStrided {
   }
 };
 
-template <class Options, class Exec, class Graph, class T, class Op, class F, class Store>
+template <class Exec, class Graph, class T, class Op, class F, class Store>
 void reduce_neighbors(std::string const& label, Exec const& exec, Graph const& graph,
                       T const& identity, Op const& op, F const& f, Store const& store,
                       Scratch<Exec> scratch) {
   using Offset = typename Graph::Offset;
-  reduce_segments<Options>(label, exec, graph.num_vertices(), graph.num_arcs(),
+  reduce_segments<MostlyShortSegments>(label, exec, graph.num_vertices(), graph.num_arcs(),
                            ReadArray<Offset>{graph.offsets().data()}, identity, op,
                            VisitArc<typename Graph::Vertex, Offset, F>{graph.neighbors().data(), f},
                            store, scratch);
@@ -73,7 +78,7 @@ void neighbor_reduce(std::string const& label, Exec const& exec, Graph const& gr
       neighbor_reduce(label, exec, graph, static_cast<detail::Accumulator<T, Out>>(identity), op, f,
                       detail::WriteStrided<Out>{out}, workspace);
     } else {
-      detail::reduce_neighbors<detail::SegmentOptions>(label, exec, graph, static_cast<T>(identity),
+      detail::reduce_neighbors(label, exec, graph, static_cast<T>(identity),
                                                        op, f, result, workspace);
     }
   }

@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include <korral/core/detail/segments/tiled_rows_cpu.hpp>
 #include <korral/graph/detail/namespace.hpp>
 #include <korral/graph/neighbor_reduce.hpp>
 #include <korral/graph/pagerank_types.hpp>
@@ -31,7 +32,7 @@ struct OffsetOnce {
   }
 };
 
-struct PullOptions : SegmentOptions {
+struct PullOptions : MostlyShortSegments {
   static constexpr int occupancy = 90;
   static constexpr bool sums_stores = true;
 };
@@ -102,6 +103,11 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
       scratch);
   totals = problem.combine(shares.current, totals);
 
+  constexpr Index iterations_worth_tiling = 5;
+  auto const tiled = problem.in_parts != nullptr || options.max_iterations < iterations_worth_tiling
+                         ? std::nullopt
+                         : TiledRows<Exec>::if_worthwhile(name + "::pull", exec,
+                               SparseRows<Offset, Vertex>{problem.rows, problem.known, problem.in_arcs, in.offsets, in.neighbors}, scratch);
   PageRankResult result;
   update.damping = static_cast<Rank>(options.damping);
   for (; result.iterations < options.max_iterations && !result.converged; ++result.iterations) {
@@ -110,18 +116,18 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
         static_cast<Rank>((1 - options.damping + options.damping * totals.in_sinks) * even);
     Rank const* const sent = shares.current;
     Rank const* const parts = problem.in_parts;
-    auto const pull_share = KOKKOS_LAMBDA(Index, Index arc) {
-      return sent[backend::load_streaming(in.neighbors + arc)];
-    };
-    auto const pull_part = KOKKOS_LAMBDA(Index v, Index arc) {
-      return pull_share(v, arc) * backend::load_streaming(parts + arc);
-    };
-    auto const pull = [&](auto const& term) {
+    auto const pull_share = KOKKOS_LAMBDA(Vertex, Vertex u) { return sent[u]; };
+    auto const pull_part = KOKKOS_LAMBDA(Vertex, Vertex u, Offset arc) { return sent[u] * parts[arc]; };
+    auto const pull = [&]<class Term>(Term const& term) {
       reduce_segments<PullOptions>(name + "::pull", exec, problem.rows, problem.in_arcs,
-                                   OffsetOnce<Offset>{in.offsets}, Rank{0}, Plus{}, term, update,
-                                   scratch);
+                                   OffsetOnce<Offset>{in.offsets}, Rank{0}, Plus{},
+                                   VisitArc<Vertex, Offset, Term>{in.neighbors, term}, update, scratch);
     };
-    parts == nullptr ? pull(pull_share) : pull(pull_part);
+    if (tiled) {
+      tiled->sum(name + "::pull", exec, sent, update, scratch);
+    } else {
+      parts == nullptr ? pull(pull_share) : pull(pull_part);
+    }
     totals = problem.combine(
         shares.spare, problem.rows == 0 ? RankTotals{} : read_back(name + "::pull", exec, total));
     result.change = totals.change;

@@ -12,7 +12,7 @@
 namespace korral::graph {
 
 struct PathOptions {
-  /// The width of the first band of distances, and the least of any. At 0 it is chosen from a
+  /// The width of the first band of distances. At 0 it is chosen from a
   /// sample of the arcs. It changes only the time.
   double delta = 0;
 };
@@ -82,18 +82,21 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
   if (!(options.delta >= 0)) fail(name, "delta is ", options.delta, ", but must be 0 or more");
   check_lengths(exec, graph, weights, scratch);
   double const delta =
-      options.delta > 0 ? options.delta : choose_delta(exec, graph, weights, scratch);
+      options.delta > 0 ? std::min(options.delta, 0x1p1000) : choose_delta(exec, graph, weights, scratch);
 
   FrontierQueues<Vertex, typename Graph::Offset> const queues(exec, graph, scratch);
   auto* const far_piles = scratch.template take<Vertex>(exec, 2 * graph.num_vertices());
   StepLoop<Vertex, Band<Distance>, Exec> const bands(exec, scratch);
+  Bitmap const in_pile{scratch.template take<Bitmap::Word>(exec, queues.words)};
   queues.clear(name + "::clear", exec);
   korral::parallel_for(
       name + "::clear", exec, 0, distances.size,
-      KOKKOS_LAMBDA(Index v) { distances[v] = no_path<Distance>(); });
+      KOKKOS_LAMBDA(Index v) {
+ distances[v] = no_path<Distance>();
+ if (v % Bitmap::word_bits == 0) in_pile.clear_word(v); });
   Band<Distance> first;
   first.plan.limit = std::max(static_cast<Distance>(delta), std::numeric_limits<Distance>::min());
-  first.plan.delta = delta;
+  first.plan.delta = first.plan.least_delta = delta;
   bands.reset(name + "::reset", exec, first);
   auto const near = queues.list(0, &bands.first()->near);
   for_each_source(
@@ -104,8 +107,8 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
       });
   bands.run(name + "::step", exec,
             NearFarStep<Vertex, typename Graph::Offset, Weight, Distance>{
-                queues, weights, distances, far_piles, delta, min_items_per_step(exec)},
-            16);
+                queues, weights, distances, far_piles, in_pile, min_items_per_step(exec),
+ ceil_div(graph.num_arcs(), std::max<Index>(graph.num_vertices(), 1)), delta * 0x1p-100});
 }
 
 #define KORRAL_IMPL_FIND_DISTANCES(Real)                                                         \

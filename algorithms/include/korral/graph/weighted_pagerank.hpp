@@ -22,7 +22,7 @@ KORRAL_HOLDS_LAMBDAS PageRankResult rank_weighted_pages(Exec const& exec, Graph 
   require_size(name, "ranks", ranks.size, vertices);
   if (vertices == 0) return {.converged = true};
   auto* const strengths = scratch.template take<double>(exec, vertices);
-  reduce_neighbors<SegmentOptions>(
+  reduce_neighbors(
       name + "::strengths", exec, graph, 0.0, Plus{},
       KOKKOS_LAMBDA(Vertex, Vertex, Offset arc) {
         auto const weight = static_cast<double>(weights[arc]);

@@ -34,6 +34,8 @@ class SystemOnRanks : public WholeSystem<Exec, T> {
                   particles::ForceOptions const& options, AccelerationAndJerk* result,
                   Scratch<Exec> scratch) const override;
 
+  bool is_all_here() const override { return false; }
+
   BodyScore lowest(BodyScore const& own) const override {
     auto const all = ranks_.gather(BodyScore{own.score, first_body_ + own.body});
     return *std::min_element(all.begin(), all.end());

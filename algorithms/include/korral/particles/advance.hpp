@@ -73,7 +73,7 @@ namespace korral::particles {
 /// Moves the bodies `options.steps` steps of `options.dt`, in place; a negative dt runs backwards.
 /// Splitting a run into several calls changes no bit of the result, but each call may cost one more
 /// force evaluation. Throws for a number that isn't finite or a negative mass, and a `BodyError` if
-/// the run breaks down. Fences `exec` at each step.
+/// the run breaks down. Fences `exec`, also before each `after_step`.
 template <class Exec, class Positions, class Velocities, class Masses>
 StepResult advance(Exec const& exec, Positions const& positions, Velocities const& velocities,
                    Masses const& masses, StepOptions const& options,

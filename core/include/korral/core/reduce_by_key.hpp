@@ -167,7 +167,7 @@ void segmented_reduce(Exec const& exec, Input const& input, Offsets const& offse
         in, output<Exec>(name, out, segments), static_cast<T>(init), op};
     require_distinct(name, in, fold.out);
     require_distinct(name, bounds, fold.out);
-    reduce_segments(name + "::fold", exec, segments, in.size(),
+    reduce_segments<MostlyShortSegments>(name + "::fold", exec, segments, in.size(),
                     ReadAs<SequenceOf<Offsets>, Index>{bounds}, Maybe<T>{}, fold, fold, fold,
                     last.scratch());
   }

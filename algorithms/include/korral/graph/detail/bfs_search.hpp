@@ -178,10 +178,16 @@ class BfsSearch {
     }
   }
 
+  Index most_cheap_arcs() const {
+    if (!graph_.has_in_edges) return graph_.arcs;
+    bool const is_resident = backend::Traits<Exec>::has_grid_barrier && !Exchange::has_ghosts;
+    return is_resident ? most_resident_work(exec_) : -1;
+  }
+
   TopDown top_down() const {
     return {graph_.out,  visited_,   tree_,
             queue_,      pieces_,    graph_.vertices,
-            graph_.arcs, max_depth_, graph_.has_in_edges,
+            graph_.arcs, max_depth_, most_cheap_arcs(),
             ghost_queue_};
   }
 

@@ -54,6 +54,8 @@ struct BfsLevel {
 /// Follows an arc from the frontier, and yields its end if it is the first to reach it.
 template <class Vertex, class Offset, class Depth, bool HasGhosts>
 struct ClaimChild {
+  static constexpr bool may_skip_test = true;
+
   Adjacency<Vertex, Offset> out;
   Bitmap visited;
   BfsTree<Vertex, Depth> tree;
@@ -100,18 +102,18 @@ struct TopDownStep {
   Index vertices;
   Index arcs;
   Index max_depth;
-  bool can_go_bottom_up;
+  Index most_cheap_arcs;  ///< Up to this many, a top-down step beats the launches of a bottom-up one.
   Vertex* ghost_queue;  ///< For the ghosts that are reached, if there are any.
 
   /// It stops at the end, and where a bottom-up step would pay.
   KOKKOS_FUNCTION bool stops_at(BfsLevel const& level) const {
     return level.frontier.segments == 0 || level.past.depth >= max_depth ||
-           (can_go_bottom_up && level.frontier.segments > level.past.last_frontier &&
+           (level.frontier.items > most_cheap_arcs && level.frontier.segments > level.past.last_frontier &&
             is_large_frontier(level.frontier.segments, level.frontier.items, vertices,
                               arcs - level.past.followed_arcs));
   }
 
-  Index work(BfsLevel const& level) const { return level.frontier.items; }
+  KOKKOS_FUNCTION Index work(BfsLevel const& level) const { return level.frontier.items; }
 
   KOKKOS_FUNCTION WorkList<Vertex, Offset> list(BfsLevel::Past const& past,
                                                 WorkCount* count) const {

@@ -1,37 +1,13 @@
 // Builds CSR rows from edges, by a counting sort on their sources straight into the graph's arrays.
+// A GPU with memory to spare sorts the arcs instead.
 #pragma once
 
 #include <korral/core/detail/sorting/counting_sort.hpp>
 #include <korral/core/loops.hpp>
 #include <korral/graph/csr.hpp>
-#include <korral/graph/detail/edge_columns.hpp>
-#include <korral/graph/detail/order_rows.hpp>
+#include <korral/graph/detail/sort_arcs.hpp>
 
 namespace korral::graph::detail {
-
-/// An undirected edge is two candidates for an arc, but a loop only one.
-template <class Vertex, class Weight>
-struct ArcCandidates {
-  EdgeColumns<Vertex> edges;
-  Strided<Weight const> weights;
-  int both_ways;  ///< 1 or 0.
-  bool keep_loops;
-
-  Index size() const { return edges.from.size << both_ways; }
-
-  /// The arc's source, or -1 if it is left out.
-  KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index i) const {
-    Vertex const from = edges.from[i >> both_ways];
-    Vertex const to = edges.to[i >> both_ways];
-    bool const backward = (i & both_ways) != 0;
-    if (from == to && (backward || !keep_loops)) return -1;
-    return static_cast<Index>(backward ? to : from);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Vertex target(Index i) const {
-    return (i & both_ways) != 0 ? edges.from[i >> both_ways] : edges.to[i >> both_ways];
-  }
-};
 
 template <class Vertex, class Weight>
 struct PlaceArc {
@@ -46,9 +22,7 @@ struct PlaceArc {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index place) const {
     neighbors[place] = arcs.target(i);
-    // Adding 0 turns -0 into 0, so that equal weights are the same bits in any order.
-    if constexpr (has_values<Weight>)
-      weights[place] = arcs.weights[i >> arcs.both_ways] + Weight{0};
+    if constexpr (has_values<Weight>) weights[place] = arcs.weight(i);
   }
 };
 
@@ -79,7 +53,7 @@ KORRAL_HOLDS_LAMBDAS void fill_rows(Exec const& exec,
 template <class Offset, class Exec, class Vertex, class Weight>
 RowArrays<Vertex, Offset, Weight, typename Exec::memory_space> build_rows(
     Exec const& exec, Index vertices, Index arcs, ArcCandidates<Vertex, Weight> const& candidates,
-    bool keep_repeats, Scratch<Exec> scratch) {
+    BuildOptions const& options, Scratch<Exec> scratch) {
   using Memory = typename Exec::memory_space;
   std::string const name = from_edges_name;
   if (std::cmp_greater(arcs, std::numeric_limits<Offset>::max())) {
@@ -92,8 +66,15 @@ RowArrays<Vertex, Offset, Weight, typename Exec::memory_space> build_rows(
   if constexpr (has_values<Weight>) {
     rows.weights = allocate<Kokkos::View<Weight*, Memory>>(name + "::weights", exec, arcs);
   }
+  if constexpr (backend::uses_teams<Exec>) {
+    double const needed = scratch_to_sort_an_arc<Weight>() * static_cast<double>(candidates.size());
+    if (arcs > 0 && !options.frugal && backend::can_spare(exec, needed)) {
+      sort_arcs(exec, candidates, rows, options.keep_repeats, scratch);
+      return rows;
+    }
+  }
   fill_rows(exec, candidates, rows, scratch);
-  order_rows(exec, rows, vertices, keep_repeats, scratch);
+  order_rows(exec, rows, vertices, options.keep_repeats, scratch);
   return rows;
 }
 

@@ -1,6 +1,7 @@
 // Near-far shortest paths. Vertices nearer than a limit are relaxed until none improves; the others
 // wait in a far pile. The limit then moves on by Δ, and the pile is split again. Δ starts small
 // enough that few vertices are relaxed twice, and grows while splitting costs more than relaxing.
+// Where lengths shrink, a band takes more and more hops; it is then given up for a narrower one.
 // Davidson, Baxter, Garland and Owens, "Work-efficient parallel GPU methods for single-source
 // shortest paths", 2014.
 #pragma once
@@ -14,9 +15,19 @@ KOKKOS_FUNCTION constexpr Distance no_path() {
   return Kokkos::Experimental::infinity_v<Distance>;
 }
 
+/// About how many arcs a path should have within a band. With more, vertices are relaxed many times.
+inline constexpr int band_hops = 32;
+
+/// What workers did beyond a step's own frontier.
+struct OwnHops {
+  Index most = 0;
+  Index vertices = 0;
+};
+
 template <class Distance>
 struct Band {
   WorkCount near;
+  OwnHops own_hops;
   Index far_added = 0;
   /// No far vertex is nearer. It is kept as a double's bits, for which a GPU has an atomic minimum.
   std::uint64_t far_bound = ~std::uint64_t{0};
@@ -24,10 +35,12 @@ struct Band {
   struct Plan {
     Distance limit = 0;
     double delta = 0;
+    double least_delta = 0;  ///< Only too many hops make a band narrower than this.
     Index far_kept = 0;
     Index last_split = 0;  ///< The size of the pile when it was last split.
     Index arcs = 0;        ///< Relaxed since the limit last moved.
-    Index steps = 0;       ///< Likewise.
+    Index steps = 0;       ///< Likewise, as are the hops.
+    Index hops = 0;
     int near_side = 0;
     int far_side = 0;
   } plan;
@@ -37,12 +50,24 @@ struct Band {
 
 template <class Vertex, class Weight, class Distance>
 struct RelaxArc {
+  static constexpr bool may_skip_test = true;
+
   Vertex const* neighbors;
   Strided<Weight const> weights;
   Strided<Distance> distances;
   Bitmap near;
+  Bitmap far;
   Distance limit;
   Distance* far_bound;  ///< This thread's own.
+  int most_hops;
+  OwnHops* own_hops;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool admits(Vertex u) const { return near.claim(static_cast<Index>(u)); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void count_hops(Index hops, Index vertices) const {
+    Kokkos::atomic_max(&own_hops->most, hops);
+    Kokkos::atomic_add(&own_hops->vertices, vertices);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION Distance through(Vertex v, Index arc) const {
     return backend::load_cached(&distances[static_cast<Index>(v)]) +
@@ -72,10 +97,10 @@ struct RelaxArc {
     Distance const distance = through(v, arc);
     Distance const before = backend::fetch_min_nonnegative(&distances[u], distance);
     if (!(distance < before)) return Destination::none;
-    if (distance < limit) return enqueue_if(near.claim(u));
+    if (distance < limit) return Destination::frontier;
     *far_bound = Min{}(*far_bound, distance);
-    // The limit only rises, so a far vertex that had a distance is in the pile already.
-    return before == no_path<Distance>() ? Destination::deferred : Destination::none;
+    bool const may_be_new = before == no_path<Distance>() || far.seems_absent(u);
+    return may_be_new && far.claim(u) ? Destination::deferred : Destination::none;
   }
 };
 
@@ -88,25 +113,31 @@ struct NearFarStep {
   Strided<Weight const> weights;
   Strided<Distance> distances;
   Vertex* far_piles;
-  double least_delta;
+  Bitmap in_pile;
   Index min_arcs_per_step;
+  Index degree;  ///< The graph's mean, rounded up.
+  double narrowest;
+
+  /// Only short rows give a worker so few vertices that it should go on with them itself.
+  KOKKOS_FUNCTION int most_hops() const { return degree <= 16 ? band_hops : 0; }
 
   KOKKOS_FUNCTION bool stops_at(State const& band) const {
     return band.near.segments == 0 && band.far() == 0;
   }
 
-  Index work(State const& band) const {
-    return band.near.segments > 0 ? band.near.items : band.far();
+  KOKKOS_FUNCTION Index work(State const& band) const {
+    return band.near.segments == 0 ? band.far() : band.near.items * (most_hops() > 0 ? 4 : 1);
   }
 
   template <class Worker>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Worker const& worker, State const& now,
-                                              State& next) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Worker const& worker, State now, State& next) const {
+    now.plan.hops += now.own_hops.most;
+    now.plan.arcs += now.own_hops.vertices * degree;
     Distance far_bound = no_path<Distance>();
-    if (now.near.segments > 0) {
-      relax(worker, now, next, far_bound);
-    } else {
+    if (now.near.segments == 0) {
       split(worker, now, next, far_bound);
+    } else {
+      empty_near(worker, now, next, far_bound);
     }
     if (far_bound == no_path<Distance>()) return;
     auto const bits = Kokkos::bit_cast<std::uint64_t>(static_cast<double>(far_bound));
@@ -118,34 +149,52 @@ struct NearFarStep {
             {far_piles + plan.far_side * queues.vertices + plan.far_kept, &next.far_added}};
   }
 
+  /// Relaxes the near vertices' arcs or, if the band is too wide, puts them back in the pile.
   template <class Worker>
-  KOKKOS_FORCEINLINE_FUNCTION void relax(Worker const& worker, State const& now, State& next,
-                                         Distance& far_bound) const {
+  KOKKOS_FORCEINLINE_FUNCTION void empty_near(Worker const& worker, State const& now, State& next,
+                                              Distance& far_bound) const {
+    bool const gives_up = now.plan.hops > 4 * band_hops && now.plan.arcs > now.far();
     Plan plan = now.plan;
     plan.far_kept = now.far();
     plan.arcs += now.near.items;
-    plan.steps += 1;
+    plan.steps = gives_up ? 0 : plan.steps + 1;
+    plan.hops += 1;
     plan.near_side = 1 - plan.near_side;
+    if (gives_up) plan.delta = Max{}(plan.delta / 8, narrowest);
     if (worker.is_leader()) {
       next.plan = plan;
       Kokkos::atomic_min(&next.far_bound, now.far_bound);
     }
+    auto const near = queues.list(now.plan.near_side);
     queues.clear_members(worker, now.plan.near_side, now.near.segments);
-    worker.expand(
-        queues.list(now.plan.near_side), now.near,
-        RelaxArc<Vertex, Weight, Distance>{queues.out.neighbors, weights, distances,
-                                           queues.members(plan.near_side), plan.limit, &far_bound},
-        outputs(plan, next));
+    if (gives_up) {
+      worker.filter(
+          now.near.segments,
+          [&](Index i, Vertex& found) {
+            found = near.entries[i];
+            far_bound = Min{}(far_bound, distances[static_cast<Index>(found)]);
+            return in_pile.claim(static_cast<Index>(found)) ? Destination::deferred : Destination::none;
+          },
+          outputs(plan, next));
+    } else {
+      worker.expand(near, now.near,
+                    RelaxArc<Vertex, Weight, Distance>{queues.out.neighbors, weights, distances,
+                                                       queues.members(plan.near_side), in_pile, plan.limit,
+                                                       &far_bound, most_hops(), &next.own_hops},
+                    outputs(plan, next));
+    }
   }
 
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void split(Worker const& worker, State const& now, State& next,
                                          Distance& far_bound) const {
-    Plan plan{.delta = next_delta(now),
-              .last_split = now.far(),
-              .near_side = now.plan.near_side,
-              .far_side = 1 - now.plan.far_side};
     auto const nearest = static_cast<Distance>(Kokkos::bit_cast<double>(now.far_bound));
+    Plan plan;
+    plan.delta = Max{}(next_delta(now), double{nearest * Kokkos::Experimental::epsilon_v<Distance>});
+    plan.least_delta = Min{}(now.plan.least_delta, plan.delta);
+    plan.last_split = now.far();
+    plan.near_side = now.plan.near_side;
+    plan.far_side = 1 - now.plan.far_side;
     plan.limit = Max{}(static_cast<Distance>(nearest + plan.delta),
                        Kokkos::nextafter(nearest, no_path<Distance>()));
     if (worker.is_leader()) next.plan = plan;
@@ -154,15 +203,15 @@ struct NearFarStep {
     worker.filter(
         is_large ? queues.vertices : now.far(),
         [is_large, pile = far_piles + now.plan.far_side * queues.vertices, known = distances,
-         settled = now.plan.limit, limit = plan.limit, &far_bound](Index i, Vertex& found) {
+         members = in_pile, settled = Min{}(now.plan.limit, nearest), limit = plan.limit, &far_bound](Index i, Vertex& found) {
           found = is_large ? static_cast<Vertex>(i) : pile[i];
-          Distance const distance = known[static_cast<Index>(found)];
-          bool const is_far = distance >= limit;
-          far_bound = Min{}(far_bound, is_far ? distance : no_path<Distance>());
-          auto const waits = static_cast<int>(distance >= settled) &
-                             static_cast<int>(distance < no_path<Distance>());
-          return static_cast<Destination>(
-              waits << static_cast<int>(is_far));  // A branch would be mispredicted.
+          auto const v = static_cast<Index>(found);
+          Distance const distance = known[v];
+          auto const waits = static_cast<int>(distance >= settled) & static_cast<int>(!members.seems_absent(v));
+          auto const is_far = static_cast<int>(distance >= limit);
+          far_bound = Min{}(far_bound, (waits & is_far) != 0 ? distance : no_path<Distance>());
+          if ((waits & ~is_far) != 0) members.remove(v);
+          return static_cast<Destination>(waits << is_far);  // A branch would be mispredicted.
         },
         outputs(plan, next));
   }
@@ -170,13 +219,14 @@ struct NearFarStep {
   KOKKOS_FUNCTION double next_delta(State const& now) const {
     Plan const& last = now.plan;
     if (last.steps == 0) return last.delta;
+    if (last.hops > 2 * band_hops && last.arcs > 2 * now.far()) return Max{}(last.delta / 2, narrowest);
     Index const idle = last.steps * min_arcs_per_step;
     // A pile that grows fast is the start of an explosion, which a wide band would swallow whole.
     if (now.far() > 2 * last.last_split || last.arcs > 2 * (2 * now.far() + idle)) {
-      return Max{}(last.delta / 2, least_delta);
+      return Max{}(last.delta / 2, last.least_delta);
     }
     // Steps too thin to fill the machine widen the band only so far: what follows may be dense.
-    bool const widen = last.arcs < now.far() || (last.arcs < idle && last.delta < 64 * least_delta);
+    bool const widen = last.arcs < now.far() || (last.arcs < idle && last.hops < band_hops);
     return widen ? 2 * last.delta : last.delta;
   }
 };

@@ -10,6 +10,19 @@
 
 namespace korral::graph::detail {
 
+/// The first `size` entries: a copy if that frees much memory, and otherwise the same array.
+template <class Exec, class View>
+KORRAL_HOLDS_LAMBDAS View shortened(Exec const& exec, View const& view, Index size) {
+  View front = Kokkos::subview(view, std::pair<Index, Index>(0, size));
+  if (8 * front.size() >= 7 * view.size()) return front;
+  auto const copy = allocate<View>(view.label(), exec, size);
+  korral::parallel_for(
+      "korral::graph::from_edges::shorten", exec, 0, size,
+      KOKKOS_LAMBDA(Index i) { copy(i) = front(i); });
+  exec.fence("korral::graph::from_edges::shorten");
+  return copy;
+}
+
 template <class Vertex, class Offset, class Weight, class Memory>
 struct RowArrays {
   Kokkos::View<Offset*, Memory> offsets;
@@ -18,6 +31,12 @@ struct RowArrays {
 
   Index vertices() const { return static_cast<Index>(offsets.size()) - 1; }
   Index arcs() const { return static_cast<Index>(neighbors.size()); }
+
+  template <class Exec>
+  void shorten(Exec const& exec, Index kept) {
+    neighbors = shortened(exec, neighbors, kept);
+    if constexpr (has_values<Weight>) weights = shortened(exec, weights, kept);
+  }
 };
 
 /// Moves the arcs that aren't duplicate_mark to the front, a slab at a time.
@@ -46,19 +65,6 @@ KORRAL_HOLDS_LAMBDAS void compact_arcs(Exec const& exec, Index arcs, Vertex* nei
   }
 }
 
-/// The first `size` entries: a copy if that frees much memory, and otherwise the same array.
-template <class Exec, class View>
-KORRAL_HOLDS_LAMBDAS View shortened(Exec const& exec, View const& view, Index size) {
-  View front = Kokkos::subview(view, std::pair<Index, Index>(0, size));
-  if (8 * front.size() >= 7 * view.size()) return front;
-  auto const copy = allocate<View>(view.label(), exec, size);
-  korral::parallel_for(
-      "korral::graph::from_edges::shorten", exec, 0, size,
-      KOKKOS_LAMBDA(Index i) { copy(i) = front(i); });
-  exec.fence("korral::graph::from_edges::shorten");
-  return copy;
-}
-
 template <class Exec, class Vertex, class Offset, class Weight, class Memory>
 KORRAL_HOLDS_LAMBDAS void drop_duplicates(Exec const& exec,
                                           RowArrays<Vertex, Offset, Weight, Memory>& rows,
@@ -83,8 +89,7 @@ KORRAL_HOLDS_LAMBDAS void drop_duplicates(Exec const& exec,
       label, exec, rows.vertices(), ReadArray<std::uint32_t>{degrees}, Plus{},
       KOKKOS_LAMBDA(Index v, Offset, Offset through) { offsets[v + 1] = through; }, scratch);
   compact_arcs(exec, rows.arcs(), rows.neighbors.data(), rows.weights.data(), scratch);
-  rows.neighbors = shortened(exec, rows.neighbors, kept);
-  if constexpr (has_values<Weight>) rows.weights = shortened(exec, rows.weights, kept);
+  rows.shorten(exec, kept);
 }
 
 /// Sorts each row, whose neighbours are below `bound`, and drops its repeats unless they are kept.

@@ -34,16 +34,11 @@ KORRAL_HOLDS_LAMBDAS void sum_directly(Exec const& exec, ForceProblem<T> const& 
     Vector3<T> const p = sources.positions[j] * units->length;
     return Kokkos::Array<T, 4>{p.x, p.y, p.z, sources.masses[j] * units->mass};
   };
-  auto const sum = [&](auto const& pair) {
+  with_gravity(problem, [&](auto const& pair) {
     all_pairs("korral::particles::accelerations::pairs", exec, problem.targets.size(),
               sources.masses.size, target, source, pair, StoreDirectSum<T>{problem, units},
               {.skip_diagonal = problem.at_sources}, scratch);
-  };
-  if (problem.fields.potentials.size != 0) {
-    sum(Gravity<true>{});
-  } else {
-    sum(Gravity<false>{});
-  }
+  });
 }
 
 extern template void sum_directly(DefaultExecutionSpace const&, ForceProblem<float> const&,

@@ -52,9 +52,10 @@ template <class T>
 struct Magnitudes {
   T length;
   T mass;
+  T least_length = Kokkos::Experimental::infinity_v<T>;  ///< Of the coordinates that aren't 0.
 
   friend KOKKOS_FUNCTION Magnitudes operator+(Magnitudes const& a, Magnitudes const& b) {
-    return {Kokkos::fmax(a.length, b.length), Kokkos::fmax(a.mass, b.mass)};
+    return {Kokkos::fmax(a.length, b.length), Kokkos::fmax(a.mass, b.mass), Kokkos::fmin(a.least_length, b.least_length)};
   }
 };
 
@@ -70,12 +71,18 @@ struct Units {
   int mass_shift;
   T length;
   T mass;
+  /// 0, unless two different positions may be so near that the square of their distance would be.
+  T least_square = 0;
 
   KOKKOS_FUNCTION explicit Units(Magnitudes<T> const& largest)
       : length_shift(shift(largest.length, length_exponent)),
         mass_shift(shift(largest.mass, mass_exponent)),
         length(static_cast<T>(Kokkos::exp2(static_cast<double>(length_shift)))),
-        mass(static_cast<T>(Kokkos::exp2(static_cast<double>(mass_shift)))) {}
+        mass(static_cast<T>(Kokkos::exp2(static_cast<double>(mass_shift)))) {
+    constexpr T tiny = Kokkos::Experimental::norm_min_v<T>;
+    T const step = largest.least_length * length * Kokkos::Experimental::epsilon_v<T> / 2;
+    if (step * step < tiny) least_square = tiny;
+  }
 
   KOKKOS_FUNCTION FieldSum unscaled(FieldSum const& sum) const {
     // Half the power at a time, since the whole may overflow where the result doesn't.
@@ -106,8 +113,9 @@ KORRAL_HOLDS_LAMBDAS void find_magnitudes(Exec const& exec, ForceProblem<T> cons
       KOKKOS_LAMBDA(Index i) {
         bool const is_source = i < sources.masses.size;
         Vector3<T> const p = is_source ? sources.positions[i] : targets[i - sources.masses.size];
+        auto const size = [](T x) { return x == 0 ? Kokkos::Experimental::infinity_v<T> : Kokkos::abs(x); };
         return Magnitudes<T>{Max{}(Kokkos::abs(p.x), Max{}(Kokkos::abs(p.y), Kokkos::abs(p.z))),
-                             is_source ? Kokkos::abs(sources.masses[i]) : 0};
+                             is_source ? Kokkos::abs(sources.masses[i]) : 0, Min{}(size(p.x), Min{}(size(p.y), size(p.z)))};
       },
       result, scratch);
 }

@@ -10,6 +10,7 @@ namespace korral::particles::detail {
 /// A target is (x, y, z, ε²) and a source (x, y, z, m).
 template <bool WithPotential>
 struct Gravity {
+  static constexpr bool with_potential = WithPotential;
   template <class Real>
   using Body = Kokkos::Array<Real, 4>;
   template <class Real>
@@ -40,7 +41,6 @@ struct Gravity {
     return {terms(d, b[3] * cube, b[3] * inverse), terms(d, -a[3] * cube, a[3] * inverse)};
   }
 
- private:
   template <class Real>
   struct Separation {
     Vector3<Real> d;
@@ -65,6 +65,38 @@ struct Gravity {
   }
 };
 
+/// Without softening, for targets that may well lie on sources: a pair at distance 0 adds nothing.
+template <bool WithPotential>
+struct GravityApart {
+  static constexpr bool with_potential = WithPotential;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(Kokkos::Array<Real, 4> const& target,
+                                              Kokkos::Array<Real, 4> const& source) const {
+    using Pair = Gravity<WithPotential>;
+    auto const [d, squared] = Pair::separation(target, source);
+    auto const are_apart = Real(0) < squared;
+    if constexpr (WithPotential) {
+      Real const inverse = select(are_apart, fast_rsqrt(squared), Real(0));
+      Real const potential = source[3] * inverse;
+      return Pair::terms(d, potential * (inverse * inverse), potential);
+    } else {
+      return Pair::terms(d, select(are_apart, times_rsqrt_cubed(source[3], squared), Real(0)), Real(0));
+    }
+  }
+};
+
+/// Calls sum(pair) with the pair function that the problem needs.
+template <class T, class Sum>
+void with_gravity(ForceProblem<T> const& problem, Sum const& sum) {
+  bool const wants_potentials = problem.fields.potentials.size != 0;
+  if (problem.at_sources || problem.options.softening > 0) {
+    wants_potentials ? sum(Gravity<true>{}) : sum(Gravity<false>{});
+  } else {
+    wants_potentials ? sum(GravityApart<true>{}) : sum(GravityApart<false>{});
+  }
+}
+
 template <class T>
 struct LoadTarget {
   Triples<T const> positions;
@@ -74,7 +106,7 @@ struct LoadTarget {
   KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, 4> operator()(Index i) const {
     Vector3<T> const p = positions[i] * units->length;
     double const scaled_softening = softening * units->length;
-    return {p.x, p.y, p.z, static_cast<T>(scaled_softening * scaled_softening)};
+    return {p.x, p.y, p.z, Max{}(static_cast<T>(scaled_softening * scaled_softening), units->least_square)};
   }
 };
 

@@ -12,9 +12,16 @@ namespace korral::particles::detail {
 struct NonFiniteRecord {
   static constexpr Index none = std::numeric_limits<Index>::max();
   static constexpr int body_bits = 48;
+  static constexpr Index passes_per_step = 8;
 
   Index* first;
   Index pass;
+  Index first_pass_of_step = 0;
+
+  /// The bodies then stay as that step left them, though the host has launched more.
+  KOKKOS_FORCEINLINE_FUNCTION bool ended_an_earlier_step() const {
+    return backend::load_cached(first) >> body_bits < first_pass_of_step;
+  }
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION Vector3<T> checked(Index body, Vector3<T> const& value) const {
@@ -39,8 +46,8 @@ class KickDrift {
   void take_step(Index step) {
     double const dt = run_.options.dt;
     double const time = run_.options.time_at(step);
-    step_ = step;
-    faults_.pass = 0;
+    if (unchecked_steps_ == 0) first_unchecked_ = step;
+    faults_.pass = faults_.first_pass_of_step = unchecked_steps_++ * NonFiniteRecord::passes_per_step;
     if (evaluations_ == 0) clear_faults();
     if (evaluations_ == 0 || run_.options.integrator == Integrator::taylor) evaluate(time);
     if (run_.options.integrator == Integrator::taylor) {
@@ -53,7 +60,9 @@ class KickDrift {
       leap((1 - 2 * outer) * dt, time + (1 - outer) * dt);
       leap(outer * dt, run_.options.time_at(step + 1));
     }
+    if (unchecked_steps_ < steps_per_check() && step + 1 < run_.options.steps_before + run_.options.steps) return;
     throw_any_fault();
+    unchecked_steps_ = 0;
   }
 
   // These are public because a GPU compiler allows kernels only in public functions.
@@ -88,9 +97,10 @@ class KickDrift {
   KORRAL_HOLDS_LAMBDAS void kick_and_drift(T dt, T kick) {
     auto const bodies = run_.bodies;
     auto const accelerations = accelerations_;
-    NonFiniteRecord const faults{faults_.first, faults_.pass++};
+    NonFiniteRecord const faults = next_pass();
     korral::parallel_for(
         "korral::particles::advance::drift", run_.exec, 0, bodies.size(), KOKKOS_LAMBDA(Index i) {
+          if (faults.ended_an_earlier_step()) return;
           Vector3<T> const v = bodies.velocities[i];
           bodies.positions.set(
               i, faults.checked(i, bodies.positions[i] + (v + accelerations[i] * (dt / 2)) * dt));
@@ -104,15 +114,27 @@ class KickDrift {
     evaluate(end_time);
     auto const velocities = run_.bodies.velocities;
     auto const accelerations = accelerations_;
-    NonFiniteRecord const faults{faults_.first, faults_.pass++};
+    NonFiniteRecord const faults = next_pass();
     korral::parallel_for(
         "korral::particles::advance::kick", run_.exec, 0, run_.bodies.size(),
         KOKKOS_LAMBDA(Index i) {
+          if (faults.ended_an_earlier_step()) return;
           velocities.set(i, faults.checked(i, velocities[i] + accelerations[i] * (dt / 2)));
         });
   }
 
  private:
+  /// A small system's step is shorter than a wait for the device, so it waits only if someone looks.
+  Index steps_per_check() const {
+    constexpr Index small = 16384;
+    bool const may_run_ahead = !run_.options.after_step && !run_.external && run_.system.is_all_here() &&
+                               run_.options.forces.method == Method::direct &&
+                               !backend::Traits<Exec>::launches_synchronously;
+    return may_run_ahead && run_.bodies.size() <= small ? 32 : 1;
+  }
+
+  NonFiniteRecord next_pass() { return {faults_.first, faults_.pass++, faults_.first_pass_of_step}; }
+
   void throw_any_fault() const {
     Index const first = read_back("korral::particles::advance::check", run_.exec, faults_.first);
     auto const pass_of = [](Index fault) {
@@ -120,14 +142,17 @@ class KickDrift {
     };
     auto const [pass, body] = run_.system.lowest(
         {pass_of(first), first & static_cast<Index>(low_bits(NonFiniteRecord::body_bits))});
-    if (pass < pass_of(NonFiniteRecord::none)) throw BodyError(body, step_ + 1, non_finite_cause);
+    if (pass < pass_of(NonFiniteRecord::none)) {
+ throw BodyError(body, first_unchecked_ + static_cast<Index>(pass) / NonFiniteRecord::passes_per_step + 1, non_finite_cause);
+}
   }
 
   Run<Exec, T> run_;
   Triples<T> accelerations_;
   Triples<T> external_accelerations_;
   NonFiniteRecord faults_;
-  Index step_ = 0;
+  Index first_unchecked_ = 0;
+  Index unchecked_steps_ = 0;
   Index evaluations_ = 0;
 };
 

@@ -24,15 +24,15 @@ struct TargetInOrder {
   }
 };
 
-template <bool WithPotential, class Exec, class T>
+template <class Pair, class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void walk_gravity_tree(Exec const& exec, GravityTree<T> const& tree,
                                             TargetInOrder<T> const& target,
                                             ForceProblem<T> const& problem, Scratch<Exec> scratch) {
-  using Pairs = PairProblem<TargetInOrder<T>, GravityTree<T>, Gravity<WithPotential>>;
+  using Pairs = PairProblem<TargetInOrder<T>, GravityTree<T>, Pair>;
   Index const count = problem.targets.size();
   auto* const sums = scratch.template take<typename Pairs::Sum>(exec, count);
   walk_tree("korral::particles::tree::walk", exec,
-            TreeProblem<Pairs, GravityCell<T>, QuadrupoleGravity<WithPotential>>{
+            TreeProblem<Pairs, GravityCell<T>, QuadrupoleGravity<Pair::with_potential>>{
                 {count, problem.sources.masses.size, target, tree, {}, problem.at_sources},
                 tree.cells,
                 {},
@@ -52,11 +52,7 @@ KORRAL_HOLDS_LAMBDAS void walk_gravity_tree(Exec const& exec, GravityTree<T> con
 template <class Exec, class T>
 void sum_over_tree(Exec const& exec, GravityTree<T> const& tree, TargetInOrder<T> const& target,
                    ForceProblem<T> const& problem, Scratch<Exec> scratch) {
-  if (problem.fields.potentials.size != 0) {
-    walk_gravity_tree<true>(exec, tree, target, problem, scratch);
-  } else {
-    walk_gravity_tree<false>(exec, tree, target, problem, scratch);
-  }
+  with_gravity(problem, [&]<class Pair>(Pair) { walk_gravity_tree<Pair>(exec, tree, target, problem, scratch); });
 }
 
 inline void require_tree_size(char const* function, Index bodies) {

@@ -37,6 +37,8 @@ class WholeSystem {
     sum_jerks(exec, {count, bodies, count, bodies, result, false}, options, scratch);
   }
 
+  virtual bool is_all_here() const { return true; }
+
   /// The lowest of all ranks' scores, with its body's number among all.
   virtual BodyScore lowest(BodyScore const& own) const { return own; }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <korral/core/detail/segments/reduce_segments.hpp>
+#include <korral/core/detail/support/strided.hpp>
 #include <korral/points/detail/namespace.hpp>
 #include <korral/points/options.hpp>
 
@@ -30,13 +31,15 @@ struct PartialCells {
   bool complete = false;  ///< A cell's first point has its totals, and the others add nothing.
 };
 
+inline constexpr int most_uncrowded = 255;
+
 /// The occupied cells, in ascending order. The arrays live in the scratch that made them.
 struct CellGroups {
   Index kept = 0;  ///< Points.
   Index count = 0;
   Positions order = {};    ///< The kept points by cell, then by index.
   Positions starts = {};   ///< Where each cell begins in `order`.
-  bool is_crowded = true;  ///< A cell may have too many points for one thread.
+  bool is_crowded = true;  ///< A cell may have more than `most_uncrowded` points.
   PartialCells partial = {};
   Index const* sizes = nullptr;  ///< Null except in an accumulator.
   Index const* rows = nullptr;   ///< Each cell's row or `no_row`; null if each has one.
@@ -80,14 +83,14 @@ KORRAL_HOLDS_LAMBDAS void reduce_cells(std::string const& label, Exec const& exe
                                        Finish const& finish, Scratch<Exec> scratch) {
   // For a small cloud, sharing the points out evenly takes longer than the sums.
   if (groups.is_crowded || groups.kept > 1 << 20) {
-    return reduce_segments(label, exec, groups.count, groups.kept, StartOfCell{groups}, Sum{},
+    return reduce_segments<MostlyShortSegments>(label, exec, groups.count, groups.kept, StartOfCell{groups}, Sum{},
                            Plus{}, term, finish, scratch);
   }
   backend::for_each_index(
       label, exec, groups.count, KOKKOS_LAMBDA(Index c) {
         Sum sum{};
         for (Index k = groups.start(c), end = groups.start(c + 1); k < end; ++k)
-          sum = sum + term(c, k);
+          sum = sum + static_cast<Sum>(term(c, k));
         finish(c, sum);
       });
 }

@@ -68,10 +68,13 @@ KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& clou
 
 /// The general method. Fences `exec`.
 template <class Exec, class T>
-DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> const& cloud,
-                                DecimateJob<T> const& job, TotalsCursor<Exec> totals,
+DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> cloud, DecimateJob<T> job, TotalsCursor<Exec> totals,
                                 Scratch<Exec> scratch) {
-  CellGroups groups = group_by_cell(exec, cloud, scratch);
+  // An accumulator knows its earlier cells by their numbers.
+  bool const is_plain = totals.after == nullptr && totals.before.counts.extent(0) == 0 && !totals.before.complete;
+  auto const packed = is_plain ? PackedCloud<T>(exec, cloud, job, scratch) : PackedCloud<T>();
+  CellGroups groups = group_by_cell(exec, cloud, packed, scratch);
+  if (!packed.is_empty()) packed.replace(cloud, job);
   count_partial_cells(exec, groups,
                       {static_cast<Index>(totals.before.counts.extent(0)),
                        totals.before.counts.data(), totals.before.complete},
@@ -82,16 +85,11 @@ DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> const& cloud,
   Outputs<T> const out = job.outputs(rows);
 
   bool const merges = job.options.keep == Keep::centroid || job.options.keep == Keep::center;
-  Strided<Index> indices = out.indices;
-  if (indices.data == nullptr && merges &&
-      std::ranges::count(job.fields, Merge::majority, &FieldArray::merge) > 0) {
-    indices = {scratch.template take<Index>(exec, job.points.size()), job.points.size()};
-  }
-  if (indices.data != nullptr) write_indices(exec, groups, indices, scratch);
+  if (out.indices.data != nullptr) write_indices(exec, groups, out.indices, scratch);
   if (rows == 0) return result;
   write_rows(exec, cloud, groups, rows, job, out, totals, scratch);
   for (std::size_t f = 0; merges && f < job.fields.size(); ++f) {
-    merge_field(exec, groups, rows, job.fields[f], indices.as_const(), totals, out.fields[f],
+    merge_field(exec, groups, rows, job.fields[f], out.indices, totals, out.fields[f],
                 scratch);
   }
   return result;
@@ -102,7 +100,7 @@ DecimateCounts run_decimation(Exec const& exec, DecimateJob<T> const& job, Scrat
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,
                 "korral::points: coordinates must be float or double");
   KeyedCloud<T> const cloud(exec, job.points, job.options, scratch);
-  if (cloud.has_keys() && job.fields.empty() && !job.wants_members && job.options.min_count <= 1) {
+  if (cloud.has_keys() && job.fields.empty() && !job.wants_counts && !job.wants_indices && job.options.min_count <= 1) {
     if (job.wants_cells || job.options.keep == Keep::center)
       return {cloud.left_out(), write_distinct_cells(exec, cloud, job, scratch)};
     if constexpr (std::is_same_v<T, float>) {
@@ -120,7 +118,7 @@ DecimateCounts run_decimation(Exec const& exec, DecimateJob<T> const& job, Scrat
                                          Scratch<DefaultExecutionSpace>)
 #define KORRAL_IMPL_DECIMATE_BY_SORT(T)                                          \
   template DecimateCounts decimate_by_sort(                                      \
-      DefaultExecutionSpace const&, KeyedCloud<T> const&, DecimateJob<T> const&, \
+      DefaultExecutionSpace const&, KeyedCloud<T>, DecimateJob<T>, \
       TotalsCursor<DefaultExecutionSpace>, Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_DECIMATION(float);

@@ -5,7 +5,7 @@
 #include <korral/core/detail/scans/select.hpp>
 #include <korral/core/detail/sorting/radix_sort.hpp>
 #include <korral/points/detail/cell_groups.hpp>
-#include <korral/points/detail/cell_keys.hpp>
+#include <korral/points/detail/packed_cloud.hpp>
 
 namespace korral::points::detail {
 
@@ -14,29 +14,39 @@ struct CellCount {
   bool is_crowded = true;
 };
 
+template <class T>
+struct KeyOfPoint {
+  KeyedCloud<T> cloud;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t operator()(Index i) const { return cloud.key(cloud.points[i]); }
+};
+
 /// These two leave the points' order in `order.current` and the cells' starts in `order.spare`.
 template <class Key, class Exec, class T, class Position>
-KORRAL_HOLDS_LAMBDAS CellCount group_by_key(Exec const& exec, KeyedCloud<T> const& cloud,
-                                            DoubleBuffer<Position>& order, Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS CellCount group_by_key(Exec const& exec, KeyedCloud<T> const& cloud, PackedCloud<T> const& packed,
+ DoubleBuffer<Position>& order, Scratch<Exec> scratch) {
   std::string const name = decimate_name;
   Index const count = cloud.points.size();
   auto keys = take_double_buffer<Key>(exec, count, scratch);
   auto* const counted = scratch.template take<CellCount>(exec, 1);
   backend::for_each_index(
-      name + "::keys", exec, count, KOKKOS_LAMBDA(Index i) {
+      name + "::keys", exec, packed.is_empty() ? count : 1, KOKKOS_LAMBDA(Index i) {
         keys.current[i] = static_cast<Key>(cloud.key(cloud.points[i]));
         order.current[i] = static_cast<Position>(i);
         if (i == 0) counted->is_crowded = false;
       });
-  radix_sort(name + "::sort", exec, count, {0, cloud.key_bits()}, scratch, keys, order);
+  if (packed.is_empty()) {
+    radix_sort(name + "::sort", exec, count, {0, cloud.key_bits()}, scratch, keys, order);
+  } else if constexpr (sizeof(Position) == 4) {
+    sort_with_rows(name + "::sort", exec, count, cloud.key_bits(), KeyOfPoint<T>{cloud}, packed, keys, order, scratch);
+  }
   Index const kept = cloud.bounds.kept;
   select_indices(
       name + "::cells", exec, kept,
-      KOKKOS_LAMBDA(Index k) { return k == 0 || keys.current[k] != keys.current[k - 1]; },
+      KOKKOS_LAMBDA(Index k) { return keys.current[k] != keys.current[k - (k > 0 ? 1 : 0)] || k == 0; },
       KOKKOS_LAMBDA(Index k, Index c) {
-        constexpr Index crowd = 256;
         order.spare[c] = static_cast<Position>(k);
-        if (k + crowd < kept && keys.current[k + crowd] == keys.current[k])
+        if (k + most_uncrowded < kept && keys.current[k + most_uncrowded] == keys.current[k])
           backend::store_relaxed(&counted->is_crowded, true);
       },
       &counted->cells, scratch);
@@ -78,26 +88,26 @@ KORRAL_HOLDS_LAMBDAS Index group_axis_by_axis(Exec const& exec, KeyedCloud<T> co
 }
 
 template <class Position, class Exec, class T>
-CellGroups group_with(Exec const& exec, KeyedCloud<T> const& cloud, Scratch<Exec>& scratch) {
+CellGroups group_with(Exec const& exec, KeyedCloud<T> const& cloud, PackedCloud<T> const& packed, Scratch<Exec>& scratch) {
   auto order = take_double_buffer<Position>(exec, cloud.points.size(), scratch);
   CellCount counted;
   if (!cloud.has_keys()) {
     counted.cells = group_axis_by_axis(exec, cloud, order, scratch);
   } else if (sizeof(Position) == 8 || cloud.key_bits() > 32) {
-    counted = group_by_key<std::uint64_t>(exec, cloud, order, scratch);
+    counted = group_by_key<std::uint64_t>(exec, cloud, packed, order, scratch);
   } else if constexpr (sizeof(Position) == 4) {
-    counted = group_by_key<std::uint32_t>(exec, cloud, order, scratch);
+    counted = group_by_key<std::uint32_t>(exec, cloud, packed, order, scratch);
   }
   return {cloud.bounds.kept, counted.cells, Positions(order.current), Positions(order.spare),
           counted.is_crowded};
 }
 
-/// Fences `exec`.
+/// Fills `packed`, unless that is empty, and then lists the points by their places in it. Fences `exec`.
 template <class Exec, class T>
-CellGroups group_by_cell(Exec const& exec, KeyedCloud<T> const& cloud, Scratch<Exec>& scratch) {
+CellGroups group_by_cell(Exec const& exec, KeyedCloud<T> const& cloud, PackedCloud<T> const& packed, Scratch<Exec>& scratch) {
   if (cloud.bounds.kept == 0) return {};
-  return cloud.points.size() >> 32 == 0 ? group_with<std::uint32_t>(exec, cloud, scratch)
-                                        : group_with<std::uint64_t>(exec, cloud, scratch);
+  return cloud.points.size() >> 32 == 0 ? group_with<std::uint32_t>(exec, cloud, packed, scratch)
+                                        : group_with<std::uint64_t>(exec, cloud, packed, scratch);
 }
 
 }  // namespace korral::points::detail

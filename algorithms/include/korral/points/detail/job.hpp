@@ -26,7 +26,8 @@ struct DecimateJob {
   DecimateOptions options;
   std::vector<FieldArray> fields = {};
   bool wants_cells = false;
-  bool wants_members = false;  ///< Counts or indices.
+  bool wants_counts = false;
+  bool wants_indices = false;
   /// Gives the room for a number of rows, once that number is known.
   std::function<Outputs<T>(Index)> outputs = {};
 };

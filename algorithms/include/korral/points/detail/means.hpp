@@ -101,6 +101,36 @@ struct MeanOfColumns {
   }
 };
 
+/// One column of floats or of integers of up to 16 bits, which a double sums with digits to spare.
+struct MeanOfNarrow {
+  CellGroups groups;
+  FieldArray in;
+  FieldArray out;
+
+  static bool suits(FieldArray const& field) {
+    return field.merge == Merge::mean && field.width == 1 && field.bytes <= (field.is_real ? 4 : 2);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Index /*c*/, Index k) const {
+    RawNumber const value = in.load(groups.order[k], 0);
+    return in.is_real ? double{Kokkos::bit_cast<float>(static_cast<std::uint32_t>(value))}
+                      : static_cast<double>(static_cast<int>(value ^ in.sign));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index c, double sum) const {
+    if (groups.row(c) < 0) return;
+    double const mean = sum / static_cast<double>(groups.size(c));
+    out.store(groups.row(c), 0, in.is_real ? in.from_real(mean) : static_cast<RawNumber>(floor_to_integer(mean + 0.5)) ^ in.sign);
+  }
+};
+
+template <class Exec>
+void write_narrow_means(Exec const& exec, CellGroups const& groups, FieldArray const& in,
+                        FieldArray const& out, Scratch<Exec> scratch) {
+  MeanOfNarrow const mean{groups, in, out};
+  reduce_cells<double>("korral::points::decimate::means", exec, groups, mean, mean, scratch);
+}
+
 /// The mean of one column's known values. The first point may have none to be an anchor, so an
 /// integer is summed in halves, which doubles hold exactly. The sum's z counts the values.
 struct MeanOfKnown {

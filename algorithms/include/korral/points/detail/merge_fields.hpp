@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include <korral/points/detail/few_labels.hpp>
 #include <korral/points/detail/majority.hpp>
 #include <korral/points/detail/means.hpp>
 
@@ -65,10 +66,10 @@ KORRAL_HOLDS_LAMBDAS void copy_first(Exec const& exec, CellGroups const& groups,
       });
 }
 
-/// `point_rows` is needed only for labels.
+/// `point_rows` is each point's row, if that has been written.
 template <class Exec>
 void merge_field(Exec const& exec, CellGroups const& groups, Index rows, FieldArray in,
-                 Strided<Index const> const& point_rows, TotalsCursor<Exec>& totals, FieldArray out,
+                 Strided<Index> point_rows, TotalsCursor<Exec>& totals, FieldArray out,
                  Scratch<Exec> scratch) {
   if (in.merge == Merge::first) return copy_first(exec, groups, in, out);
   if (in.merge == Merge::mean && in.has_no_data) {
@@ -76,6 +77,8 @@ void merge_field(Exec const& exec, CellGroups const& groups, Index rows, FieldAr
       write_known_means(exec, groups, in, column, totals.next_sums(exec, rows), out, scratch);
     return;
   }
+  bool const is_plain = totals.after == nullptr && groups.sizes == nullptr;
+  if (is_plain && MeanOfNarrow::suits(in)) return write_narrow_means(exec, groups, in, out, scratch);
   if (in.merge == Merge::color) {
     in = in.channels();
     out = out.channels();
@@ -87,7 +90,12 @@ void merge_field(Exec const& exec, CellGroups const& groups, Index rows, FieldAr
     return;
   }
   for (Index column = 0; column < in.width; ++column) {
-    LabelList labels{in, column, rows, point_rows, groups.partial.cells, nullptr, 0};
+    if (is_plain && write_few_labels(exec, groups, in, column, out, scratch)) continue;
+    if (point_rows.data == nullptr) {
+      point_rows = {scratch.template take<Index>(exec, in.rows), in.rows};
+      write_indices(exec, groups, point_rows, scratch);
+    }
+    LabelList labels{in, column, rows, point_rows.as_const(), groups.partial.cells, nullptr, 0};
     if (!totals.before.label_counts.empty()) {
       auto const& earlier = totals.before.label_counts[totals.labels_taken++];
       labels.earlier = earlier.data();
@@ -104,7 +112,7 @@ void merge_field(Exec const& exec, CellGroups const& groups, Index rows, FieldAr
 }
 
 extern template void merge_field(DefaultExecutionSpace const&, CellGroups const&, Index, FieldArray,
-                                 Strided<Index const> const&, TotalsCursor<DefaultExecutionSpace>&,
+                                 Strided<Index>, TotalsCursor<DefaultExecutionSpace>&,
                                  FieldArray, Scratch<DefaultExecutionSpace>);
 
 }  // namespace korral::points::detail

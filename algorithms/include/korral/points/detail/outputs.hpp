@@ -38,7 +38,8 @@ template <class Exec, class T, class Rows>
 void allocate_outputs(DecimateJob<T>& job, Exec const& exec, Extras<Exec> const& wanted, Rows& rows,
                       ExtraResults<Exec>& results) {
   job.wants_cells = std::is_integral_v<typename Rows::value_type>;
-  job.wants_members = wanted.counts || wanted.indices;
+  job.wants_counts = wanted.counts;
+  job.wants_indices = wanted.indices;
   job.outputs = [&, size = job.points.size()](Index count) {
     std::string const label = "korral::points::decimate::result";
     rows = allocate<Rows>(label, exec, count);
@@ -75,7 +76,8 @@ void use_given_outputs(DecimateJob<T>& job, Rows const& rows, ExtrasInto<Exec> c
     require_size(decimate_name, "indices", out.indices.size, job.points.size());
   }
   job.wants_cells = std::is_integral_v<typename Rows::value_type>;
-  job.wants_members = out.counts.data != nullptr || out.indices.data != nullptr;
+  job.wants_counts = out.counts.data != nullptr;
+  job.wants_indices = out.indices.data != nullptr;
   job.outputs = [out, size = given.size()](Index count) {
     auto const require = [&](Index room, auto const&... name) {
       if (room >= count) return;

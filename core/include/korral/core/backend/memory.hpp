@@ -47,7 +47,9 @@ KOKKOS_FORCEINLINE_FUNCTION T load_cached(T const* address) {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
   return __ldca(address);
 #else
-  return load_relaxed(address);
+  // A volatile load would pass that cache by.
+  KOKKOS_IF_ON_DEVICE((return *address;))
+  KOKKOS_IF_ON_HOST((return load_relaxed(address);))
 #endif
 }
 
@@ -94,6 +96,20 @@ double installed_memory([[maybe_unused]] Exec const& exec) {
     return std::numeric_limits<double>::infinity();
 #endif
   }
+}
+
+/// Whether `bytes` are at most half of the memory that is free, as far as the backend says.
+template <class Exec>
+bool can_spare([[maybe_unused]] Exec const& exec, double bytes) {
+  if (bytes < 0x1p25) return true;  // Asking takes longer than so small a job.
+  std::size_t free = 0;
+  [[maybe_unused]] std::size_t total = 0;
+#if defined(KOKKOS_ENABLE_CUDA)
+  if (cudaSetDevice(exec.cuda_device()) != cudaSuccess || cudaMemGetInfo(&free, &total) != cudaSuccess) return false;
+#elif defined(KOKKOS_ENABLE_HIP)
+  if (hipSetDevice(exec.hip_device()) != hipSuccess || hipMemGetInfo(&free, &total) != hipSuccess) return false;
+#endif
+  return 2 * bytes <= static_cast<double>(free);
 }
 
 /// Asks for huge pages under a new host array, so that scattered accesses miss the TLB less.

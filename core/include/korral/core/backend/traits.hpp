@@ -23,6 +23,8 @@ struct PortableTraits {
   static constexpr int warp_size = 0;
   /// Whether a warp's lanes can exchange registers. Kokkos has no portable call for it.
   static constexpr bool has_warp_shuffles = false;
+  /// Whether the teams of one launch can wait for each other.
+  static constexpr bool has_grid_barrier = false;
   /// The statically declared shared memory that a team may have. With 0 it uses Kokkos' scratch.
   static constexpr std::size_t static_shared_bytes = 0;
   /// Whether a vendor's library of sorts and scans (CUB) is at hand.
@@ -40,6 +42,7 @@ struct Traits<Kokkos::Cuda> : PortableTraits<Kokkos::Cuda> {
   static constexpr int warp_size = 32;
 #if defined(KORRAL_IMPL_CUDA)
   static constexpr bool has_warp_shuffles = true;
+  static constexpr bool has_grid_barrier = true;
   /// A block has 48 KiB, of which Kokkos keeps a double for each thread and two more.
   static constexpr std::size_t static_shared_bytes = 48 * 1024 - (team_size + 2) * sizeof(double);
   static constexpr bool has_vendor_library = true;

@@ -21,7 +21,19 @@ class Warp {
  public:
   using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
 
-  KOKKOS_FUNCTION explicit Warp(Member const& member) : member_(member) {}
+  /// Kokkos has no vote, and its reduction is slow. So lanes vote in scratch memory, in one of two
+  /// slots that take turns, by writing the vote's number.
+  static constexpr bool votes_in_scratch = Traits<Exec>::warp_size > 0 && !Traits<Exec>::has_warp_shuffles;
+  static constexpr std::size_t scratch_bytes = 2 * sizeof(unsigned);
+
+  KOKKOS_FUNCTION explicit Warp(Member const& member) : member_(member) {
+    if constexpr (votes_in_scratch) {
+      slots_ = static_cast<unsigned*>(member.thread_scratch(0).get_shmem(scratch_bytes));
+      store_relaxed(slots_, 0U);
+      store_relaxed(slots_ + 1, 0U);
+      barrier();
+    }
+  }
 
   /// This warp's number in the launch.
   KOKKOS_FUNCTION Index index() const {
@@ -46,11 +58,14 @@ class Warp {
 #if defined(KORRAL_IMPL_CUDA_DEVICE)
     return __any_sync(0xffffffffU, condition) != 0;
 #else
-    int count = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(member_, Lanes), [&](int, int& sum) { sum += condition ? 1 : 0; },
-        count);
-    return count != 0;
+    if constexpr (votes_in_scratch) {
+      unsigned* const slot = slots_ + ++votes_ % 2;
+      if (condition) store_relaxed(slot, votes_);
+      barrier();
+      return load_relaxed(slot) == votes_;
+    } else {
+      return ballot(condition) != 0;
+    }
 #endif
   }
 
@@ -126,6 +141,8 @@ class Warp {
 
  private:
   Member const& member_;
+  unsigned* slots_ = nullptr;
+  mutable unsigned votes_ = 0;
 };
 
 template <class Exec, int Lanes, class Body>
@@ -148,8 +165,10 @@ template <class Exec, int Lanes, class Body>
 void launch_warps(std::string const& label, Exec const& exec, Index count,
                   WarpKernel<Exec, Lanes, Body> const& kernel) {
   constexpr int per_team = Traits<Exec>::is_gpu ? 4 : 1;
-  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<per_team * Lanes>> const policy(
+  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<per_team * Lanes>> policy(
       exec, league_size(label, (count + per_team - 1) / per_team), per_team, Lanes);
+  if constexpr (Warp<Exec, Lanes>::votes_in_scratch)
+    policy.set_scratch_size(0, Kokkos::PerThread(Warp<Exec, Lanes>::scratch_bytes));
   Kokkos::parallel_for(label, lightweight(policy), kernel);
 }
 

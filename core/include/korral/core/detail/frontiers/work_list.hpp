@@ -100,6 +100,9 @@ KOKKOS_INLINE_FUNCTION constexpr Destination enqueue_if(bool wanted) {
   return wanted ? Destination::frontier : Destination::none;
 }
 
+template <class Visitor>
+concept TakesHops = requires(Visitor const& visitor) { visitor.most_hops; };
+
 template <class Id, class Offset>
 struct Queues {
   WorkList<Id, Offset> list;

@@ -7,6 +7,12 @@
 //   worker.filter(count, route, queues)           route(i, vertex) says which queue `vertex` joins
 //   worker.expand(list, count, visitor, queues)   gives each arc out of `list` to the visitor
 //
+// A visitor whose visit() is right without its test() says so with `may_skip_test`. One that may
+// take vertices in any order, such as that of shortest paths, can spare most steps with
+//   most_hops                  how often in a row a worker may itself expand the few that it finds
+//   admits(vertex)             whether one that is left over joins the frontier
+//   count_hops(hops, vertices) called by each worker that did so
+//
 // docs/architecture.md shows a whole step.
 #pragma once
 

@@ -24,7 +24,7 @@ class CpuWorker {
 
   template <class Choose, class Out>
   void filter(Index count, Choose const route, Out const& out) const {
-    Batch<Out> batch(out);
+    Batch batch(out, [](Id) { return true; });
     for (Index first = first_of(count), end = end_of(count); first < end; first += block) {
       batch.take(std::min(block, end - first),
                  [&](Index k, Id& found) { return route(first + k, found); });
@@ -35,7 +35,14 @@ class CpuWorker {
   template <class List, class Visitor, class Out>
   void expand(List const list, WorkCount const& count, Visitor const visitor,
               Out const& out) const {
-    Batch<Out> batch(out);
+    auto const admits = [&]([[maybe_unused]] Id found) {
+      if constexpr (TakesHops<Visitor>) {
+        return visitor.admits(found);
+      } else {
+        return true;
+      }
+    };
+    Batch batch(out, admits);
     Id owners[block];
     Index items[block];
     FlagBlock<block> wanted;
@@ -65,28 +72,49 @@ class CpuWorker {
       }
     };
 
-    constexpr Index ahead = 6;
-    for (Index e = first_of(count.segments), last = end_of(count.segments) - 1; e <= last; ++e) {
-      backend::prefetch(list.offsets + list.entries[std::min(e + 2 * ahead, last)]);
-      Id const soon = list.entries[std::min(e + ahead, last)];
-      visitor.prefetch(soon, list.begin(soon));
-      Id const s = list.entries[e];
-      if (list.end(s) - list.begin(s) <= list.piece_items) walk(s, list.begin(s), list.end(s));
-    }
+    // A long row is left to its pieces.
+    auto const walk_rows = [&](Id const* entries, Index first, Index end, bool has_pieces) {
+      constexpr Index ahead = 6;
+      for (Index e = first; e < end; ++e) {
+        backend::prefetch(list.offsets + entries[std::min(e + 2 * ahead, end - 1)]);
+        Id const soon = entries[std::min(e + ahead, end - 1)];
+        visitor.prefetch(soon, list.begin(soon));
+        Id const s = entries[e];
+        if (list.end(s) - list.begin(s) <= list.piece_items) {
+          walk(s, list.begin(s), list.end(s));
+        } else if (!has_pieces && admits(s)) {
+          out.list.push(s);
+        }
+      }
+    };
+
+    walk_rows(list.entries, first_of(count.segments), end_of(count.segments), true);
     for (Index p = first_of(count.pieces), end = end_of(count.pieces); p < end; ++p) {
       walk(list.pieces[p].segment, list.begin(list.pieces[p]), list.end(list.pieces[p]));
     }
     take_wanted();
+    if constexpr (TakesHops<Visitor>) {
+      constexpr Index few = 1024;
+      Id found[few];
+      int hops = 0;
+      Index followed = 0;
+      for (Index size = 0; hops < visitor.most_hops && (size = batch.take_back(found, few)) > 0; ++hops) {
+        walk_rows(found, 0, size, false);
+        take_wanted();
+        followed += size;
+      }
+      if (hops > 0) visitor.count_hops(hops, followed);
+    }
     batch.flush();
   }
 
  private:
   static constexpr Index block = 256;
 
-  template <class Out>
+  template <class Out, class Admits>
   class Batch {
    public:
-    explicit Batch(Out const& out) : out_(out) {}
+    Batch(Out const& out, Admits const& admits) : out_(out), admits_(admits) {}
 
     /// Keeps what route(k, found) finds, for up to a block of k.
     template <class Choose>
@@ -108,7 +136,15 @@ class CpuWorker {
       if (std::max(listed, deferred_count) > capacity - block) flush();
     }
 
+    /// Hands over the vertices that wait for the frontier, unless they are more than `most`.
+    Index take_back(Id* found, Index most) {
+      if (listed_ > most) return 0;
+      std::copy_n(for_list_, listed_, found);
+      return std::exchange(listed_, 0);
+    }
+
     void flush() {
+      listed_ = std::remove_if(for_list_, for_list_ + listed_, [&](Id s) { return !admits_(s); }) - for_list_;
       if (listed_ > 0) {
         Index items = 0;
         for (Index k = 0; k < listed_; ++k) items += out_.list.split_if_long(for_list_[k]);
@@ -124,6 +160,7 @@ class CpuWorker {
     static constexpr Index capacity = 4096;
 
     Out const& out_;
+    Admits admits_;
     Index listed_ = 0;
     Index deferred_count_ = 0;
     FlagBlock<block> to_list_;

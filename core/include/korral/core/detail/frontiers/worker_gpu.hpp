@@ -1,7 +1,7 @@
 // The GPU schedule of the top-down step. A team takes a tile of the frontier, or one piece of a
 // long row, computes a prefix sum of the degrees, and deals the arcs out to its threads. The
 // vertices that it finds wait in shared memory, and join the next frontier with one atomic for
-// thousands.
+// thousands. In a small frontier of short rows, each row simply gets a few threads.
 // Merrill, Garland and Grimshaw, "Scalable GPU graph traversal", 2012.
 #pragma once
 
@@ -27,10 +27,10 @@ class GpuWorker {
     int ends[size];
     int listed;
     int deferred_count;
+    unsigned listed_items;
     Id* frontier_slots;
     Id* deferred_slots;
     typename Team::template ScanStorage<int> lengths;
-    typename Team::template ScanStorage<Index> items;
   };
 
   KOKKOS_FUNCTION GpuWorker(Team const& team, Shared& shared, int teams)
@@ -63,40 +63,122 @@ class GpuWorker {
   template <class List, class Visitor, class Out>
   KOKKOS_FORCEINLINE_FUNCTION void expand(List const& list, WorkCount const& count,
                                           Visitor const& visitor, Out const& out) const {
-    // A small list is spread thinly, at an item for each thread, since only its latency counts.
-    auto const items = static_cast<float>(count.items + 1);
-    float const share = Kokkos::clamp(items / static_cast<float>(teams_), 1.F * size, 16.F * size);
-    auto const width = static_cast<int>(
-        Kokkos::clamp(share * static_cast<float>(count.segments) / items, 1.F, 1.F * size));
     int const rank = team_.rank();
+    int shift = lane_bits_for(count.segments, teams_);
+    bool const is_thin = count.pieces == 0 && count.segments <= Index{teams_} * size &&
+                         count.items <= count.segments << (shift + 1);
+    if (!is_thin) shift = 0;
+    int const width = is_thin ? size >> shift : rows_per_tile(count);
     if ((team_.index() - count.pieces) * width >= count.segments) return;
     empty();
     for (Index unit = team_.index(); (unit - count.pieces) * width < count.segments;
          unit += teams_) {
-      Index const entry = (unit - count.pieces) * width + rank;
-      Id owner{};
-      Index begin = 0;
-      Index length = 0;
+      Index const entry = (unit - count.pieces) * width + (rank >> shift);
+      Row row;
       if (unit < count.pieces) {
         if (rank == 0) {
           Piece<Id> const piece = list.pieces[unit];
-          owner = piece.segment;
-          begin = list.begin(piece);
-          length = list.end(piece) - begin;
+          row = {piece.segment, list.begin(piece), static_cast<int>(list.end(piece) - list.begin(piece))};
         }
-      } else if (rank < width && entry < count.segments) {
-        owner = list.entries[entry];
-        begin = list.begin(owner);
-        length = list.end(owner) - begin;
-        if (length > list.piece_items) length = 0;
+      } else if (rank >> shift < width && entry < count.segments) {
+        row = row_of(list, list.entries[entry]);
+        if (row.length > list.piece_items) row.length = 0;
       }
-      stage(owner, begin, static_cast<int>(length));
-      visit_staged(unit < count.pieces ? 1 : width, visitor, out);
+      if (is_thin && !team_.any(row.length > turns << shift)) {
+        visit_thinly(list, row, shift, visitor);
+        break;
+      }
+      stage(row.owner, row.begin, lane(shift) == 0 ? row.length : 0);
+      visit_staged(unit < count.pieces ? 1 : width << shift, visitor, out);
     }
     flush_above(0, out);
   }
 
  private:
+  struct Row {
+    Id owner{};
+    Index begin = 0;
+    int length = 0;  ///< Or more, if it is longer than a piece.
+  };
+
+  template <class List>
+  KOKKOS_FORCEINLINE_FUNCTION static Row row_of(List const& list, Id owner) {
+    Index const begin = list.begin(owner);
+    return {owner, begin, static_cast<int>(Kokkos::min(list.end(owner) - begin, list.piece_items + 1))};
+  }
+
+  /// Each of so many rows can have 2 to the power of this threads.
+  KOKKOS_FORCEINLINE_FUNCTION static int lane_bits_for(Index rows, int teams) {
+    int shift = size >= 256 ? 5 : 1;
+    while (shift > 0 && rows > teams * size >> shift) --shift;
+    return shift;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION int lane(int shift) const { return team_.rank() & ((1 << shift) - 1); }
+
+  /// A small list is spread thinly, at an item for each thread, since only its latency counts.
+  KOKKOS_FORCEINLINE_FUNCTION int rows_per_tile(WorkCount const& count) const {
+    auto const items = static_cast<float>(count.items + 1);
+    float const share = Kokkos::clamp(items / static_cast<float>(teams_), 1.F * size, 16.F * size);
+    return static_cast<int>(Kokkos::clamp(share * static_cast<float>(count.segments) / items, 1.F, 1.F * size));
+  }
+
+  template <class List, class Visitor>
+  KOKKOS_FORCEINLINE_FUNCTION void visit_thinly([[maybe_unused]] List const& list, Row row, int shift,
+                                                Visitor const& visitor) const {
+    for ([[maybe_unused]] int hops = 0, followed = 0;; ++hops) {
+      for (int k = lane(shift); k < row.length; k += 1 << shift) {
+        // Here a test costs more time than it saves.
+        if constexpr (!requires { Visitor::may_skip_test; }) {
+          if (!visitor.test(row.owner, row.begin + k)) continue;
+        }
+        Id found{};
+        Destination const to = visitor.visit(row.owner, row.begin + k, found);
+        keep(to, found);
+      }
+      if constexpr (TakesHops<Visitor>) {
+        int const listed = take_found(list, hops < visitor.most_hops, row, shift);
+        followed += listed;
+        if (listed > 0) continue;
+        if (team_.rank() == 0 && hops > 0) visitor.count_hops(hops, followed);
+        admit_found(visitor);
+      }
+      return;
+    }
+  }
+
+  /// Makes rows of the vertices that the team has found, if it can visit all in one round. Returns
+  /// how many it took.
+  template <class List>
+  KOKKOS_FORCEINLINE_FUNCTION int take_found(List const& list, bool may, Row& row, int& shift) const {
+    team_.barrier();
+    int const listed = shared_.listed;
+    if (!may || listed == 0 || listed > size || shared_.deferred_count > capacity - round) return 0;
+    shift = lane_bits_for(listed, 1);
+    int const entry = team_.rank() >> shift;
+    row = entry < listed ? row_of(list, shared_.found[entry]) : Row{};
+    if (team_.any(row.length > turns << shift)) return 0;
+    if (team_.rank() == 0) shared_.listed = 0;
+    team_.barrier();
+    return listed;
+  }
+
+  template <class Visitor>
+  KOKKOS_FORCEINLINE_FUNCTION void admit_found(Visitor const& visitor) const {
+    int const listed = shared_.listed;
+    if (listed == 0) return;
+    Id held[turns];
+    KORRAL_UNROLL(turns)
+    for (int k = 0; k < turns; ++k) held[k] = shared_.found[Kokkos::min(k * size + team_.rank(), listed - 1)];
+    team_.barrier();
+    if (team_.rank() == 0) shared_.listed = 0;
+    team_.barrier();
+    KORRAL_UNROLL(turns)
+    for (int k = 0; k < turns; ++k) {
+      if (k * size + team_.rank() < listed) keep(enqueue_if(visitor.admits(held[k])), held[k]);
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void stage(Id owner, Index begin, int length) const {
     int const rank = team_.rank();
     int const scanned = team_.exclusive_scan(length, Plus{}, shared_.lengths);
@@ -121,6 +203,9 @@ class GpuWorker {
         if (!visitor.test(owner, item)) continue;
         Id found{};
         Destination const to = visitor.visit(owner, item, found);
+        if constexpr (TakesHops<Visitor>) {
+          if (to == Destination::frontier && !visitor.admits(found)) continue;
+        }
         keep(to, found);
       }
       flush_above(capacity - round, out);
@@ -128,14 +213,16 @@ class GpuWorker {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void empty() const {
-    if (team_.rank() == 0) shared_.listed = shared_.deferred_count = 0;
+    if (team_.rank() != 0) return;
+    shared_.listed = shared_.deferred_count = 0;
+    shared_.listed_items = 0;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void keep(Destination to, Id found) const {
     if (to == Destination::frontier) {
-      shared_.found[Kokkos::atomic_fetch_add(&shared_.listed, 1)] = found;
+      shared_.found[Team::fetch_add(&shared_.listed, 1)] = found;
     } else if (to == Destination::deferred) {
-      shared_.found[capacity - 1 - Kokkos::atomic_fetch_add(&shared_.deferred_count, 1)] = found;
+      shared_.found[capacity - 1 - Team::fetch_add(&shared_.deferred_count, 1)] = found;
     }
   }
 
@@ -145,24 +232,35 @@ class GpuWorker {
     team_.barrier();
     int const listed = shared_.listed;
     int const deferred_count = shared_.deferred_count;
-    team_.barrier();
-    if (listed + deferred_count <= limit) return;
+    if (listed + deferred_count <= limit) return team_.barrier();
 
     // The last threads have the fewest segments to measure, so they wait for the atomics.
-    if (rank == size - 1 && listed > 0)
-      shared_.frontier_slots = out.list.appender().reserve(listed);
+    if (rank == size - 1 && listed > 0) shared_.frontier_slots = out.list.entries + add(out.list.count->segments, listed);
     if (rank == size / 2 && deferred_count > 0)
-      shared_.deferred_slots = out.deferred.reserve(deferred_count);
-    Index items = 0;
-    for (int k = rank; k < listed; k += size) items += out.list.split_if_long(shared_.found[k]);
-    Index const others = team_.exclusive_scan(items, Plus{}, shared_.items);
-    if (rank == size - 1) Kokkos::atomic_add(&out.list.count->items, others + items);
+      shared_.deferred_slots = out.deferred.values + add(*out.deferred.size, deferred_count);
+    unsigned items = 0;  // Of rows that are no longer than a piece, so they fit.
+    for (int k = rank; k < listed; k += size) {
+      Index const length = out.list.split_if_long(shared_.found[k]);
+      if (length > out.list.piece_items) {
+        Kokkos::atomic_add(&out.list.count->items, length);
+      } else {
+        items += static_cast<unsigned>(length);
+      }
+    }
+    if (items > 0) Team::fetch_add(&shared_.listed_items, items);
+    team_.barrier();
+    if (rank == 0 && listed > 0) add(out.list.count->items, shared_.listed_items);
     for (int k = rank; k < listed; k += size) shared_.frontier_slots[k] = shared_.found[k];
     for (int k = rank; k < deferred_count; k += size) {
       shared_.deferred_slots[k] = shared_.found[capacity - 1 - k];
     }
     empty();
     team_.barrier();
+  }
+
+  /// A team that works alone needs no atomic.
+  KOKKOS_FORCEINLINE_FUNCTION Index add(Index& counter, Index amount) const {
+    return teams_ == 1 ? (counter += amount) - amount : Kokkos::atomic_fetch_add(&counter, amount);
   }
 
   Team const& team_;

@@ -26,23 +26,15 @@ template <class Exec, int Steps>
 inline constexpr int path_tile =
     backend::uses_teams<Exec> ? Steps * backend::Traits<Exec>::team_size - path_slack<Exec> : 8192;
 
-/// Writes the `tiles` + 1 corners of the tiles. Segment s holds the items [offset(s), offset(s +
-/// 1)). Tiles past the end of the path are empty, so `tiles` may come from an upper bound on the
-/// items.
-template <class Exec, class Offset>
-KORRAL_HOLDS_LAMBDAS void cut_path(std::string const& label, Exec const& exec, Index segments,
-                                   Offset const& offset, Index tile, Index tiles,
-                                   PathPoint* corners) {
-  backend::for_each_index(
-      label + "::cut", exec, tiles + 1, KOKKOS_LAMBDA(Index t) {
-        auto const base = static_cast<Index>(offset(0));
-        Index const length = static_cast<Index>(offset(segments)) - base + segments;
-        Index const step = Kokkos::min(t * tile, length);
-        Index const segment = partition_point(Index{0}, segments, [&](Index s) {
-          return static_cast<Index>(offset(s + 1)) - base + s < step;
-        });
-        corners[t] = {segment, base + step - segment};
-      });
+/// The place after `step` steps, or the end. Segment s holds the items [offset(s), offset(s + 1)).
+template <class Offset>
+KOKKOS_FORCEINLINE_FUNCTION PathPoint cut_path(Index segments, Offset const& offset, Index step) {
+  auto const base = static_cast<Index>(offset(0));
+  step = Kokkos::min(step, static_cast<Index>(offset(segments)) - base + segments);
+  Index const segment = partition_point(Index{0}, segments, [&](Index s) {
+    return static_cast<Index>(offset(s + 1)) - base + s < step;
+  });
+  return {segment, base + step - segment};
 }
 
 /// A team's view of one tile: which segment owns each item, and where this thread's steps lie.
@@ -67,13 +59,13 @@ struct TeamPath {
     return (end_steps >> step & 1U) != 0;
   }
 
-  /// Every thread of the team must call this.
+  /// `corners` are the tile's two. Every thread of the team must call this.
   template <class Offset>
   KOKKOS_FORCEINLINE_FUNCTION TeamPath(Team const& team, Shared& shared, PathPoint const* corners,
                                        Offset const& offset)
-      : corner(corners[team.index()]),
-        items(static_cast<int>(corners[team.index() + 1].item - corner.item)),
-        segments(static_cast<int>(corners[team.index() + 1].segment - corner.segment)) {
+      : corner(corners[0]),
+        items(static_cast<int>(corners[1].item - corner.item)),
+        segments(static_cast<int>(corners[1].segment - corner.segment)) {
     for (int s = team.rank(); s < segments; s += Team::size) {
       shared.ends[s] = static_cast<std::uint16_t>(offset(corner.segment + s + 1) - corner.item);
     }

@@ -14,7 +14,7 @@ namespace korral::detail {
 /// value may be called more than once for an item.
 template <class Options = SegmentOptions, class T, class Exec, class Offset, class Value, class Op,
           class Store>
-KORRAL_HOLDS_LAMBDAS void reduce_segments(std::string const& label, Exec const& exec,
+void reduce_segments(std::string const& label, Exec const& exec,
                                           Index segments, Index most_items, Offset const& offset,
                                           T const& identity, Op const& op, Value const& value,
                                           Store const& store, Scratch<Exec> scratch) {
@@ -27,29 +27,11 @@ KORRAL_HOLDS_LAMBDAS void reduce_segments(std::string const& label, Exec const& 
   auto* const tails = scratch.template take<SegmentedValue<T>>(exec, tiles);
   using StoreSum = typename Reducer::StoreSum;
   auto* const store_sums = scratch.template take<StoreSum>(exec, tiles);
-  cut_path(label, exec, segments, offset, tile, tiles, corners);
-
-  Reducer const reducer{offset, value, op, identity, store, corners, heads, tails, store_sums};
+  Reducer const reducer{offset, value, op, identity, store, segments, tiles, corners, heads, tails, store_sums};
   if constexpr (backend::uses_teams<Exec>) {
-    using Kernel = ReduceSegmentsGpu<T, Exec, Reducer>;
-    backend::for_each_team<typename Kernel::Shared, Options::occupancy>(label, exec, tiles,
-                                                                        Kernel{reducer});
+    reduce_segments_gpu<T>(label, exec, reducer, most_items, scratch);
   } else {
-    backend::for_each_chunk(label, exec, tiles, [=](Index t) { reduce_tile_cpu(reducer, t); });
-  }
-
-  scan_indices<SegmentedValue<T>>(
-      label + "::join", exec, tiles, ReadArray<SegmentedValue<T>>{tails}, SegmentedOp<Op>{op},
-      KOKKOS_LAMBDA(Index t, SegmentedValue<T> const& before,
-                    SegmentedValue<T> const& /*through*/) {
-        if (!tails[t].restarted) return;
-        T const total = t == 0 ? heads[t] : static_cast<T>(op(before.value, heads[t]));
-        store_sums[t] = store_sums[t] + store_segment<Options>(store, corners[t].segment, total);
-      },
-      scratch);
-  if constexpr (Options::sums_stores) {
-    reduce_indices(label + "::tally", exec, tiles, StoreSum{}, Plus{},
-                   ReadArray<StoreSum>{store_sums}, store.total, scratch);
+    reduce_segments_cpu<T>(label, exec, reducer, scratch);
   }
 }
 

@@ -12,11 +12,14 @@ namespace korral::detail {
 struct SegmentOptions {
   /// Below 100%, fewer teams run at once, which leaves more cache for scattered loads.
   static constexpr int occupancy = 100;
-  /// Whether a GPU thread takes whole segments in a tile where all are short. That is faster for
-  /// degree sums, but half as fast for PageRank. It can't be combined with the next.
-  static constexpr bool thread_per_short_segment = false;
+  /// Whether a GPU first tries a thread for each segment, which pays if all are likely to be short.
+  static constexpr bool tries_short_segments = false;
   /// Whether store(s, total) returns a value. The sum of those is written to `*store.total`.
   static constexpr bool sums_stores = false;
+};
+
+struct MostlyShortSegments : SegmentOptions {
+  static constexpr bool tries_short_segments = true;
 };
 
 struct NoStoreSum {
@@ -36,7 +39,6 @@ KOKKOS_FORCEINLINE_FUNCTION auto store_segment(Store const& store, Index segment
 template <class Chosen, class T, class Exec, class Offset, class Value, class Op, class Store>
 struct SegmentReducer {
   using Options = Chosen;
-  static_assert(!Options::thread_per_short_segment || !Options::sums_stores);
   using StoreSum = decltype(store_segment<Options>(std::declval<Store>(), 0, std::declval<T>()));
   using Item = ResultOf<Value, Index, Index>;
   static constexpr int steps =
@@ -47,10 +49,23 @@ struct SegmentReducer {
   Op op;
   T identity;
   Store store;
-  PathPoint const* corners;
+  Index segments;
+  Index tiles;
+  PathPoint* corners;
   T* heads;                  ///< Each tile's part of the first segment that ends in it.
   SegmentedValue<T>* tails;  ///< Each tile's part of the segment that it leaves open.
   StoreSum* store_sums;
+
+  KOKKOS_FORCEINLINE_FUNCTION void cut(Index t) const {
+    corners[t] = cut_path(segments, offset, t * path_tile<Exec, steps>);
+  }
+
+  /// Stores the first segment that ends in tile t. `before` is what the earlier tiles left open.
+  KOKKOS_FORCEINLINE_FUNCTION void join(Index t, T const& before) const {
+    if (!tails[t].restarted) return;
+    T const total = t == 0 ? heads[t] : static_cast<T>(op(before, heads[t]));
+    store_sums[t] = store_sums[t] + store_segment<Options>(store, corners[t].segment, total);
+  }
 };
 
 }  // namespace korral::detail

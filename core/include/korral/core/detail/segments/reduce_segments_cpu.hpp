@@ -1,6 +1,7 @@
 // The CPU schedule of reduce_segments: a thread reduces one merge-path tile, segment by segment.
 #pragma once
 
+#include <korral/core/detail/scans/scan_cpu.hpp>
 #include <korral/core/detail/segments/reduce_segments_common.hpp>
 
 namespace korral::detail {
@@ -31,6 +32,22 @@ void reduce_tile_cpu(Reducer const& shared, Index t) {
   }
   reducer.store_sums[t] = stored;
   reducer.tails[t] = {fold_until(end.segment, end.item), end.segment > first_segment};
+}
+
+template <class T, class Exec, class Reducer>
+void reduce_segments_cpu(std::string const& label, Exec const& exec, Reducer const& reducer,
+                         Scratch<Exec> scratch) {
+  using Open = SegmentedValue<T>;
+  using StoreSum = typename Reducer::StoreSum;
+  backend::for_each_index(label + "::cut", exec, reducer.tiles + 1, [=](Index t) { reducer.cut(t); });
+  backend::for_each_chunk(label, exec, reducer.tiles, [=](Index t) { reduce_tile_cpu(reducer, t); });
+  scan_cpu<Open>(
+      label + "::join", exec, reducer.tiles, ReadArray<Open>{reducer.tails}, SegmentedOp<decltype(reducer.op)>{reducer.op},
+      [=](Index t, Open const& before, Open const& /*through*/) { reducer.join(t, before.value); }, scratch);
+  if constexpr (Reducer::Options::sums_stores) {
+    reduce_indices(label + "::tally", exec, reducer.tiles, StoreSum{}, Plus{},
+                   ReadArray<StoreSum>{reducer.store_sums}, reducer.store.total, scratch);
+  }
 }
 
 }  // namespace korral::detail

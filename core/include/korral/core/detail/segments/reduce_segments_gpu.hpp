@@ -1,8 +1,9 @@
 // The GPU schedule of reduce_segments: a team takes a merge-path tile, and each thread an equal
-// number of its steps. Where all of a tile's segments are short, a thread may take whole ones.
+// number of its steps. After short_segments_gpu.hpp, only the uneven blocks are left to do.
 #pragma once
 
-#include <korral/core/detail/segments/reduce_segments_common.hpp>
+#include <korral/core/detail/scans/scan_gpu.hpp>
+#include <korral/core/detail/segments/short_segments_gpu.hpp>
 
 namespace korral::detail {
 
@@ -12,13 +13,7 @@ struct ReduceSegmentsGpu {
   using Item = typename Reducer::Item;
   using StoreSum = typename Reducer::StoreSum;
   static constexpr int steps = Reducer::steps;
-  static constexpr Index short_segment = 8;
   using Path = TeamPath<Exec, steps>;
-
-  struct Tile {
-    PathPoint begin;
-    PathPoint end;
-  };
 
   struct Walk {
     Item values[Path::tile];
@@ -35,74 +30,44 @@ struct ReduceSegmentsGpu {
   };
 
   Reducer reducer;
+  Index teams;
+  UnevenBlocks<Exec> uneven;
 
   KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
-    if constexpr (Reducer::Options::thread_per_short_segment) {
-      Tile const tile{reducer.corners[team.index()], reducer.corners[team.index() + 1]};
-      if (has_only_short_segments(team, tile)) return fold_by_segment(team, tile);
-    }
-    [[maybe_unused]] StoreSum const stored = fold_by_step(team, shared);
-    if constexpr (Reducer::Options::sums_stores) {
-      auto const others = team.exclusive_scan(stored, Plus{}, shared.stored);
-      if (team.rank() == Team::size - 1) reducer.store_sums[team.index()] = others + stored;
-    }
-  }
-
-  /// Where a segment's part of the tile begins.
-  KOKKOS_FORCEINLINE_FUNCTION Index start(Tile const& tile, Index segment) const {
-    if (segment == tile.begin.segment) return tile.begin.item;
-    return segment > tile.end.segment ? tile.end.item : static_cast<Index>(reducer.offset(segment));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION bool has_only_short_segments(Team const& team,
-                                                           Tile const& tile) const {
-    if (tile.end.item - tile.begin.item > short_segment * (tile.end.segment - tile.begin.segment))
-      return false;
-    bool is_long = false;
-    for (Index s = tile.begin.segment + team.rank(); s <= tile.end.segment; s += Team::size)
-      is_long |= start(tile, s + 1) - start(tile, s) > short_segment;
-    return !team.any(is_long);
-  }
-
-  /// As in a mesh, where sharing the steps out would cost more than taking them.
-  KOKKOS_FORCEINLINE_FUNCTION void fold_by_segment(Team const& team, Tile const& tile) const {
-    constexpr int at_once = steps < 4 ? steps : 4;
-    for (Index s = tile.begin.segment + team.rank(); s <= tile.end.segment; s += Team::size) {
-      T total = reducer.identity;
-      for (Index i = start(tile, s), end = start(tile, s + 1); i < end; i += at_once) {
-        Item loaded[at_once];
-        KORRAL_UNROLL(4)
-        for (int k = 0; k < at_once; ++k) loaded[k] = reducer.value(s, Kokkos::min(i + k, end - 1));
-        KORRAL_UNROLL(4)
-        for (int k = 0; k < at_once; ++k) {
-          if (i + k < end) total = reducer.op(total, static_cast<T>(loaded[k]));
+    if constexpr (!Reducer::Options::tries_short_segments) {
+      reduce_tile(team, shared, team.index());
+    } else if (uneven.any()) {
+      for (Index t = team.index(); t < reducer.tiles; t += teams) {
+        Index const last = Kokkos::min(reducer.corners[t + 1].segment, reducer.segments - 1);
+        if (uneven.have_any(reducer.corners[t].segment, last)) {
+          reduce_tile(team, shared, t);
+          team.barrier();
+        } else if (team.rank() == 0) {
+          reducer.tails[t] = {reducer.identity, true};
+          reducer.store_sums[t] = {};
         }
       }
-      if (s == tile.end.segment) {
-        reducer.tails[team.index()] = {total, s > tile.begin.segment};
-      } else if (s == tile.begin.segment) {
-        reducer.heads[team.index()] = total;
-      } else {
-        reducer.store(s, total);
-      }
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION StoreSum fold_by_step(Team const& team, Shared& shared) const {
-    Path const path(team, shared.walk.path, reducer.corners, reducer.offset);
+  KOKKOS_FORCEINLINE_FUNCTION void reduce_tile(Team const& team, Shared& shared, Index t) const {
+    Path const path(team, shared.walk.path, reducer.corners + t, reducer.offset);
     evaluate(team, shared.walk, path);
-    fold(team, shared, path);
+    fold(team, shared, path, t);
     StoreSum stored{};
     // Neighbouring threads store neighbouring segments.
     for (int s = team.rank(); s < path.segments; s += Team::size) {
       if (s == 0) {
-        reducer.heads[team.index()] = shared.totals[0];
-      } else {
+        reducer.heads[t] = shared.totals[0];
+      } else if (!Reducer::Options::tries_short_segments || uneven.have(path.corner.segment + s)) {
         stored = stored + store_segment<typename Reducer::Options>(
                               reducer.store, path.corner.segment + s, shared.totals[s]);
       }
     }
-    return stored;
+    if constexpr (Reducer::Options::sums_stores) {
+      auto const others = team.exclusive_scan(stored, Plus{}, shared.stored);
+      if (team.rank() == Team::size - 1) reducer.store_sums[t] = others + stored;
+    }
   }
 
   /// Neighbouring threads take neighbouring items, with all their loads in flight at once.
@@ -126,7 +91,7 @@ struct ReduceSegmentsGpu {
     team.barrier();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void fold(Team const& team, Shared& shared, Path const& path) const {
+  KOKKOS_FORCEINLINE_FUNCTION void fold(Team const& team, Shared& shared, Path const& path, Index t) const {
     SegmentedValue<T> open{reducer.identity, false};
     T ended[steps];
     int item = path.first_item;
@@ -143,7 +108,7 @@ struct ReduceSegmentsGpu {
     SegmentedOp<decltype(reducer.op)> const join{reducer.op};
     SegmentedValue<T> before = team.exclusive_scan(open, join, shared.scan);
     if (team.rank() == 0) before = {reducer.identity, false};
-    if (team.rank() == Team::size - 1) reducer.tails[team.index()] = join(before, open);
+    if (team.rank() == Team::size - 1) reducer.tails[t] = join(before, open);
     int segment = path.first_segment;
     KORRAL_UNROLL(16)
     for (int k = 0; k < steps; ++k) {
@@ -156,5 +121,79 @@ struct ReduceSegmentsGpu {
     team.barrier();
   }
 };
+
+/// The kernels before and after the tiles'. With no uneven block, they end at once.
+template <class T, class Exec, class Reducer>
+struct CutAndJoinGpu {
+  using Open = SegmentedValue<T>;
+
+  struct Join {
+    Reducer reducer;
+    UnevenBlocks<Exec> uneven;
+
+    KOKKOS_FORCEINLINE_FUNCTION void operator()(Index t, Open const& before, Open const& /*through*/) const {
+      Index const segment = reducer.corners[t].segment;
+      if (segment < reducer.segments && uneven.have(segment)) reducer.join(t, before.value);
+    }
+  };
+  using Scan = ScanGpu<Open, Emits::items, Exec, ReadArray<Open>, OneRun, SegmentedOp<decltype(Reducer::op)>, Join>;
+
+  Scan scan;
+
+  KOKKOS_FUNCTION void operator()(Index t) const {
+    if (!scan.emit.uneven.any()) return;
+    scan.emit.reducer.cut(t);
+    for (Index cell = t; cell < scan.look_back.cell_count(); cell += scan.count + 1) scan.look_back(cell);
+  }
+
+  KOKKOS_FUNCTION void operator()(backend::Team<Exec> const& team, typename Scan::Shared& shared) const {
+    if (scan.emit.uneven.any()) scan(team, shared);
+  }
+};
+
+template <class StoreSum, class Exec>
+struct ReadStoreSums {
+  Index blocks;
+  StoreSum const* of_blocks;
+  StoreSum const* of_tiles;
+  UnevenBlocks<Exec> uneven;
+
+  KOKKOS_FORCEINLINE_FUNCTION StoreSum operator()(Index k) const {
+    if (k < blocks) return of_blocks[k];
+    return uneven.any() ? of_tiles[k - blocks] : StoreSum{};
+  }
+};
+
+template <class T, class Exec, class Reducer>
+void reduce_segments_gpu(std::string const& label, Exec const& exec, Reducer const& reducer,
+                         [[maybe_unused]] Index most_items, Scratch<Exec> scratch) {
+  using Options = typename Reducer::Options;
+  using StoreSum = typename Reducer::StoreSum;
+  Index const tiles = reducer.tiles;
+  Index teams = tiles;
+  ReadStoreSums<StoreSum, Exec> sums{0, nullptr, reducer.store_sums, {}};
+  if constexpr (Options::tries_short_segments) {
+    if (most_items <= longest_short_mean * reducer.segments) {
+      using Short = ReduceShortSegmentsGpu<T, Exec, Reducer>;
+      Index const blocks = ceil_div(reducer.segments, Short::block);
+      Short const kernel{reducer, UnevenBlocks<Exec>::take(exec, blocks, scratch),
+                         scratch.template take<StoreSum>(exec, blocks)};
+      backend::for_each_team<typename Short::Shared>(label + "::short", exec, blocks, kernel);
+      sums = {blocks, kernel.store_sums, reducer.store_sums, kernel.uneven};
+      teams = std::min(tiles, 2 * backend::resident_teams(exec));  // Even idle teams take time.
+    }
+  }
+
+  using Ends = CutAndJoinGpu<T, Exec, Reducer>;
+  using Tiles = ReduceSegmentsGpu<T, Exec, Reducer>;
+  Index const joins = ceil_div(tiles, Ends::Scan::tile);
+  Ends const ends{{tiles, {reducer.tails}, {}, {reducer.op}, {reducer, sums.uneven}, {exec, joins, scratch}}};
+  backend::for_each_index(label + "::cut", exec, tiles + 1, ends);
+  backend::for_each_team<typename Tiles::Shared, Options::occupancy>(label, exec, teams, Tiles{reducer, teams, sums.uneven});
+  backend::for_each_team<typename Ends::Scan::Shared>(label + "::join", exec, joins, ends);
+  if constexpr (Options::sums_stores) {
+    reduce_indices(label + "::tally", exec, sums.blocks + tiles, StoreSum{}, Plus{}, sums, reducer.store.total, scratch);
+  }
+}
 
 }  // namespace korral::detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <korral/core/backend/launch.hpp>
+#include <korral/core/backend/memory.hpp>
 #include <korral/core/detail/support/strided.hpp>
 #include <korral/core/tuple.hpp>
 
@@ -46,6 +47,13 @@ struct Table {
                                        std::index_sequence<C...> /*all*/) const {
     Tuple<CellOf<Columns>...> const row(from.template cell<C>(i)...);
     ((cell<C>(to) = korral::get<C>(row)), ...);
+  }
+
+  /// Starts fetching the cache lines that come after those of `row`.
+  void prefetch_after(Index row) const {
+    [&]<std::size_t... C>(std::index_sequence<C...>) {
+      (backend::prefetch(reinterpret_cast<char const*>(&cell<C>(row)) + 64), ...);
+    }(All{});
   }
 
   Table operator+(Index rows) const {
