@@ -43,8 +43,8 @@ struct Columns {
   std::int64_t* count;  ///< In host memory.
 };
 
-/// Thrust with pooled scratch memory and `par_nosync`, and for segments CUB.
-Jobs thrust_calls(Columns const& columns);
+/// Thrust with pooled scratch memory and `par_nosync`. Segments may be sorted `by_cub` instead.
+Jobs thrust_calls(Columns const& columns, bool by_cub);
 
 /// The standard library on one thread, for arrays in host memory.
 Jobs standard_calls(Columns const& columns);

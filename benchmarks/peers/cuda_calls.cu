@@ -1,4 +1,6 @@
+#include <thrust/binary_search.h>
 #include <thrust/extrema.h>
+#include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/merge.h>
 #include <thrust/reduce.h>
@@ -42,9 +44,21 @@ void sort_segments(Pool const& pool, Columns const& c) {
   pool.memory->deallocate(spare, size);
 }
 
+/// Thrust has no segmented sort. Its users sort by key, and then stably by segment.
+void sort_twice(Pool const& pool, Columns const& c) {
+  std::size_t const size = c.size * sizeof(int);
+  char* const memory = pool.memory->allocate(static_cast<std::ptrdiff_t>(size));
+  int* const segments = reinterpret_cast<int*>(memory);
+  thrust::counting_iterator<int> const item(0);
+  thrust::upper_bound(pool(), c.offsets, c.offsets + c.segments, item, item + c.size, segments);
+  thrust::stable_sort_by_key(pool(), c.keys, c.keys + c.size, segments);
+  thrust::stable_sort_by_key(pool(), segments, segments + c.size, c.keys);
+  pool.memory->deallocate(memory, size);
+}
+
 }  // namespace
 
-Jobs thrust_calls(Columns const& c) {
+Jobs thrust_calls(Columns const& c, bool by_cub) {
   Pool const pool;
   int* const keys = c.keys;
   int* const middle = keys + c.size / 2;
@@ -56,7 +70,7 @@ Jobs thrust_calls(Columns const& c) {
       {"sort_zip", [=] { thrust::sort(pool(), points, points + c.size); }},
       {"sort_by_key_zip", [=] { thrust::sort_by_key(pool(), keys, end, points); }},
       {"sort_comparator", [=] { thrust::stable_sort(pool(), c.records, c.records + c.size, ByKey{}); }},
-      {"segmented_sort", [=] { sort_segments(pool, c); }},
+      {"segmented_sort", [=] { by_cub ? sort_segments(pool, c) : sort_twice(pool, c); }},
       {"merge", [=] { thrust::merge(pool(), keys, middle, middle, end, out); }},
       {"merge_by_key", [=] { thrust::merge_by_key(pool(), keys, middle, middle, end, c.x, c.x + c.size / 2, out, c.y); }},
       {"set_union", [=] { *c.count = thrust::set_union(pool(), keys, middle, middle, end, out) - out; }},

@@ -187,7 +187,8 @@ void add_cases() {
       };
       add("korral", &korral_calls);
       if constexpr (peers::has_cuda) {
-        add(call.mean_segment == 0 ? "thrust" : "cub", [](auto& arrays, auto&) { return peers::thrust_calls(arrays.columns()); });
+        add("thrust", [](auto& arrays, auto&) { return peers::thrust_calls(arrays.columns(), false); });
+        if (call.mean_segment > 0) add("cub", [](auto& arrays, auto&) { return peers::thrust_calls(arrays.columns(), true); });
       } else if constexpr (!on_gpu) {
         add("standard", [](auto& arrays, auto&) { return peers::standard_calls(arrays.columns()); });
       }

@@ -11,7 +11,7 @@ namespace korral {
 namespace detail {
 
 template <class T>
-struct Candidate {
+struct Extreme {
   T value{};
   Index at = -1;  ///< Negative if there is none.
 
@@ -25,10 +25,10 @@ struct ChooseExtreme {
   In in;
   Compare less;
 
-  KOKKOS_FORCEINLINE_FUNCTION Candidate<T> operator()(Index i) const { return {value_at(in, i), i}; }
+  KOKKOS_FORCEINLINE_FUNCTION Extreme<T> operator()(Index i) const { return {value_at(in, i), i}; }
 
-  KOKKOS_FORCEINLINE_FUNCTION Candidate<T> operator()(Candidate<T> const& a,
-                                                      Candidate<T> const& b) const {
+  KOKKOS_FORCEINLINE_FUNCTION Extreme<T> operator()(Extreme<T> const& a,
+                                                      Extreme<T> const& b) const {
     bool const takes_b = a.at < 0 || (b.at < a.at ? b.at >= 0 && !beats(a.value, b.value) : beats(b.value, a.value));
     return {takes_b ? b.value : a.value, takes_b ? b.at : a.at};
   }
@@ -51,7 +51,7 @@ auto find_extreme(std::string const& name, Exec const& exec, Input const& input,
         leading_input<Exec>(name, input), last.template function<0>(Less{})};
     return last.template deliver<Index>(name, exec, [&]<class Result>(Result* result, Scratch<Exec>& scratch) {
       static_assert(std::is_same_v<Result, Index>, "korral: a View that takes a position must hold an Index");
-      reduce_indices(name + "::fold", exec, choose.in.size(), Candidate<ValueOf<Input>>{}, choose,
+      reduce_indices(name + "::fold", exec, choose.in.size(), Extreme<ValueOf<Input>>{}, choose,
                      choose, result, scratch);
     });
   } else {

@@ -27,19 +27,24 @@ using Merges = All<InputSequence<Exec, First>, InputSequence<Exec, Second>, Hold
 template <class First, class... Rest>
 using OrdersKeys = IsComparator<FunctionAt<0, Less, Rest...>, ValueOf<First> const&>;
 
-template <class Out>
+/// With `Fits`, the output is known to have room.
+template <class Out, bool Fits>
 struct EmitKey {
+  static constexpr bool needs_source = false;
+
   Out out;
 
   template <class Key>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index place, Key const& key, bool /*is_first*/,
                                               Index /*i*/) const {
-    write_if_in_range(out, place, key);
+    if (Fits || place < out.size()) assign(out[place], key);
   }
 };
 
 template <class KeysOut, class First, class Second, class ValuesOut>
 struct EmitKeyAndValue {
+  static constexpr bool needs_source = true;
+
   KeysOut keys_out;
   First first;
   Second second;
@@ -84,7 +89,7 @@ auto combine_sets(std::string const& name, Exec const& exec, First const& first,
     auto const last = trailing<Exec, 1, Returns::value>(rest...);
     auto const a = leading_input<Exec>(name, first);
     auto const b = leading_input<Exec>(name, second);
-    EmitKey<SequenceOf<Output>> const emit{separate_output<Exec>(name, out, 0, a, b)};
+    EmitKey<SequenceOf<Output>, false> const emit{separate_output<Exec>(name, out, 0, a, b)};
     return last.deliver_count(name, exec, emit.out.size(), [&](auto* count, Scratch<Exec>& scratch) {
       merge_sequences<Rule>(name, exec, a, b, last.template function<0>(Less{}), emit, count, scratch);
     });
@@ -106,7 +111,7 @@ void merge(Exec const& exec, First const& first, Second const& second, Output co
     auto const last = trailing<Exec, 1>(rest...);
     auto const a = leading_input<Exec>(name, first);
     auto const b = leading_input<Exec>(name, second);
-    EmitKey<SequenceOf<Output>> const emit{separate_output<Exec>(name, out, a.size() + b.size(), a, b)};
+    EmitKey<SequenceOf<Output>, true> const emit{separate_output<Exec>(name, out, a.size() + b.size(), a, b)};
     merge_sequences<KeepAll>(name, exec, a, b, last.template function<0>(Less{}), emit,
                               static_cast<Index*>(nullptr), last.scratch());
   }

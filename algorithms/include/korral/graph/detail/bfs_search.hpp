@@ -62,7 +62,7 @@ class BfsSearch {
       auto const [own, level] = run_top_down();
       Index frontier = level.frontier.segments;
       Index depth = level.past.depth;
-      reached += level.past.queue_begin + frontier;
+      reached += level.past.queue_begin + level.past.never_queued + frontier;
       auto const ended = [&] { return frontier == 0 || depth >= max_depth; };
       for (Index last = 0; !ended() && stays_large(frontier, last, graph_.vertices);) {
         last = std::exchange(frontier, exchange_.sum(step_bottom_up(++depth)));

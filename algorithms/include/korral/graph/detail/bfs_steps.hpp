@@ -41,25 +41,42 @@ struct BfsLevel {
     Index queue_begin = 0;    ///< Where the frontier starts in the queue.
     Index last_frontier = 0;  ///< The size of the one before.
     Index followed_arcs = 0;
+    Index never_queued = 0;  ///< The vertices of the levels that one team took within a step.
+    int side = 0;            ///< Of the store of pieces.
   } past;
   Index ghosts = 0;  ///< The other ranks' vertices that the last step reached.
 
   /// The next level's `past`.
   KOKKOS_FUNCTION Past advanced() const {
     return {past.depth + 1, past.queue_begin + frontier.segments, frontier.segments,
-            past.followed_arcs + frontier.items};
+            past.followed_arcs + frontier.items, past.never_queued, 1 - past.side};
   }
 };
 
 /// Follows an arc from the frontier, and yields its end if it is the first to reach it.
 template <class Vertex, class Offset, class Depth, bool HasGhosts>
 struct ClaimChild {
-  static constexpr bool may_skip_test = true;
-
   Adjacency<Vertex, Offset> out;
   Bitmap visited;
   BfsTree<Vertex, Depth> tree;
   Index depth;
+  int most_hops;
+  BfsLevel::Past* past;  ///< The next level's.
+
+  KOKKOS_FORCEINLINE_FUNCTION void next_level() { ++depth; }
+
+  KOKKOS_FORCEINLINE_FUNCTION void count_hops(Index hops, Index vertices) const {
+    past->depth += hops;
+    past->never_queued += vertices;
+  }
+
+  /// The child's row is fetched meanwhile, for the next level.
+  KOKKOS_FORCEINLINE_FUNCTION Destination visit_urgently(Vertex v, Index arc, Vertex& child) const {
+    if (!HasGhosts) backend::prefetch_on_device(out.offsets + out.neighbors[arc]);
+    Destination const to = visit(v, arc, child);
+    if (to == Destination::frontier) backend::prefetch_on_device(out.neighbors + out.begin(child));
+    return to;
+  }
 
   void prefetch(Vertex /*v*/, Index arc) const { backend::prefetch(out.neighbors + arc); }
 
@@ -117,7 +134,7 @@ struct TopDownStep {
 
   KOKKOS_FUNCTION WorkList<Vertex, Offset> list(BfsLevel::Past const& past,
                                                 WorkCount* count) const {
-    return {out.offsets, queue + past.queue_begin, count, pieces, static_cast<int>(past.depth & 1)};
+    return {out.offsets, queue + past.queue_begin, count, pieces, past.side};
   }
 
   template <class Worker>
@@ -125,8 +142,9 @@ struct TopDownStep {
                                               BfsLevel& next) const {
     BfsLevel::Past const past = now.advanced();
     if (worker.is_leader()) next.past = past;
+    Index const hops = worker.sees_whole_levels() ? Kokkos::min(max_depth - past.depth, Index{1} << 20) : 0;
     worker.expand(list(now.past, nullptr), now.frontier,
-                  ClaimChild<Vertex, Offset, Depth, HasGhosts>{out, visited, tree, past.depth},
+                  ClaimChild<Vertex, Offset, Depth, HasGhosts>{out, visited, tree, past.depth, static_cast<int>(hops), &next.past},
                   Queues<Vertex, Offset>{list(past, &next.frontier),
                                          HasGhosts ? Appender<Vertex>{ghost_queue, &next.ghosts}
                                                    : Appender<Vertex>{}});

@@ -50,8 +50,6 @@ struct Band {
 
 template <class Vertex, class Weight, class Distance>
 struct RelaxArc {
-  static constexpr bool may_skip_test = true;
-
   Vertex const* neighbors;
   Strided<Weight const> weights;
   Strided<Distance> distances;
@@ -101,6 +99,10 @@ struct RelaxArc {
     *far_bound = Min{}(*far_bound, distance);
     bool const may_be_new = before == no_path<Distance>() || far.seems_absent(u);
     return may_be_new && far.claim(u) ? Destination::deferred : Destination::none;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Destination visit_urgently(Vertex v, Index arc, Vertex& found) const {
+    return visit(v, arc, found);
   }
 };
 

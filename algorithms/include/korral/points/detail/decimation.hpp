@@ -23,11 +23,12 @@ struct PickPoint {
   }
 };
 
+/// Also merges the field `with_centroids`, if there is one.
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& cloud,
                                      CellGroups const& groups, Index rows,
                                      DecimateJob<T> const& job, Outputs<T> const& out,
-                                     TotalsCursor<Exec>& totals, Scratch<Exec> scratch) {
+                                     TotalsCursor<Exec>& totals, std::size_t with_centroids, Scratch<Exec> scratch) {
   Keep const keep = job.options.keep;
   bool const holds = totals.after != nullptr;
   bool const picks = holds || keep == Keep::first || keep == Keep::nearest;
@@ -57,6 +58,9 @@ KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& clou
         holds ? totals.renew(exec, totals.after->fixed_sums, rows) : nullptr};
     pick_nearest(exec, groups, cloud.points, OffsetInCell<T>(cloud.grid, job.options.voxel), sums,
                  picks_nearest, pick, scratch);
+  } else if (with_centroids < job.fields.size()) {
+    CentroidAndMean<T> const both{{groups, job.fields[with_centroids], out.fields[with_centroids]}, cloud.points, out.points};
+    reduce_cells<typename CentroidAndMean<T>::Sum>("korral::points::decimate::centroids", exec, groups, both, both, scratch);
   } else if (keep == Keep::centroid) {
     RealSums const sums = totals.next_sums(exec, rows);
     if (!job.wants_cells) write_centroids(exec, groups, cloud.points, sums, out.points, scratch);
@@ -87,8 +91,11 @@ DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> cloud, DecimateJ
   bool const merges = job.options.keep == Keep::centroid || job.options.keep == Keep::center;
   if (out.indices.data != nullptr) write_indices(exec, groups, out.indices, scratch);
   if (rows == 0) return result;
-  write_rows(exec, cloud, groups, rows, job, out, totals, scratch);
+  bool const has_centroids = is_plain && job.options.keep == Keep::centroid && !job.wants_cells;
+  std::size_t const with_centroids = has_centroids ? std::ranges::find_if(job.fields, MeanOfNarrow::suits) - job.fields.begin() : job.fields.size();
+  write_rows(exec, cloud, groups, rows, job, out, totals, with_centroids, scratch);
   for (std::size_t f = 0; merges && f < job.fields.size(); ++f) {
+    if (f == with_centroids) continue;
     merge_field(exec, groups, rows, job.fields[f], out.indices, totals, out.fields[f],
                 scratch);
   }

@@ -11,28 +11,29 @@ namespace korral::points::detail {
 
 using RealSums = PartialSums<Vector3<double>>;
 
+/// Floats have digits to spare in a double.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Vector3<double> anchor_of(CellGroups const& groups, Triples<T const> const& points, Index c) {
+  return sizeof(T) == sizeof(double) ? static_cast<Vector3<double>>(points[groups.first(c)]) : Vector3<double>{};
+}
+
 /// Only sums, if there is room for new partial sums; the functions below likewise.
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void write_centroids(Exec const& exec, CellGroups const& groups,
                                           Triples<T const> const& points, RealSums const& sums,
                                           Triples<T> const& out, Scratch<Exec> scratch) {
-  // Floats have digits to spare in a double.
-  auto const anchor = KOKKOS_LAMBDA(Index c) {
-    return sizeof(T) == sizeof(double) ? static_cast<Vector3<double>>(points[groups.first(c)])
-                                       : Vector3<double>{};
-  };
   sum_cells(
       "korral::points::decimate::centroids", exec, groups, sums,
       sizeof(T) == sizeof(double) ? Terms::offsets : Terms::values,
       KOKKOS_LAMBDA(Index c, Index k) {
         constexpr Index lookahead = 16;
         if (k + lookahead < groups.kept) backend::prefetch(&points.x[groups.order[k + lookahead]]);
-        return static_cast<Vector3<double>>(points[groups.order[k]]) - anchor(c);
+        return static_cast<Vector3<double>>(points[groups.order[k]]) - anchor_of(groups, points, c);
       },
       KOKKOS_LAMBDA(Index c, Vector3<double> const& sum) {
         if (sums.after != nullptr) return;
         out.set(groups.row(c),
-                static_cast<Vector3<T>>(anchor(c) + sum / static_cast<double>(groups.size(c))));
+                static_cast<Vector3<T>>(anchor_of(groups, points, c) + sum / static_cast<double>(groups.size(c))));
       },
       scratch);
 }
@@ -121,6 +122,34 @@ struct MeanOfNarrow {
     if (groups.row(c) < 0) return;
     double const mean = sum / static_cast<double>(groups.size(c));
     out.store(groups.row(c), 0, in.is_real ? in.from_real(mean) : static_cast<RawNumber>(floor_to_integer(mean + 0.5)) ^ in.sign);
+  }
+};
+
+/// The centroids and such a column together, which reads each point once.
+template <class T>
+struct CentroidAndMean {
+  struct Sum {
+    Vector3<double> position;
+    double value = 0;
+
+    friend KOKKOS_FORCEINLINE_FUNCTION Sum operator+(Sum const& a, Sum const& b) {
+      return {a.position + b.position, a.value + b.value};
+    }
+  };
+
+  MeanOfNarrow mean;
+  Triples<T const> points;
+  Triples<T> out;
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(Index c, Index k) const {
+    return {static_cast<Vector3<double>>(points[mean.groups.order[k]]) - anchor_of(mean.groups, points, c), mean(c, k)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index c, Sum const& sum) const {
+    CellGroups const& groups = mean.groups;
+    if (groups.row(c) < 0) return;
+    out.set(groups.row(c), static_cast<Vector3<T>>(anchor_of(groups, points, c) + sum.position / static_cast<double>(groups.size(c))));
+    mean(c, sum.value);
   }
 };
 

@@ -12,7 +12,11 @@ namespace korral::points::detail {
 template <class T>
 class PackedCloud {
  public:
+  using Word = std::uint64_t;
   static constexpr int most_columns = 12;
+
+  int row_words = 0;
+  Word* words = nullptr;
 
   /// An empty one, for a cloud that stays where it is.
   PackedCloud() = default;
@@ -33,41 +37,37 @@ class PackedCloud {
       for (Index c = 0; c < field.width; ++c, bytes += field.bytes)
         columns_[column_count_++] = {field.data + c * field.column_stride, field.row_stride, field.bytes, static_cast<int>(bytes)};
     }
-    row_words_ = static_cast<int>(ceil_div(bytes, sizeof(Word)));
-    if (points_.size() * bytes >= bytes_worth_moving<Exec> && is_scattered(exec, cloud, scratch))
-      words_ = scratch.template take<Word>(exec, points_.size() * row_words_);
+    row_words = static_cast<int>(ceil_div(bytes, sizeof(Word)));
+    if (row_words <= 16 && points_.size() * bytes >= bytes_worth_moving<Exec> && is_scattered(exec, cloud, scratch))
+      words = scratch.template take<Word>(exec, points_.size() * row_words);
   }
 
-  bool is_empty() const { return words_ == nullptr; }
+  bool is_empty() const { return words == nullptr; }
 
   /// Makes `cloud` and `job` name the copy.
   void replace(KeyedCloud<T>& cloud, DecimateJob<T>& job) const {
-    auto const* const first = reinterpret_cast<T const*>(words_);
-    Index const row_bytes = row_words_ * Index{sizeof(Word)};
+    auto const* const first = reinterpret_cast<T const*>(words);
+    Index const row_bytes = row_words * Index{sizeof(Word)};
     Index const size = points_.size();
     Index const stride = row_bytes / Index{sizeof(T)};
     cloud.points = job.points = Triples<T const>{{first, size, stride}, {first + 1, size, stride}, {first + 2, size, stride}};
     Index column = 0;
     for (FieldArray& field : job.fields) {
       if (field.width == 0) continue;
-      field.data = reinterpret_cast<unsigned char*>(words_) + columns_[column].offset;
+      field.data = reinterpret_cast<unsigned char*>(words) + columns_[column].offset;
       field.row_stride = row_bytes;
       field.column_stride = field.bytes;
       column += field.width;
     }
   }
 
-  void prefetch(Index place) const { backend::prefetch(words_ + (place + 1) * row_words_ - 1); }
-
-  /// Copies point i. A GPU's scattered stores cost the same whatever their size, so they are of whole words.
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index place) const {
-    Word* const row = words_ + place * row_words_;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Word* row) const {
     Vector3<T> const p = points_[i];
     Word open = 0;
     int at = 0;
     auto const append = [&](Word bits, int offset) {
       if (offset / 8 != at) {
-        memcpy(__builtin_assume_aligned(row + at, 8), &open, 8);
+        row[at] = open;
         at = offset / 8;
         open = 0;
       }
@@ -80,7 +80,7 @@ class PackedCloud {
       Column const& column = columns_[c];
       append(FieldArray{column.data, 0, 1, column.stride, 0, column.bytes, false, 0, Merge::first}.load(i, 0), column.offset);
     }
-    append(0, 8 * row_words_);
+    append(0, 8 * row_words);
   }
 
   /// Whether points that follow each other mostly lie far apart, as those of a scan don't.
@@ -100,8 +100,6 @@ class PackedCloud {
   }
 
  private:
-  using Word = std::uint64_t;
-
   struct Column {
     unsigned char* data;
     Index stride;
@@ -112,8 +110,6 @@ class PackedCloud {
   Triples<T const> points_ = {};
   Kokkos::Array<Column, most_columns> columns_ = {};
   int column_count_ = 0;
-  int row_words_ = 0;
-  Word* words_ = nullptr;
 };
 
 }  // namespace korral::points::detail

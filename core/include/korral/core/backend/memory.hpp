@@ -80,6 +80,13 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] void const* address) 
   KOKKOS_IF_ON_HOST((__builtin_prefetch(address); asm volatile("");))
 }
 
+/// The same for a GPU kernel that has too few threads to hide it.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_device([[maybe_unused]] void const* address) {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+  asm volatile("prefetch.L1 [%0];" : : "l"(address));
+#endif
+}
+
 /// All the memory that `exec` has, in bytes, or infinity if the backend doesn't say. A host may
 /// grant more than that, and then kill the process that uses it.
 template <class Exec>

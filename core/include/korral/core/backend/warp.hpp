@@ -24,11 +24,10 @@ class Warp {
   /// Kokkos has no vote, and its reduction is slow. So lanes vote in scratch memory, in one of two
   /// slots that take turns, by writing the vote's number.
   static constexpr bool votes_in_scratch = Traits<Exec>::warp_size > 0 && !Traits<Exec>::has_warp_shuffles;
-  static constexpr std::size_t scratch_bytes = 2 * sizeof(unsigned);
 
   KOKKOS_FUNCTION explicit Warp(Member const& member) : member_(member) {
     if constexpr (votes_in_scratch) {
-      slots_ = static_cast<unsigned*>(member.thread_scratch(0).get_shmem(scratch_bytes));
+      slots_ = static_cast<unsigned*>(member.thread_scratch(0).get_shmem(2 * sizeof(unsigned)));
       store_relaxed(slots_, 0U);
       store_relaxed(slots_ + 1, 0U);
       barrier();
@@ -168,7 +167,7 @@ void launch_warps(std::string const& label, Exec const& exec, Index count,
   Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<per_team * Lanes>> policy(
       exec, league_size(label, (count + per_team - 1) / per_team), per_team, Lanes);
   if constexpr (Warp<Exec, Lanes>::votes_in_scratch)
-    policy.set_scratch_size(0, Kokkos::PerThread(Warp<Exec, Lanes>::scratch_bytes));
+    policy.set_scratch_size(0, Kokkos::PerThread(2 * sizeof(unsigned)));
   Kokkos::parallel_for(label, lightweight(policy), kernel);
 }
 

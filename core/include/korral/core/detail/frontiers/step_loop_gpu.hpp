@@ -34,9 +34,11 @@ struct ResidentSteps {
 
   KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
     bool const is_leader = team.index() == 0 && team.rank() == 0;
+    int heavy_steps = 0;  // A few cost less than a wait for the host, and many more than launches.
     for (StateRing<State> ring = start;; backend::grid_barrier(team)) {
       State const state = ring.now();
-      if (step.stops_at(state) || step.work(state) > most_work) {
+      heavy_steps += teams > 1 && 4 * step.work(state) > most_work ? 1 : 0;
+      if (step.stops_at(state) || step.work(state) > most_work || heavy_steps > 8) {
         if (ring.turn == start.turn) return;
         backend::grid_barrier(team);
         if (is_leader) start.set(state);

@@ -102,6 +102,8 @@ KOKKOS_INLINE_FUNCTION constexpr Destination enqueue_if(bool wanted) {
 
 template <class Visitor>
 concept TakesHops = requires(Visitor const& visitor) { visitor.most_hops; };
+template <class Visitor>
+concept TakesAnyOrder = requires { &Visitor::admits; };
 
 template <class Id, class Offset>
 struct Queues {

@@ -7,11 +7,14 @@
 //   worker.filter(count, route, queues)           route(i, vertex) says which queue `vertex` joins
 //   worker.expand(list, count, visitor, queues)   gives each arc out of `list` to the visitor
 //
-// A visitor whose visit() is right without its test() says so with `may_skip_test`. One that may
-// take vertices in any order, such as that of shortest paths, can spare most steps with
-//   most_hops                  how often in a row a worker may itself expand the few that it finds
-//   admits(vertex)             whether one that is left over joins the frontier
-//   count_hops(hops, vertices) called by each worker that did so
+// A visitor may have more:
+//   visit_urgently(v, arc, found)  test and visit in one, for a GPU step so small that only latency counts
+//   most_hops                      how often in a row a worker may itself expand the few that it finds
+//   count_hops(hops, vertices)     called by each worker that did so
+// With hops it must either take vertices in any order, and then have
+//   admits(vertex)                 whether one that is left over joins the frontier
+// or allow them only where worker.sees_whole_levels(), and have
+//   next_level()                   called before each hop
 //
 // docs/architecture.md shows a whole step.
 #pragma once

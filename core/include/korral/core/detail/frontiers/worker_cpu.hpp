@@ -16,6 +16,7 @@ class CpuWorker {
   CpuWorker(Index chunk, Index chunks) : chunk_(chunk), chunks_(chunks) {}
 
   bool is_leader() const { return chunk_ == 0; }
+  static bool sees_whole_levels() { return false; }
 
   template <class Body>
   void for_each(Index count, Body const& body) const {
@@ -36,7 +37,7 @@ class CpuWorker {
   void expand(List const list, WorkCount const& count, Visitor const visitor,
               Out const& out) const {
     auto const admits = [&]([[maybe_unused]] Id found) {
-      if constexpr (TakesHops<Visitor>) {
+      if constexpr (TakesAnyOrder<Visitor>) {
         return visitor.admits(found);
       } else {
         return true;
@@ -93,7 +94,7 @@ class CpuWorker {
       walk(list.pieces[p].segment, list.begin(list.pieces[p]), list.end(list.pieces[p]));
     }
     take_wanted();
-    if constexpr (TakesHops<Visitor>) {
+    if constexpr (TakesAnyOrder<Visitor>) {
       constexpr Index few = 1024;
       Id found[few];
       int hops = 0;

@@ -37,6 +37,7 @@ class GpuWorker {
       : team_(team), shared_(shared), teams_(teams) {}
 
   KOKKOS_FUNCTION bool is_leader() const { return team_.index() == 0 && team_.rank() == 0; }
+  KOKKOS_FUNCTION bool sees_whole_levels() const { return teams_ == 1; }
 
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(Index count, Body const& body) const {
@@ -125,23 +126,26 @@ class GpuWorker {
 
   template <class List, class Visitor>
   KOKKOS_FORCEINLINE_FUNCTION void visit_thinly([[maybe_unused]] List const& list, Row row, int shift,
-                                                Visitor const& visitor) const {
+                                                Visitor visitor) const {
     for ([[maybe_unused]] int hops = 0, followed = 0;; ++hops) {
       for (int k = lane(shift); k < row.length; k += 1 << shift) {
-        // Here a test costs more time than it saves.
-        if constexpr (!requires { Visitor::may_skip_test; }) {
-          if (!visitor.test(row.owner, row.begin + k)) continue;
-        }
         Id found{};
-        Destination const to = visitor.visit(row.owner, row.begin + k, found);
+        Destination to = Destination::none;
+        if constexpr (requires { &Visitor::visit_urgently; }) {
+          to = visitor.visit_urgently(row.owner, row.begin + k, found);
+        } else if (visitor.test(row.owner, row.begin + k)) {
+          to = visitor.visit(row.owner, row.begin + k, found);
+        }
         keep(to, found);
       }
       if constexpr (TakesHops<Visitor>) {
-        int const listed = take_found(list, hops < visitor.most_hops, row, shift);
-        followed += listed;
-        if (listed > 0) continue;
+        if (int const listed = hops < visitor.most_hops ? take_found(list, row, shift) : 0; listed > 0) {
+          followed += listed;
+          if constexpr (!TakesAnyOrder<Visitor>) visitor.next_level();
+          continue;
+        }
         if (team_.rank() == 0 && hops > 0) visitor.count_hops(hops, followed);
-        admit_found(visitor);
+        if constexpr (TakesAnyOrder<Visitor>) admit_found(visitor);
       }
       return;
     }
@@ -150,10 +154,10 @@ class GpuWorker {
   /// Makes rows of the vertices that the team has found, if it can visit all in one round. Returns
   /// how many it took.
   template <class List>
-  KOKKOS_FORCEINLINE_FUNCTION int take_found(List const& list, bool may, Row& row, int& shift) const {
+  KOKKOS_FORCEINLINE_FUNCTION int take_found(List const& list, Row& row, int& shift) const {
     team_.barrier();
     int const listed = shared_.listed;
-    if (!may || listed == 0 || listed > size || shared_.deferred_count > capacity - round) return 0;
+    if (listed == 0 || listed > size || shared_.deferred_count > capacity - round) return 0;
     shift = lane_bits_for(listed, 1);
     int const entry = team_.rank() >> shift;
     row = entry < listed ? row_of(list, shared_.found[entry]) : Row{};
@@ -165,6 +169,7 @@ class GpuWorker {
 
   template <class Visitor>
   KOKKOS_FORCEINLINE_FUNCTION void admit_found(Visitor const& visitor) const {
+    team_.barrier();
     int const listed = shared_.listed;
     if (listed == 0) return;
     Id held[turns];
@@ -203,7 +208,7 @@ class GpuWorker {
         if (!visitor.test(owner, item)) continue;
         Id found{};
         Destination const to = visitor.visit(owner, item, found);
-        if constexpr (TakesHops<Visitor>) {
+        if constexpr (TakesAnyOrder<Visitor>) {
           if (to == Destination::frontier && !visitor.admits(found)) continue;
         }
         keep(to, found);

@@ -87,7 +87,8 @@ KOKKOS_FORCEINLINE_FUNCTION MergeStep merge_step(MergeCut<Position> const& at,
   return {takes_first, takes_second, keeps};
 }
 
-/// first(i) and second(i) give keys. emit(place, key, is_first, i) writes an item that is kept.
+/// first(i) and second(i) give keys. emit(place, key, is_first, i) writes an item that is kept;
+/// its last two arguments hold only if it `needs_source`.
 template <class First, class Second, class Compare, class Emit>
 struct MergeProblem {
   using Key = decltype(std::declval<First>()(0));

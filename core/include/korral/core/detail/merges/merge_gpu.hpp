@@ -20,9 +20,15 @@ struct MergeGpu {
   /// A cut that is moved can make a part one item longer.
   static constexpr int tile = items * Team::size - (pairs ? 1 : 0);
 
+  /// What a thread keeps of an item: its key or, if more than that is written, its slot.
+  static constexpr bool keeps_slots = decltype(Problem::emit)::needs_source;
+  using Kept = std::conditional_t<keeps_slots, int, Key>;
+
   struct Shared {
-    Key keys[items * Team::size];
-    std::uint16_t sources[items * Team::size];  ///< The slots of the items that are kept, in order.
+    static constexpr unsigned teams_at_once = sizeof(Key) <= 8 ? 6 : 0;
+
+    Key keys[items * Team::size + 1];  ///< The last are copies, so that a walk may read past the end.
+    std::uint16_t sources[keeps_slots ? items * Team::size : 1];
     MergeCut<int> cuts[pairs ? Team::size + 1 : 1];
     int kept;
     typename LookBack<Index, Exec>::Shared totals;
@@ -61,17 +67,21 @@ struct MergeGpu {
     }
 
     // A part that is one longer begins with a pair, so `items` steps are enough.
-    int sources[items];
+    Kept held[items];
     unsigned keeps = 0;
-    Key x = shared.keys[Kokkos::min(at.first, present - 1)];
-    Key y = shared.keys[Kokkos::min(sizes.first + at.second, present - 1)];
+    Key x = shared.keys[at.first];
+    Key y = shared.keys[sizes.first + at.second];
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
       auto const step = merge_step<Rule>(at, end, x, y, problem.less);
-      sources[k] = step.takes_first ? at.first : sizes.first + at.second;
-      keeps |= unsigned{step.keeps} << k;
-      if (step.takes_first) x = shared.keys[Kokkos::min(++at.first, present - 1)];
-      if (step.takes_second) y = shared.keys[Kokkos::min(sizes.first + ++at.second, present - 1)];
+      if constexpr (keeps_slots) {
+        held[k] = step.takes_first ? at.first : sizes.first + at.second;
+      } else {
+        held[k] = step.takes_first ? x : y;
+      }
+      keeps |= unsigned{!pairs || step.keeps} << k;
+      if (step.takes_first) x = shared.keys[++at.first];
+      if (step.takes_second) y = shared.keys[sizes.first + ++at.second];
     }
 
     int slot = team.rank() * items;
@@ -80,11 +90,18 @@ struct MergeGpu {
       Index const before = team.exclusive_scan(own, Plus{}, shared.totals.scan);
       slot = team.rank() == 0 ? 0 : static_cast<int>(before);
       if (team.rank() == Team::size - 1) shared.kept = static_cast<int>(slot + own);
-    }
+    } else if constexpr (!keeps_slots) {
+ team.barrier();
+}
     Index const through = slot + own;
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
-      if ((keeps >> k & 1U) != 0) shared.sources[slot++] = static_cast<std::uint16_t>(sources[k]);
+      if ((keeps >> k & 1U) == 0) continue;
+      if constexpr (keeps_slots) {
+        shared.sources[slot++] = static_cast<std::uint16_t>(held[k]);
+      } else {
+        shared.keys[slot++] = held[k];
+      }
     }
     if constexpr (pairs) {
       look_back.join(team, shared.totals, index, through, Plus{});
@@ -108,6 +125,7 @@ struct MergeGpu {
     }
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) shared.keys[k * Team::size + team.rank()] = loaded[k];
+    if (team.rank() == 0) shared.keys[items * Team::size] = loaded[0];
     team.barrier();
   }
 
@@ -117,10 +135,10 @@ struct MergeGpu {
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
       int const slot = k * Team::size + team.rank();
-      if (slot >= kept) break;
-      int const source = shared.sources[slot];
+      if (slot >= kept) continue;
+      int const source = keeps_slots ? shared.sources[slot] : slot;
       bool const is_first = source < from_first;
-      problem.emit(place + slot, shared.keys[source], is_first,
+      problem.emit(place + team.rank() + k * Team::size, shared.keys[source], is_first,
                    is_first ? corner.first + source : corner.second + (source - from_first));
     }
   }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <korral/core/backend/team.hpp>
-#include <korral/core/detail/pairs/all_pairs_common.hpp>
+#include <korral/core/detail/pairs/few_pairs_gpu.hpp>
 #include <korral/core/detail/support/arithmetic.hpp>
 #include <korral/core/workspace.hpp>
 
@@ -111,6 +111,13 @@ void all_pairs_gpu(std::string const& label, Exec const& exec, Problem const& pr
                    Store const& store, Scratch<Exec> scratch) {
   constexpr int size = backend::Traits<Exec>::team_size;
   constexpr int several = sizeof(typename Problem::Real) == 4 ? 4 : 2;
+  using Few = FewPairsGpu<Exec, Problem, Store>;
+  if constexpr (sizeof(typename Problem::Sum) <= 128) {
+    if (std::max(problem.targets, problem.sources) <= Few::most_items) {
+      backend::for_each_team<typename Few::Shared>(label, exec, ceil_div(problem.targets, Few::targets_per_team), Few{problem, store});
+      return;
+    }
+  }
   if (ceil_div(problem.targets, several * size) * ceil_div(problem.sources, size) <
       backend::resident_teams(exec) / 2) {
     all_pairs_tiled<1>(label, exec, problem, store, scratch);

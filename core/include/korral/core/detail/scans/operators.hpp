@@ -80,6 +80,11 @@ struct BeginsRun {
     bool const is_same = same(Key(keys[i - (i > 0 ? 1 : 0)]), Key(keys[i]));
     return i == 0 || !is_same;
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool after_first(Index i) const {
+    using Key = typename Keys::value_type;
+    return !same(Key(keys[i - 1]), Key(keys[i]));
+  }
 };
 
 /// Makes a segmented scan's input from item i and whether it begins a run.

@@ -27,6 +27,8 @@ struct ScanGpu {
   static constexpr int tile = items * Team::size;
 
   struct Shared {
+    static constexpr unsigned teams_at_once = has_runs && sizeof(T) <= 8 ? (sizeof(T) <= 4 ? 6 : 5) : 0;
+
     T values[tile];
     union {
       bool begins[has_runs ? tile : 1];
@@ -47,7 +49,12 @@ struct ScanGpu {
     Index const index = look_back.take_tile(team, shared.totals);
     Index const first = index * tile;
     auto const present = static_cast<int>(Kokkos::min(count - first, Index{tile}));
-    stage(team, shared, first, present);
+    // Away from the ends, no item's number needs a test.
+    if (has_runs && present == tile && first > 0) {
+      stage<true>(team, shared, first, tile);
+    } else {
+      stage<false>(team, shared, first, present);
+    }
 
     int const own = team.rank() * items;
     unsigned starts = 0;  // Bit k: the thread's item k begins a run.
@@ -88,21 +95,22 @@ struct ScanGpu {
   }
 
   /// Neighbouring threads load neighbouring items. With no branch, all loads are in flight at once.
+  template <bool IsInner>
   KOKKOS_FORCEINLINE_FUNCTION void stage(Team const& team, Shared& shared, Index first,
                                          int present) const {
     T loaded[items];
     [[maybe_unused]] bool starts[items];
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
-      Index const i = first + Kokkos::min(k * Team::size + team.rank(), present - 1);
+      Index const i = IsInner ? first + team.rank() + k * Team::size : first + Kokkos::min(k * Team::size + team.rank(), present - 1);
       loaded[k] = static_cast<T>(load(i));
-      if constexpr (has_runs) starts[k] = begins(i);
+      if constexpr (has_runs) starts[k] = IsInner ? begins.after_first(i) : begins(i);
     }
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
       int const slot = k * Team::size + team.rank();
-      shared.values[slot] = slot < present ? loaded[k] : T{};
-      if constexpr (has_runs) shared.begins[slot] = slot < present && starts[k];
+      shared.values[slot] = IsInner || slot < present ? loaded[k] : T{};
+      if constexpr (has_runs) shared.begins[slot] = (IsInner || slot < present) && starts[k];
     }
     team.barrier();
   }

@@ -46,6 +46,8 @@ struct RadixSortGpu {
   };
 
   struct Shared {
+    static constexpr unsigned teams_at_once = 3;
+
     union {
       /// Each group's count of a digit, and above bit 16 the lanes that hold it just now.
       std::uint32_t counters[groups][digits];
@@ -65,6 +67,7 @@ struct RadixSortGpu {
   std::uint32_t* tile_words;
   int pass = 0;
   Index sweep = 0;
+  BitField digit = {};  ///< That of the pass.
 
   KOKKOS_FUNCTION int passes() const { return (bits.width() + digit_bits - 1) / digit_bits; }
   KOKKOS_FUNCTION Sweep& sweep_at(int of_pass, Index number) const {
@@ -136,10 +139,8 @@ struct RadixSortGpu {
     int starts[digits_per_thread];
     count_tile(team, shared, index, totals, starts);
     KORRAL_UNROLL(items)
-    for (int k = 0; k < items; ++k) {
-      slots[k] += static_cast<int>(
-          shared.counters[team.rank() / group][own_digit(team, keys[k], k, present)]);
-    }
+    for (int k = 0; k < items; ++k)
+      slots[k] = (slots[k] >> digit_bits) + static_cast<int>(shared.counters[team.rank() / group][slots[k] & (digits - 1)]);
     team.barrier();
     Key* const sorted = reinterpret_cast<Key*>(shared.cells);
     KORRAL_UNROLL(items)
@@ -155,7 +156,7 @@ struct RadixSortGpu {
     for (int k = 0; k < items; ++k) {
       int const slot = k * Team::size + team.rank();
       Key const key = sorted[slot];
-      int const d = digit_of(key, pass);
+      auto const d = static_cast<int>(digit.of(key));
       sorted_digits[k / 4] |= static_cast<std::uint32_t>(d) << k % 4 * 8;
       if (slot < present) rows.spare.template cell<KeyColumn>(shared.shifts[d] + slot) = key;
     }
@@ -167,37 +168,34 @@ struct RadixSortGpu {
     return team.rank() / group * group * items + k * group + team.rank() % group;
   }
 
-  /// What pads the last tile sorts to its end.
-  KOKKOS_FORCEINLINE_FUNCTION int own_digit(Team const& team, Key key, int k, int present) const {
-    return place_of(team, k) < present ? digit_of(key, pass) : digits - 1;
-  }
-
   template <std::size_t C, class Cell>
   KOKKOS_FORCEINLINE_FUNCTION void load(Team const& team, Index first, int present,
                                         Cell (&cells)[items]) const {
+    Index const own = first + place_of(team, 0);
+    int const left = present - place_of(team, 0);
     KORRAL_UNROLL(items)
-    for (int k = 0; k < items; ++k)
-      cells[k] = rows.current.template cell<C>(first + Kokkos::min(place_of(team, k), present - 1));
+    for (int k = 0; k < items; ++k) cells[k] = k * group < left ? rows.current.template cell<C>(own + k * group) : Cell{};
   }
 
   /// One atomic add both counts a key and shows its lane to the others with that digit, which
-  /// stands in for a warp vote.
+  /// stands in for a warp vote. Each rank is left above its digit. What pads a tile sorts to its end.
   KOKKOS_FORCEINLINE_FUNCTION void rank_in_groups(Team const& team, Shared& shared,
                                                   Key const (&keys)[items], int present,
                                                   int (&ranks)[items]) const {
     for (int k = team.rank(); k < groups * digits; k += Team::size)
       shared.counters[k / digits][k % digits] = 0;
     team.barrier();
+    int const left = present - place_of(team, 0);
     std::uint32_t const lane = 0x10000U << team.rank() % group;
     KORRAL_UNROLL(items)
     for (int k = 0; k < items; ++k) {
-      auto* const counter =
-          &shared.counters[team.rank() / group][own_digit(team, keys[k], k, present)];
+      int const d = k * group < left ? static_cast<int>(digit.of(keys[k])) : digits - 1;
+      auto* const counter = &shared.counters[team.rank() / group][d];
       Team::fetch_add(counter, lane + 1);
       team.group_barrier();
       std::uint32_t const word = backend::load_relaxed(counter);
       int const from_here = Kokkos::Experimental::popcount_builtin(word & ~(lane - 1));
-      ranks[k] = static_cast<int>(word & 0xffffU) - from_here;
+      ranks[k] = (static_cast<int>(word & 0xffffU) - from_here) << digit_bits | d;
       team.group_barrier();
       if (from_here == 1) backend::store_relaxed(counter, word & 0xffffU);
       team.group_barrier();
@@ -321,6 +319,8 @@ void radix_sort_gpu(std::string const& label, Exec const& exec, Index count, Buf
   backend::for_each_team<typename Sort::StartShared, 100, lanes>(label + "::starts", exec,
                                                                  sort.passes(), sort);
   for (; sort.pass < sort.passes(); ++sort.pass, sort.rows.flip()) {
+    int const begin = bits.begin + sort.pass * Sort::digit_bits;
+    sort.digit = bits.part(begin, std::min(begin + Sort::digit_bits, bits.end));
     for (sort.sweep = 0; sort.sweep < sweeps; ++sort.sweep) {
       backend::for_each_team<typename Sort::Shared, 100, lanes>(
           label + "::sweep", exec,

@@ -32,9 +32,9 @@ struct PlaceInSegment {
     Index const begin = offset(segment_of[i]) - origin;
     Index const end = offset(Index{segment_of[i]} + 1) - origin;
     auto const key = Reader{}(rows.current, i);
-    auto const goes_before = [&](Index j) {
+    auto const goes_before = [&](Index j, bool is_earlier) {
       auto const other = Reader{}(rows.current, j);
-      return j < i ? !less(key, other) : static_cast<bool>(less(other, key));
+      return is_earlier ? !less(key, other) : static_cast<bool>(less(other, key));
     };
     Index const width = run == 0 ? first_run : 2 * run;
     Index const first = i - ((i - begin) & (width - 1));
@@ -42,14 +42,15 @@ struct PlaceInSegment {
     Index place = first;
     if (run == 0) {
       int rank = 0;
-      KORRAL_UNROLL(4)
-      for (int k = 0; k < static_cast<int>(last - first); ++k) rank += goes_before(first + k) ? 1 : 0;
+      auto const own = static_cast<int>(i - first);
+      KORRAL_UNROLL(8)
+      for (int k = 0; k < static_cast<int>(last - first); ++k) rank += goes_before(first + k, k < own) ? 1 : 0;
       place += rank;
     } else {
       Index const middle = Kokkos::min(first + run, last);
       bool const in_first = i < middle;
       place = i - middle +
-              partition_point(in_first ? middle : first, in_first ? last : middle, goes_before);
+              partition_point(in_first ? middle : first, in_first ? last : middle, [&](Index j) { return goes_before(j, !in_first); });
     }
     rows.spare.put(place, rows.current, i);
   }
@@ -82,7 +83,7 @@ void sort_rows_in_segments_gpu(std::string const& name, Exec const& exec, Buffer
                   NoteSegment{segment_of, extent.begin}, StoreNothing{}, scratch);
   if constexpr (is_digit_order<Order>) {
     // Beyond this, it is faster to sort all by key, and then by segment.
-    constexpr Index longest_to_merge = 2048;
+    Index const longest_to_merge = count < Index{4096} * backend::Traits<Exec>::team_size ? 2048 : 128;
     if (extent.longest > longest_to_merge) {
       auto const home = with_column(rows.current, segment_of);
       Buffers<std::remove_const_t<decltype(home)>> all{

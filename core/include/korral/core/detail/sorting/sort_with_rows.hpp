@@ -12,17 +12,17 @@ namespace korral::detail {
 template <class Exec>
 inline constexpr Index bytes_worth_moving = backend::Traits<Exec>::is_gpu ? 1 << 26 : backend::uses_teams<Exec> ? 1 << 16 : 1 << 24;
 
-/// Sorts key_of(i), for i in [0, count), stably by its low `bits` into `keys.current`. Calls
-/// move(i, place) for each i, and leaves in `order.current` the place that belongs to each key.
-/// A CPU calls move.prefetch(place) shortly before. There must be fewer than 2^32.
-template <class Exec, class Key, class KeyOf, class Move>
+/// Sorts key_of(i), for i in [0, count), stably by its low `bits` into `keys.current`. Has pack(i, row)
+/// write each item's `pack.row_words` words, of at most 16, somewhere in `pack.words`, and leaves in
+/// `order.current` the row that belongs to each key. There must be fewer than 2^32.
+template <class Exec, class Key, class KeyOf, class Pack>
 void sort_with_rows(std::string const& label, Exec const& exec, Index count, int bits, KeyOf const& key_of,
-                    Move const& move, DoubleBuffer<Key>& keys, DoubleBuffer<std::uint32_t>& order,
+                    Pack const& pack, DoubleBuffer<Key>& keys, DoubleBuffer<std::uint32_t>& order,
                     Scratch<Exec> scratch) {
   if constexpr (backend::uses_teams<Exec>) {
-    sort_with_rows_gpu(label, exec, count, bits, key_of, move, keys, order, scratch);
+    sort_with_rows_gpu(label, exec, count, bits, key_of, pack, keys, order, scratch);
   } else {
-    sort_with_rows_cpu(label, exec, count, bits, key_of, move, keys, order, scratch);
+    sort_with_rows_cpu(label, exec, count, bits, key_of, pack, keys, order, scratch);
   }
 }
 

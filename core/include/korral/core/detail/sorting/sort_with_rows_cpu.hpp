@@ -5,9 +5,9 @@
 
 namespace korral::detail {
 
-template <class Exec, class Key, class KeyOf, class Move>
+template <class Exec, class Key, class KeyOf, class Pack>
 void sort_with_rows_cpu(std::string const& label, Exec const& exec, Index count, int bits,
-                        KeyOf const& key_of, Move const& move, DoubleBuffer<Key> const keys,
+                        KeyOf const& key_of, Pack const& pack, DoubleBuffer<Key> const keys,
                         DoubleBuffer<std::uint32_t> const order, Scratch<Exec> scratch) {
   using Rows = Table<Key*, std::uint32_t*>;
   using Sort = RadixSortCpu<0, Rows>;
@@ -24,7 +24,7 @@ void sort_with_rows_cpu(std::string const& label, Exec const& exec, Index count,
   auto const starts = Sort::make_places(counts, workers);
   backend::for_each_chunk(label + "::move", exec, workers, [=](Index w) {
     constexpr Index batch = 64;
-    Move const local = move;
+    Pack const local = pack;
     auto next = counts[w];
     for (Index first = begin(w), end = begin(w + 1); first < end; first += batch) {
       Index const size = std::min(batch, end - first);
@@ -32,11 +32,11 @@ void sort_with_rows_cpu(std::string const& label, Exec const& exec, Index count,
       for (Index k = 0; k < size; ++k) {
         places[k] = next[digit.of(keys.spare[first + k])]++;
         backend::prefetch(keys.current + places[k]);
-        local.prefetch(places[k]);
+        backend::prefetch(local.words + (places[k] + 1) * local.row_words - 1);
       }
       for (Index k = 0; k < size; ++k) {
         keys.current[places[k]] = keys.spare[first + k];
-        local(first + k, places[k]);
+        local(first + k, local.words + places[k] * local.row_words);
       }
     }
   });
