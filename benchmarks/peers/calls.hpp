@@ -18,16 +18,18 @@ struct Record {
 };
 
 struct ByKey {
-  KORRAL_PEER_FUNCTION bool operator()(Record const& a, Record const& b) const { return a.key < b.key; }
+  KORRAL_PEER_FUNCTION bool operator()(Record const& a, Record const& b) const {
+    return a.key < b.key;
+  }
 };
 
 struct IsOdd {
   KORRAL_PEER_FUNCTION bool operator()(std::int32_t x) const { return (x & 1) != 0; }
 };
 
-/// Every array but `offsets` has `size` items. Sorts and remove_if work in place. The other jobs read
-/// `keys` and `x` or `wide`, and write `keys_out` and `y` or `wide_out`. A merge or set operation
-/// takes the two halves of its arrays. A count or a position goes to `count`.
+/// Every array but `offsets` has `size` items. Sorts and remove_if work in place. The other jobs
+/// read `keys` and `x` or `wide`, and write `keys_out` and `y` or `wide_out`. A merge or set
+/// operation takes the two halves of its arrays. A count or a position goes to `count`.
 struct Columns {
   std::int64_t size;
   std::int32_t* keys;

@@ -46,7 +46,7 @@ std::function<void(std::int64_t)> cooperative_bfs(CsrArrays const& graph, std::i
 std::function<void(std::int64_t)> one_block_bfs(CsrArrays const& graph, std::int32_t* depths);
 
 struct ArcSort {
-  std::function<void()> pack;          ///< Makes a key of each edge in both directions. It isn't timed.
+  std::function<void()> pack;  ///< Makes a key of each edge in both directions. It isn't timed.
   std::function<std::int64_t()> sort;  ///< Returns the number of distinct arcs that aren't loops.
 };
 

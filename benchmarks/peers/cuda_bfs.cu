@@ -119,7 +119,8 @@ unsigned blocks_for(std::int64_t threads) {
 
 /// Four lanes for each vertex, and a barrier for each level. Three sizes take turns.
 template <class Group>
-__device__ void take_levels(Group const& grid, CsrArrays graph, int source, int* depths, int* queues, int* sizes) {
+__device__ void take_levels(Group const& grid, CsrArrays graph, int source, int* depths,
+                            int* queues, int* sizes) {
   if (grid.thread_rank() == 0) {
     depths[source] = 0;
     queues[0] = source;

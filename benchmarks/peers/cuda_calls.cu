@@ -23,11 +23,15 @@ struct Pool {
 };
 
 template <class T>
-void add_sums(Jobs& jobs, std::string const& type, Pool const& pool, Columns const& c, T* in, T* out) {
+void add_sums(Jobs& jobs, std::string const& type, Pool const& pool, Columns const& c, T* in,
+              T* out) {
   jobs["scan_" + type] = [=] { thrust::inclusive_scan(pool(), in, in + c.size, out); };
-  jobs["scan_by_key_" + type] = [=] { thrust::inclusive_scan_by_key(pool(), c.keys, c.keys + c.size, in, out); };
+  jobs["scan_by_key_" + type] = [=] {
+    thrust::inclusive_scan_by_key(pool(), c.keys, c.keys + c.size, in, out);
+  };
   jobs["reduce_by_key_" + type] = [=] {
-    *c.count = thrust::reduce_by_key(pool(), c.keys, c.keys + c.size, in, c.keys_out, out).second - out;
+    *c.count =
+        thrust::reduce_by_key(pool(), c.keys, c.keys + c.size, in, c.keys_out, out).second - out;
   };
 }
 
@@ -38,7 +42,8 @@ void sort_segments(Pool const& pool, Columns const& c) {
   cub::DoubleBuffer<int> keys(c.keys, reinterpret_cast<int*>(spare));
   pool.memory->call_cub([&](void* scratch, std::size_t& bytes) {
     return cub::DeviceSegmentedSort::StableSortKeys(scratch, bytes, keys, static_cast<int>(c.size),
-                                                    static_cast<int>(c.segments), c.offsets, c.offsets + 1);
+                                                    static_cast<int>(c.segments), c.offsets,
+                                                    c.offsets + 1);
   });
   if (keys.selector != 0) check(cudaMemcpyAsync(c.keys, spare, size, cudaMemcpyDeviceToDevice));
   pool.memory->deallocate(spare, size);
@@ -69,16 +74,27 @@ Jobs thrust_calls(Columns const& c, bool by_cub) {
       {"sort_descending", [=] { thrust::sort(pool(), keys, end, thrust::greater<int>{}); }},
       {"sort_zip", [=] { thrust::sort(pool(), points, points + c.size); }},
       {"sort_by_key_zip", [=] { thrust::sort_by_key(pool(), keys, end, points); }},
-      {"sort_comparator", [=] { thrust::stable_sort(pool(), c.records, c.records + c.size, ByKey{}); }},
+      {"sort_comparator",
+       [=] { thrust::stable_sort(pool(), c.records, c.records + c.size, ByKey{}); }},
       {"segmented_sort", [=] { by_cub ? sort_segments(pool, c) : sort_twice(pool, c); }},
       {"merge", [=] { thrust::merge(pool(), keys, middle, middle, end, out); }},
-      {"merge_by_key", [=] { thrust::merge_by_key(pool(), keys, middle, middle, end, c.x, c.x + c.size / 2, out, c.y); }},
-      {"set_union", [=] { *c.count = thrust::set_union(pool(), keys, middle, middle, end, out) - out; }},
-      {"set_intersection", [=] { *c.count = thrust::set_intersection(pool(), keys, middle, middle, end, out) - out; }},
-      {"set_difference", [=] { *c.count = thrust::set_difference(pool(), keys, middle, middle, end, out) - out; }},
-      {"set_symmetric_difference", [=] { *c.count = thrust::set_symmetric_difference(pool(), keys, middle, middle, end, out) - out; }},
+      {"merge_by_key",
+       [=] {
+         thrust::merge_by_key(pool(), keys, middle, middle, end, c.x, c.x + c.size / 2, out, c.y);
+       }},
+      {"set_union",
+       [=] { *c.count = thrust::set_union(pool(), keys, middle, middle, end, out) - out; }},
+      {"set_intersection",
+       [=] { *c.count = thrust::set_intersection(pool(), keys, middle, middle, end, out) - out; }},
+      {"set_difference",
+       [=] { *c.count = thrust::set_difference(pool(), keys, middle, middle, end, out) - out; }},
+      {"set_symmetric_difference",
+       [=] {
+         *c.count = thrust::set_symmetric_difference(pool(), keys, middle, middle, end, out) - out;
+       }},
       {"min_element", [=] { *c.count = thrust::min_element(pool(), c.x, c.x + c.size) - c.x; }},
-      {"max_element", [=] { *c.count = thrust::max_element(pool(), c.wide, c.wide + c.size) - c.wide; }},
+      {"max_element",
+       [=] { *c.count = thrust::max_element(pool(), c.wide, c.wide + c.size) - c.wide; }},
       {"remove_if", [=] { *c.count = thrust::remove_if(pool(), keys, end, IsOdd{}) - keys; }}};
   add_sums(jobs, "float", pool, c, c.x, c.y);
   add_sums(jobs, "double", pool, c, c.wide, c.wide_out);

@@ -165,7 +165,8 @@ ArcSort cub_sorted_arcs(std::int64_t vertices, std::int64_t edges, std::int32_t 
       return cub::DeviceRadixSort::SortKeys(scratch, bytes, buffer, arcs, 0, 2 * bits);
     });
     memory->call_cub([&](void* scratch, std::size_t& bytes) {
-      return cub::DeviceSelect::Unique(scratch, bytes, buffer.Current(), buffer.Alternate(), count.get(), arcs);
+      return cub::DeviceSelect::Unique(scratch, bytes, buffer.Current(), buffer.Alternate(),
+                                       count.get(), arcs);
     });
     int distinct = 0;
     std::uint64_t first = 0;

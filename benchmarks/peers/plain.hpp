@@ -50,14 +50,16 @@ void plain_degree_sum(Exec const& exec, graph::Csr<> const& graph, Sums const& s
 }
 
 template <class Exec, class Values>
-void plain_neighbor_sums(Exec const& exec, graph::Csr<> const& graph, Values const& values, Values const& sums) {
+void plain_neighbor_sums(Exec const& exec, graph::Csr<> const& graph, Values const& values,
+                         Values const& sums) {
   auto const& offsets = graph.offsets();
   auto const& neighbors = graph.neighbors();
   Kokkos::parallel_for(
       "plain::neighbor_sums", Kokkos::RangePolicy<Exec>(exec, 0, graph.num_vertices()),
       KOKKOS_LAMBDA(int v) {
         typename Values::value_type sum = 0;
-        for (std::int64_t arc = offsets(v), end = offsets(v + 1); arc < end; ++arc) sum += values(neighbors(arc));
+        for (std::int64_t arc = offsets(v), end = offsets(v + 1); arc < end; ++arc)
+          sum += values(neighbors(arc));
         sums(v) = sum;
       });
 }

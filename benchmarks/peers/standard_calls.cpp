@@ -15,7 +15,8 @@ void sort_points(Columns const& c, bool by_key) {
   };
   std::vector<Row> rows(c.size);
   for (std::int64_t i = 0; i < c.size; ++i) rows[i] = {c.keys[i], {c.x[i], c.y[i], c.z[i]}};
-  std::ranges::stable_sort(rows, [=](Row const& a, Row const& b) { return by_key ? a.key < b.key : a.point < b.point; });
+  std::ranges::stable_sort(
+      rows, [=](Row const& a, Row const& b) { return by_key ? a.key < b.key : a.point < b.point; });
   for (std::int64_t i = 0; i < c.size; ++i) {
     if (by_key) c.keys[i] = rows[i].key;
     c.x[i] = rows[i].point[0];
@@ -44,7 +45,8 @@ void add_sums(Jobs& jobs, std::string const& type, Columns const& c, T const* in
     std::int64_t runs = 0;
     for (std::int64_t i = 0; i < c.size; ++runs) {
       T sum = 0;
-      for (c.keys_out[runs] = c.keys[i]; i < c.size && c.keys[i] == c.keys_out[runs]; ++i) sum += in[i];
+      for (c.keys_out[runs] = c.keys[i]; i < c.size && c.keys[i] == c.keys_out[runs]; ++i)
+        sum += in[i];
       out[runs] = sum;
     }
     *c.count = runs;
@@ -59,24 +61,24 @@ Jobs standard_calls(Columns const& c) {
   auto const on_halves = [=](auto const& operation) {
     return [=] { *c.count = operation(c.keys, middle, middle, end, c.keys_out).out - c.keys_out; };
   };
-  Jobs jobs{
-      {"sort_descending", [=] { std::sort(c.keys, end, std::greater{}); }},
-      {"sort_zip", [=] { sort_points(c, false); }},
-      {"sort_by_key_zip", [=] { sort_points(c, true); }},
-      {"sort_comparator", [=] { std::stable_sort(c.records, c.records + c.size, ByKey{}); }},
-      {"segmented_sort",
-       [=] {
-         for (std::int64_t s = 0; s < c.segments; ++s) std::sort(c.keys + c.offsets[s], c.keys + c.offsets[s + 1]);
-       }},
-      {"merge", [=] { std::merge(c.keys, middle, middle, end, c.keys_out); }},
-      {"merge_by_key", [=] { merge_by_key(c); }},
-      {"set_union", on_halves(std::ranges::set_union)},
-      {"set_intersection", on_halves(std::ranges::set_intersection)},
-      {"set_difference", on_halves(std::ranges::set_difference)},
-      {"set_symmetric_difference", on_halves(std::ranges::set_symmetric_difference)},
-      {"min_element", [=] { *c.count = std::min_element(c.x, c.x + c.size) - c.x; }},
-      {"max_element", [=] { *c.count = std::max_element(c.wide, c.wide + c.size) - c.wide; }},
-      {"remove_if", [=] { *c.count = std::remove_if(c.keys, end, IsOdd{}) - c.keys; }}};
+  Jobs jobs{{"sort_descending", [=] { std::sort(c.keys, end, std::greater{}); }},
+            {"sort_zip", [=] { sort_points(c, false); }},
+            {"sort_by_key_zip", [=] { sort_points(c, true); }},
+            {"sort_comparator", [=] { std::stable_sort(c.records, c.records + c.size, ByKey{}); }},
+            {"segmented_sort",
+             [=] {
+               for (std::int64_t s = 0; s < c.segments; ++s)
+                 std::sort(c.keys + c.offsets[s], c.keys + c.offsets[s + 1]);
+             }},
+            {"merge", [=] { std::merge(c.keys, middle, middle, end, c.keys_out); }},
+            {"merge_by_key", [=] { merge_by_key(c); }},
+            {"set_union", on_halves(std::ranges::set_union)},
+            {"set_intersection", on_halves(std::ranges::set_intersection)},
+            {"set_difference", on_halves(std::ranges::set_difference)},
+            {"set_symmetric_difference", on_halves(std::ranges::set_symmetric_difference)},
+            {"min_element", [=] { *c.count = std::min_element(c.x, c.x + c.size) - c.x; }},
+            {"max_element", [=] { *c.count = std::max_element(c.wide, c.wide + c.size) - c.wide; }},
+            {"remove_if", [=] { *c.count = std::remove_if(c.keys, end, IsOdd{}) - c.keys; }}};
   add_sums(jobs, "float", c, c.x, c.y);
   add_sums(jobs, "double", c, c.wide, c.wide_out);
   return jobs;

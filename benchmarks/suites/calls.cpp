@@ -43,7 +43,8 @@ struct FillRow {
     c.wide_out[i] = 0;
     c.records[i] = {c.x[i], bits, c.y[i]};
     Index const mean = c.size / c.segments;
-    if (i < c.segments) c.offsets[i] = static_cast<std::int32_t>(i == 0 ? 0 : i * mean + (bits & 0x3fffffff) % mean);
+    if (i < c.segments)
+      c.offsets[i] = static_cast<std::int32_t>(i == 0 ? 0 : i * mean + (bits & 0x3fffffff) % mean);
     if (i == 0) c.offsets[c.segments] = static_cast<std::int32_t>(c.size);
   }
 };
@@ -53,8 +54,13 @@ struct HashRow {
   Index keys;  ///< Those past it are unspecified.
 
   KOKKOS_FUNCTION std::uint64_t operator()(Index i) const {
-    double const numbers[] = {1.0 * (i < keys ? c.keys[i] : 0), 1.0 * c.keys_out[i], c.x[i], c.y[i], c.z[i],
-                              c.wide_out[i], 1.0 * c.records[i].id};
+    double const numbers[] = {1.0 * (i < keys ? c.keys[i] : 0),
+                              1.0 * c.keys_out[i],
+                              c.x[i],
+                              c.y[i],
+                              c.z[i],
+                              c.wide_out[i],
+                              1.0 * c.records[i].id};
     std::uint64_t hash = 0;
     for (double const number : numbers)
       hash = detail::RandomStream(hash ^ Kokkos::bit_cast<std::uint64_t>(number), i).bits();
@@ -82,22 +88,36 @@ struct CallArrays {
   Index count = 0;
 
   peers::Columns columns() {
-    return {static_cast<Index>(size), keys.data(), keys_out.data(), x.data(), y.data(), z.data(), wide.data(),
-            wide_out.data(), records.data(), static_cast<Index>(segments), offsets.data(), &count};
+    return {static_cast<Index>(size),
+            keys.data(),
+            keys_out.data(),
+            x.data(),
+            y.data(),
+            z.data(),
+            wide.data(),
+            wide_out.data(),
+            records.data(),
+            static_cast<Index>(segments),
+            offsets.data(),
+            &count};
   }
   FillRow fill_row() { return {columns(), call.sums(), call.merges()}; }
-  HashRow hash_row() { return {columns(), call.job == "remove_if" ? count : static_cast<Index>(size)}; }
+  HashRow hash_row() {
+    return {columns(), call.job == "remove_if" ? count : static_cast<Index>(size)};
+  }
 };
 
 using Arrays = CallArrays<Exec::memory_space>;
 
 template <class T>
-void add_sums(Jobs& jobs, std::string const& type, Arrays& a, Array<T> const& in, Array<T> const& out,
-              Workspace<Exec>& w) {
+void add_sums(Jobs& jobs, std::string const& type, Arrays& a, Array<T> const& in,
+              Array<T> const& out, Workspace<Exec>& w) {
   Exec const exec;
   jobs["scan_" + type] = [&, exec] { korral::inclusive_scan(exec, in, out, w); };
   jobs["scan_by_key_" + type] = [&, exec] { inclusive_scan_by_key(exec, a.keys, in, out, w); };
-  jobs["reduce_by_key_" + type] = [&, exec] { a.count = reduce_by_key(exec, a.keys, in, a.keys_out, out, w); };
+  jobs["reduce_by_key_" + type] = [&, exec] {
+    a.count = reduce_by_key(exec, a.keys, in, a.keys_out, out, w);
+  };
 }
 
 Jobs korral_calls(Arrays& a, Workspace<Exec>& w) {
@@ -113,11 +133,18 @@ Jobs korral_calls(Arrays& a, Workspace<Exec>& w) {
       {"sort_comparator", [&, exec] { korral::sort(exec, a.records, peers::ByKey{}, w); }},
       {"segmented_sort", [&, exec] { segmented_sort(exec, a.keys, a.offsets, w); }},
       {"merge", [=, &w] { korral::merge(exec, first, second, out, w); }},
-      {"merge_by_key", [=, &a, &w] { merge_by_key(exec, first, second, slice(a.x, 0, size / 2), slice(a.x, size / 2, size), out, a.y, w); }},
+      {"merge_by_key",
+       [=, &a, &w] {
+         merge_by_key(exec, first, second, slice(a.x, 0, size / 2), slice(a.x, size / 2, size), out,
+                      a.y, w);
+       }},
       {"set_union", [=, &a, &w] { a.count = korral::set_union(exec, first, second, out, w); }},
-      {"set_intersection", [=, &a, &w] { a.count = korral::set_intersection(exec, first, second, out, w); }},
-      {"set_difference", [=, &a, &w] { a.count = korral::set_difference(exec, first, second, out, w); }},
-      {"set_symmetric_difference", [=, &a, &w] { a.count = korral::set_symmetric_difference(exec, first, second, out, w); }},
+      {"set_intersection",
+       [=, &a, &w] { a.count = korral::set_intersection(exec, first, second, out, w); }},
+      {"set_difference",
+       [=, &a, &w] { a.count = korral::set_difference(exec, first, second, out, w); }},
+      {"set_symmetric_difference",
+       [=, &a, &w] { a.count = korral::set_symmetric_difference(exec, first, second, out, w); }},
       {"min_element", [&, exec] { a.count = korral::min_element(exec, a.x, w); }},
       {"max_element", [&, exec] { a.count = korral::max_element(exec, a.wide, w); }},
       {"remove_if", [&, exec] { a.count = korral::remove_if(exec, a.keys, peers::IsOdd{}, w); }}};
@@ -151,7 +178,8 @@ void measure_call(benchmark::State& state, Call const& call, Index size,
   reset();
   work();
   Kokkos::fence();
-  auto const hash = korral::transform_reduce("check", exec, 0, size, arrays.hash_row()) + arrays.count;
+  auto const hash =
+      korral::transform_reduce("check", exec, 0, size, arrays.hash_row()) + arrays.count;
   static std::map<std::tuple<std::string, Index, Index>, std::uint64_t> hashes;
   auto const [known, is_first] = hashes.try_emplace({call.job, call.mean_segment, size}, hash);
   if (is_first && size < 1 << 20) known->second = standard_hash(call, size);
@@ -171,13 +199,28 @@ void measure_call(benchmark::State& state, Call const& call, Index size,
 }  // namespace
 
 void add_cases() {
-  std::vector<Call> const calls{
-      {"sort_descending", 8}, {"sort_zip", 24}, {"sort_by_key_zip", 32}, {"sort_comparator", 32},
-      {"segmented_sort", 8, 30}, {"segmented_sort", 8, 300}, {"segmented_sort", 8, 3000},
-      {"scan_float", 8}, {"scan_double", 16}, {"scan_by_key_float", 12}, {"scan_by_key_double", 20},
-      {"reduce_by_key_float", 8}, {"reduce_by_key_double", 12}, {"merge", 8}, {"merge_by_key", 16},
-      {"set_union", 7}, {"set_intersection", 5}, {"set_difference", 5}, {"set_symmetric_difference", 6},
-      {"min_element", 4}, {"max_element", 8}, {"remove_if", 6}};
+  std::vector<Call> const calls{{"sort_descending", 8},
+                                {"sort_zip", 24},
+                                {"sort_by_key_zip", 32},
+                                {"sort_comparator", 32},
+                                {"segmented_sort", 8, 30},
+                                {"segmented_sort", 8, 300},
+                                {"segmented_sort", 8, 3000},
+                                {"scan_float", 8},
+                                {"scan_double", 16},
+                                {"scan_by_key_float", 12},
+                                {"scan_by_key_double", 20},
+                                {"reduce_by_key_float", 8},
+                                {"reduce_by_key_double", 12},
+                                {"merge", 8},
+                                {"merge_by_key", 16},
+                                {"set_union", 7},
+                                {"set_intersection", 5},
+                                {"set_difference", 5},
+                                {"set_symmetric_difference", 6},
+                                {"min_element", 4},
+                                {"max_element", 8},
+                                {"remove_if", 6}};
   for (Index const size : {Index{4096}, Index{100'000}, Index{1} << (on_gpu ? 26 : 22)}) {
     for (Call const& call : calls) {
       auto const add = [&](char const* implementation, auto const& make) {
@@ -187,10 +230,14 @@ void add_cases() {
       };
       add("korral", &korral_calls);
       if constexpr (peers::has_cuda) {
-        add("thrust", [](auto& arrays, auto&) { return peers::thrust_calls(arrays.columns(), false); });
-        if (call.mean_segment > 0) add("cub", [](auto& arrays, auto&) { return peers::thrust_calls(arrays.columns(), true); });
+        add("thrust",
+            [](auto& arrays, auto&) { return peers::thrust_calls(arrays.columns(), false); });
+        if (call.mean_segment > 0)
+          add("cub",
+              [](auto& arrays, auto&) { return peers::thrust_calls(arrays.columns(), true); });
       } else if constexpr (!on_gpu) {
-        add("standard", [](auto& arrays, auto&) { return peers::standard_calls(arrays.columns()); });
+        add("standard",
+            [](auto& arrays, auto&) { return peers::standard_calls(arrays.columns()); });
       }
     }
   }

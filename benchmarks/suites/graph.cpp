@@ -36,20 +36,23 @@ peers::CsrArrays arrays_of(graph::Csr<> const& csr) {
 }
 
 /// The products alone are timed. Each vertex's own degree is added for the check.
-[[maybe_unused]] void measure_products(benchmark::State& state, Problem const& problem, int algorithm, int products) {
+[[maybe_unused]] void measure_products(benchmark::State& state, Problem const& problem,
+                                       int algorithm, int products) {
   if constexpr (peers::has_cuda) {
-  Array<float> const sums("sums", problem.csr.num_vertices());
-  auto const multiply = peers::cusparse_neighbor_degrees(arrays_of(problem.csr), algorithm, sums.data());
-  auto const work = [&] {
-    for (int k = 0; k < products; ++k) multiply();
-  };
-  measure(state, static_cast<double>(problem.csr.num_arcs()), work, [&] {
-    auto const found = to_host(Exec{}, sums);
-    for (std::size_t v = 0; v < found.size(); ++v) {
-      auto const wanted = static_cast<double>(problem.sums[v] - problem.offsets[v + 1] + problem.offsets[v]);
-      require(std::abs(found[v] - wanted) <= 1e-2 * wanted, "a product differs");
-    }
-  });
+    Array<float> const sums("sums", problem.csr.num_vertices());
+    auto const multiply =
+        peers::cusparse_neighbor_degrees(arrays_of(problem.csr), algorithm, sums.data());
+    auto const work = [&] {
+      for (int k = 0; k < products; ++k) multiply();
+    };
+    measure(state, static_cast<double>(problem.csr.num_arcs()), work, [&] {
+      auto const found = to_host(Exec{}, sums);
+      for (std::size_t v = 0; v < found.size(); ++v) {
+        auto const wanted =
+            static_cast<double>(problem.sums[v] - problem.offsets[v + 1] + problem.offsets[v]);
+        require(std::abs(found[v] - wanted) <= 1e-2 * wanted, "a product differs");
+      }
+    });
   }
 }
 
@@ -77,18 +80,25 @@ void add_degree_sum_cases(Workload const& workload) {
     });
     for (int const algorithm : {1, 2}) {
       std::string const name = "cusparse_alg" + std::to_string(algorithm);
-      add("degree_sum", name, workload, [=](benchmark::State& state, Problem const& problem) { measure_products(state, problem, algorithm, 1); });
-      add("pagerank", name, workload, [=](benchmark::State& state, Problem const& problem) { measure_products(state, problem, algorithm, 20); });
+      add("degree_sum", name, workload, [=](benchmark::State& state, Problem const& problem) {
+        measure_products(state, problem, algorithm, 1);
+      });
+      add("pagerank", name, workload, [=](benchmark::State& state, Problem const& problem) {
+        measure_products(state, problem, algorithm, 20);
+      });
     }
   }
 }
 
 /// A user's own sum over the neighbours, here of their numbers' low bits.
-KORRAL_HOLDS_LAMBDAS void measure_neighbor_sums(benchmark::State& state, Problem const& problem, bool is_plain) {
+KORRAL_HOLDS_LAMBDAS void measure_neighbor_sums(benchmark::State& state, Problem const& problem,
+                                                bool is_plain) {
   Index const vertices = problem.csr.num_vertices();
   Array<float> const values("values", vertices);
   Array<float> const sums("sums", vertices);
-  korral::parallel_for("values", Exec{}, 0, vertices, KOKKOS_LAMBDA(Index v) { values(v) = static_cast<float>(v % 4); });
+  korral::parallel_for(
+      "values", Exec{}, 0, vertices,
+      KOKKOS_LAMBDA(Index v) { values(v) = static_cast<float>(v % 4); });
   auto const value = KOKKOS_LAMBDA(int, int u) { return values(u); };
   auto const out = graph::detail::out_arcs(problem.csr);
   Workspace<Exec> workspace;
@@ -101,7 +111,8 @@ KORRAL_HOLDS_LAMBDAS void measure_neighbor_sums(benchmark::State& state, Problem
     for (Index arc = out.begin(v); arc < out.end(v); ++arc) sum += out.neighbors[arc] % 4;
     return sums(v) == static_cast<float>(sum);
   };
-  measure(state, static_cast<double>(problem.csr.num_arcs()), work, [&] { require_all(vertices, "a sum is wrong", is_right); });
+  measure(state, static_cast<double>(problem.csr.num_arcs()), work,
+          [&] { require_all(vertices, "a sum is wrong", is_right); });
   count_memory(state, problem, workspace, {8, 4});
 }
 
@@ -172,22 +183,26 @@ void measure_pagerank(benchmark::State& state, Problem const& problem) {
 }
 
 /// The lengths of a grid's edges may fall by some `decades` from one side to the other.
-KORRAL_HOLDS_LAMBDAS void measure_paths(benchmark::State& state, Problem const& problem, Workload const& workload, float decades) {
+KORRAL_HOLDS_LAMBDAS void measure_paths(benchmark::State& state, Problem const& problem,
+                                        Workload const& workload, float decades) {
   auto const generated = generate(workload);
   auto const edges = generated.edges;
   auto const lengths = graph::random_weights<float>(Exec{}, static_cast<Index>(edges.extent(0)));
   int const side = workload.size;
   korral::parallel_for(
       "grade", Exec{}, 0, decades > 0 ? lengths.size() : 0, KOKKOS_LAMBDA(Index e) {
-        lengths(e) *= Kokkos::pow(10.F, -decades * static_cast<float>(edges(e, 0) % side) / static_cast<float>(side));
+        lengths(e) *= Kokkos::pow(
+            10.F, -decades * static_cast<float>(edges(e, 0) % side) / static_cast<float>(side));
       });
-  auto const weighted = graph::from_weighted_edges(Exec{}, generated.num_vertices, edges, lengths, graph::undirected);
+  auto const weighted =
+      graph::from_weighted_edges(Exec{}, generated.num_vertices, edges, lengths, graph::undirected);
   Array<float> const distances("distances", generated.num_vertices);
   Index const source = problem.sources[0];
   measure_job(
       state, problem, {4, 8},
       [&](auto& workspace) {
-        graph::shortest_paths(Exec{}, weighted.graph, weighted.weights, source, distances, {}, workspace);
+        graph::shortest_paths(Exec{}, weighted.graph, weighted.weights, source, distances, {},
+                              workspace);
       },
       [&] { check_distances(weighted, source, distances); });
 }
@@ -213,18 +228,23 @@ void add_analytics_cases(Workload const& workload) {
     measure_paths(state, problem, workload, 0);
   });
   if (workload.kind == "grid") {
-    add("sssp_graded", "korral", workload, [workload](benchmark::State& state, Problem const& problem) {
-      measure_paths(state, problem, workload, 8);
-    });
+    add("sssp_graded", "korral", workload,
+        [workload](benchmark::State& state, Problem const& problem) {
+          measure_paths(state, problem, workload, 8);
+        });
   }
   for (bool const is_plain : {false, true}) {
     add("neighbor_reduce", is_plain ? "plain" : "korral", workload,
-        [is_plain](benchmark::State& state, Problem const& problem) { measure_neighbor_sums(state, problem, is_plain); });
+        [is_plain](benchmark::State& state, Problem const& problem) {
+          measure_neighbor_sums(state, problem, is_plain);
+        });
   }
   if constexpr (peers::has_cuda) {
     add("build", "cub", workload, [workload](benchmark::State& state, Problem const& problem) {
       auto const generated = generate(workload);
-      auto const build = peers::cub_sorted_arcs(generated.num_vertices, static_cast<Index>(generated.edges.extent(0)), generated.edges.data());
+      auto const build = peers::cub_sorted_arcs(generated.num_vertices,
+                                                static_cast<Index>(generated.edges.extent(0)),
+                                                generated.edges.data());
       while (state.KeepRunning()) {
         state.PauseTiming();
         build.pack();
@@ -253,8 +273,8 @@ void add_cases() {
   constexpr int scale = on_gpu ? 24 : 21;
   constexpr int side = on_gpu ? 4096 : 2048;
   for (Workload const& workload :
-       {Workload{"kron", 12}, Workload{"kron", 14}, Workload{"kron", scale - 4}, Workload{"kron", scale - 2},
-        Workload{"kron", scale}, Workload{"uniform", scale},
+       {Workload{"kron", 12}, Workload{"kron", 14}, Workload{"kron", scale - 4},
+        Workload{"kron", scale - 2}, Workload{"kron", scale}, Workload{"uniform", scale},
         Workload{"grid", side}, Workload{"road", side}, Workload{"mesh", on_gpu ? 256 : 160}}) {
     add_degree_sum_cases(workload);
     add_bfs_cases(workload);

@@ -14,7 +14,9 @@ struct Workload {
   int size;
 
   std::string name() const { return kind + ":" + std::to_string(size); }
-  bool is_deep() const { return kind == "grid" || kind == "road" || kind == "mesh" || kind == "path"; }
+  bool is_deep() const {
+    return kind == "grid" || kind == "road" || kind == "mesh" || kind == "path";
+  }
 };
 
 /// 2^scale arcs, all from vertex 0 ("hub") or one from each vertex ("ring"), to every vertex in
@@ -66,7 +68,8 @@ struct Problem {
       if (offsets[v + 1] == offsets[v]) continue;
       if (sources.empty()) {
         first_depths = plain_depths(v, depths);
-        if (is_road && 2 * std::ranges::count(first_depths, graph::unreached) > csr.num_vertices()) continue;
+        if (is_road && 2 * std::ranges::count(first_depths, graph::unreached) > csr.num_vertices())
+          continue;
       }
       if (!is_road || first_depths[v] != graph::unreached) sources.push_back(v);
     }
@@ -117,7 +120,8 @@ struct Problem {
       for (Index const source : sources) search(source);
       Exec{}.fence();
     }
-    state.counters["TEPS"] = {edges / static_cast<double>(sources.size()), benchmark::Counter::kIsIterationInvariantRate};
+    state.counters["TEPS"] = {edges / static_cast<double>(sources.size()),
+                              benchmark::Counter::kIsIterationInvariantRate};
   }
 
   double edges_reached(std::vector<std::int32_t> const& depths) const {

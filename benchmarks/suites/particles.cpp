@@ -175,25 +175,28 @@ void add_tree_case(std::string const& job, Index count, double theta) {
 /// Without softening, at the bodies' own positions, and beside them at as many other points.
 void add_target_cases(std::string const& job, Index count, particles::Method method) {
   for (bool const at_bodies : {true, false}) {
-    add_case(job, at_bodies ? "korral" : "other_targets", std::to_string(count), [=](benchmark::State& state) {
-      Cluster<float> const cluster(count);
-      std::vector<float> points(cluster.host.positions.begin(), cluster.host.positions.end());
-      if (!at_bodies) std::ranges::rotate(points, points.begin() + 1);
-      auto const targets = to_device<3>(Exec{}, points);
-      Workspace<Exec> workspace;
-      auto const work = [&] {
-        particles::accelerations_at(Exec{}, cluster.positions, cluster.masses, targets, cluster.accelerations,
-                                    {.method = method}, workspace);
-      };
-      measure(state, static_cast<double>(count), work, [&] {
-        auto system = cluster.host;
-        system.positions.insert(system.positions.end(), points.begin(), points.begin() + 3);
-        system.masses.push_back(0);
-        auto const field = particles::reference::field_at(system, count, {});
-        require(std::abs(to_host(Exec{}, cluster.accelerations)[0] - field.acceleration[0]) < 1e-2 * field.total_pull,
-                "an acceleration differs from the reference");
-      });
-    });
+    add_case(
+        job, at_bodies ? "korral" : "other_targets", std::to_string(count),
+        [=](benchmark::State& state) {
+          Cluster<float> const cluster(count);
+          std::vector<float> points(cluster.host.positions.begin(), cluster.host.positions.end());
+          if (!at_bodies) std::ranges::rotate(points, points.begin() + 1);
+          auto const targets = to_device<3>(Exec{}, points);
+          Workspace<Exec> workspace;
+          auto const work = [&] {
+            particles::accelerations_at(Exec{}, cluster.positions, cluster.masses, targets,
+                                        cluster.accelerations, {.method = method}, workspace);
+          };
+          measure(state, static_cast<double>(count), work, [&] {
+            auto system = cluster.host;
+            system.positions.insert(system.positions.end(), points.begin(), points.begin() + 3);
+            system.masses.push_back(0);
+            auto const field = particles::reference::field_at(system, count, {});
+            require(std::abs(to_host(Exec{}, cluster.accelerations)[0] - field.acceleration[0]) <
+                        1e-2 * field.total_pull,
+                    "an acceleration differs from the reference");
+          });
+        });
   }
 }
 
@@ -204,14 +207,17 @@ void measure_leapfrog(benchmark::State& state, Index count) {
   auto const& start = cluster.host.velocities;
   auto const velocities = to_device<3>(Exec{}, std::vector<float>(start.begin(), start.end()));
   auto const energy = [&] {
-    return particles::diagnostics(Exec{}, cluster.positions, velocities, cluster.masses, options).energy();
+    return particles::diagnostics(Exec{}, cluster.positions, velocities, cluster.masses, options)
+        .energy();
   };
   double const before = energy();
   Workspace<Exec> workspace;
   auto const work = [&] {
-    particles::advance(Exec{}, cluster.positions, velocities, cluster.masses, {.dt = 1e-4, .steps = steps, .forces = options}, workspace);
+    particles::advance(Exec{}, cluster.positions, velocities, cluster.masses,
+                       {.dt = 1e-4, .steps = steps, .forces = options}, workspace);
   };
-  measure(state, steps, work, [&] { require(std::abs(energy() / before - 1) < 1e-4, "the energy drifts"); });
+  measure(state, steps, work,
+          [&] { require(std::abs(energy() / before - 1) < 1e-4, "the energy drifts"); });
 }
 
 }  // namespace
@@ -224,10 +230,12 @@ void add_cases() {
   if (on_gpu) add_tree_case<float>("forces_tree", 100'000'000, 0.5);
   for (Index const count : {4096, on_gpu ? 10'000'000 : 100'000})
     add_tree_case<double>("forces_tree_double", count, 0.5);
-  for (Index const count : {4096, on_gpu ? 262144 : 32768}) add_target_cases("forces_at", count, particles::Method::direct);
+  for (Index const count : {4096, on_gpu ? 262144 : 32768})
+    add_target_cases("forces_at", count, particles::Method::direct);
   add_target_cases("forces_tree_at", on_gpu ? 1'000'000 : 100'000, particles::Method::tree);
   for (Index const count : {128, 1024})
- add_case("leapfrog_1000_steps", "korral", std::to_string(count), [=](benchmark::State& state) { measure_leapfrog(state, count); });
+    add_case("leapfrog_1000_steps", "korral", std::to_string(count),
+             [=](benchmark::State& state) { measure_leapfrog(state, count); });
   for (Index const count : {4096, 32768, 262144}) {
     if (!on_gpu && count > 32768) continue;
     add_force_cases<float>("forces_direct", count);

@@ -130,11 +130,13 @@ void add_centroid_cases(Workload const& workload, DecimateOptions const& options
 
 /// Centroids with what a scan has besides: `fields` of an intensity and a class, or doubles.
 template <class T>
-void add_laden_case(std::string const& job, Workload const& workload, DecimateOptions const& options, int fields) {
+void add_laden_case(std::string const& job, Workload const& workload,
+                    DecimateOptions const& options, int fields) {
   workload.add(job, "korral", [=](benchmark::State& state, Cloud const& cloud) {
     Exec const exec;
     auto const xyz = to_device<3>(exec, std::vector<T>(cloud.xyz.begin(), cloud.xyz.end()));
-    // Means and majorities are checked against the centroids: the intensity is y, and the class follows x.
+    // Means and majorities are checked against the centroids: the intensity is y, and the class
+    // follows x.
     std::vector<float> intensities(cloud.size());
     std::vector<std::uint8_t> classes(cloud.size());
     auto const class_at = [&](T x) { return static_cast<int>(x / T{0.64F}) % 8; };
@@ -147,21 +149,29 @@ void add_laden_case(std::string const& job, Workload const& workload, DecimateOp
     Array<std::uint8_t> const majorities("majorities", cloud.size());
     points::ExtrasInto<Exec> into;
     if (fields > 0) into.fields.push_back({to_device(exec, intensities), means});
-    if (fields > 1) into.fields.push_back({{to_device(exec, classes), points::Merge::majority}, majorities});
+    if (fields > 1)
+      into.fields.push_back({{to_device(exec, classes), points::Merge::majority}, majorities});
     Workspace<Exec> workspace;
     Index rows = 0;
-    auto const work = [&] { rows = points::decimate(exec, xyz, centroids, options, into, workspace).cells; };
+    auto const work = [&] {
+      rows = points::decimate(exec, xyz, centroids, options, into, workspace).cells;
+    };
     measure(state, static_cast<double>(cloud.size()), work, [&] {
       auto const found = to_host(exec, Rows<T>(centroids.data(), rows));
       if constexpr (std::is_same_v<T, float>) cloud.check(found, options);
-      require(rows == static_cast<Index>(points::occupied_cells(exec, xyz, options).cells.extent(0)), "the number of cells differs");
+      require(
+          rows == static_cast<Index>(points::occupied_cells(exec, xyz, options).cells.extent(0)),
+          "the number of cells differs");
       auto const found_means = to_host(exec, means);
       auto const found_classes = to_host(exec, majorities);
       for (Index row = 0; row < rows; ++row) {
         T const x = found[3 * row];
         require(row == 0 || x > found[3 * row - 3] - options.voxel.x, "the rows are out of order");
-        require(fields < 1 || std::abs(found_means[row] - found[3 * row + 1]) < 1e-5, "a mean differs");
-        require(fields < 2 || found_classes[row] == class_at(x - T{0.03F}) || found_classes[row] == class_at(x + T{0.03F}), "a class differs");
+        require(fields < 1 || std::abs(found_means[row] - found[3 * row + 1]) < 1e-5,
+                "a mean differs");
+        require(fields < 2 || found_classes[row] == class_at(x - T{0.03F}) ||
+                    found_classes[row] == class_at(x + T{0.03F}),
+                "a class differs");
       }
     });
   });

@@ -45,6 +45,12 @@ class Graphs(ProgramTest):
     def test_generated_graphs(self):
         rows, _ = self.job("bfs", "grid:20", "--source", 0)
         self.assertEqual(column(rows, "depth"), [v // 20 + v % 20 for v in range(400)])
+        rows, _ = self.job("bfs", "mesh:5", "--source", 0)
+        self.assertEqual(column(rows, "depth"), [v // 25 + v // 5 % 5 + v % 5 for v in range(125)])
+        rows, _ = self.job("bfs", "path:30", "--source", 0)
+        self.assertEqual(column(rows, "depth"), list(range(30)))
+        kept = self.job("degree-sum", "road:100")[1]["arcs"] / (4 * 100 * 99)
+        self.assertAlmostEqual(kept, 0.6, delta=0.02)
         self.assertEqual(self.job("bfs", "uniform:12", "--source", 0)[1]["reached"], 4096)
         self.assertNotEqual(self.job("degree-sum", "kron:10")[0],
                             self.job("degree-sum", "kron:10", "--seed", 2)[0])

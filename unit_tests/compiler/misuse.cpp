@@ -95,6 +95,12 @@ void Arguments::misuse() const {
 #elif defined(CASE_unary_comparator)
   // Says: the comparator must be const, take two keys
   korral::sort(exec, a, [](int x) { return x > 0; });
+#elif defined(CASE_real_segment_offsets)
+  // Says: must hold integers
+  korral::segmented_sort(exec, a, reals);
+#elif defined(CASE_merge_without_output)
+  // Says: call it as merge(exec,
+  korral::merge(exec, a, a);
 #elif defined(CASE_keys_without_less)
   // Says: the default one needs operator<
   korral::sort(exec, Kokkos::View<Accumulating*, Exec>());

@@ -29,7 +29,8 @@ void check_operations(std::vector<Index> const& a, std::vector<Index> const& b) 
   ByHighBits const less;
   auto const check = [&](Index count, auto const& standard) {
     std::vector<Index> expected;
-    standard(a, b, std::back_inserter(expected), [](Index x, Index y) { return ByHighBits{}(x, y); });
+    standard(a, b, std::back_inserter(expected),
+             [](Index x, Index y) { return ByHighBits{}(x, y); });
     EXPECT_TRUE(same(host(slice(out, 0, count)), expected)) << a.size() << " and " << b.size();
   };
   korral::merge(Exec{}, first, second, out, less);
@@ -58,8 +59,8 @@ TEST(Merge, MovesZippedValuesWithDescendingKeys) {
   auto const first = device<int>({9, 5, 1});
   auto const second = device<int>({5, 3});
   EXPECT_TRUE(behaves([&](Exec const& exec, auto& workspace) {
-    merge_by_key(exec, first, second, zip(counting(0), constant(1.F)), zip(counting(10), constant(2.F)),
-                 keys, zip(places, sides), Greater{}, workspace);
+    merge_by_key(exec, first, second, zip(counting(0), constant(1.F)),
+                 zip(counting(10), constant(2.F)), keys, zip(places, sides), Greater{}, workspace);
   }));
   EXPECT_TRUE(same(host(keys), {9, 5, 5, 3, 1}));
   EXPECT_TRUE(same(host(places), {0, 1, 10, 11, 2}));
@@ -72,11 +73,14 @@ TEST(Merge, RefusesOutputsThatAreShortOrInputs) {
   auto const room = poisoned<Index>(3);
   auto const short_out = Array<Index>(room.data(), 2);
   char const* const message = "the output has room for 2 items, but needs 3";
-  EXPECT_TRUE(fails_with(message, [&] { korral::merge(Exec{}, first, second, short_out, ByHighBits{}); }));
-  EXPECT_TRUE(fails_with(message, [&] { korral::set_union(Exec{}, first, second, short_out, ByHighBits{}); }));
+  EXPECT_TRUE(
+      fails_with(message, [&] { korral::merge(Exec{}, first, second, short_out, ByHighBits{}); }));
+  EXPECT_TRUE(fails_with(
+      message, [&] { korral::set_union(Exec{}, first, second, short_out, ByHighBits{}); }));
   EXPECT_EQ(host(room)[2], 77);
-  EXPECT_TRUE(fails_with("an output is also an input",
-                         [&] { korral::set_difference(Exec{}, first, second, first, ByHighBits{}); }));
+  EXPECT_TRUE(fails_with("an output is also an input", [&] {
+    korral::set_difference(Exec{}, first, second, first, ByHighBits{});
+  }));
 }
 
 }  // namespace

@@ -52,7 +52,8 @@ TEST(RemoveIf, MatchesTheStandardLibrary) {
     Index const kept = std::ssize(expected);
     EXPECT_EQ(korral::remove_if(Exec{}, data, IsOdd{}), kept);
     EXPECT_EQ(korral::remove_if(Exec{}, zip(keys, values), HasOddKey{}), kept);
-    for (auto const& view : {data, keys, values}) EXPECT_TRUE(same(first(kept, host(view)), expected));
+    for (auto const& view : {data, keys, values})
+      EXPECT_TRUE(same(first(kept, host(view)), expected));
   }
 }
 
@@ -73,7 +74,9 @@ TEST(Extrema, PassOverNansAndCanStayOnTheDevice) {
   EXPECT_EQ(korral::min_element(Exec{}, values), 3);
   EXPECT_EQ(korral::min_element(Exec{}, device<float>({nan, nan})), 0);
   Kokkos::View<Index, Memory> const place("place");
-  EXPECT_TRUE(behaves([&](Exec const& exec, auto& workspace) { korral::max_element(exec, values, place, workspace); }));
+  EXPECT_TRUE(behaves([&](Exec const& exec, auto& workspace) {
+    korral::max_element(exec, values, place, workspace);
+  }));
   EXPECT_EQ(host(place)[0], 4);
 }
 

@@ -91,7 +91,8 @@ void check_special_values() {
     check_sort_by_key(keys, nans_last);
     check_sort_by_key(keys, [&](T a, T b) { return nans_last(b, a); }, Greater{});
     // The comparator that stands in for the radix sort, on short segments and long Tuples.
-    auto const order = stable_order(count, [&](int i, int j) { return nans_last(keys[i], keys[j]); });
+    auto const order =
+        stable_order(count, [&](int i, int j) { return nans_last(keys[i], keys[j]); });
     auto const values = device(indices(count));
     sort_by_key(Exec{}, zip(device(keys), device(keys)), values);
     EXPECT_TRUE(same(host(values), order));
@@ -187,7 +188,8 @@ TEST(SegmentedSort, ChecksItsOffsetsAndBehaves) {
   sort_by({2});
   EXPECT_TRUE(same(host(keys), {4, 3, 2, 1, 0}));
   auto const offsets = device<int>({0, 2, 5});
-  EXPECT_TRUE(behaves([&](Exec const& exec, auto& workspace) { segmented_sort(exec, keys, offsets, workspace); }));
+  EXPECT_TRUE(behaves(
+      [&](Exec const& exec, auto& workspace) { segmented_sort(exec, keys, offsets, workspace); }));
   EXPECT_TRUE(same(host(keys), {3, 4, 0, 1, 2}));
 }
 

@@ -82,7 +82,8 @@ TEST(ShortestPaths, NarrowTheirBandsWhereLengthsShrink) {
     auto weights = random_values<double>(std::ssize(host_side.neighbors), 0, 1);
     for (std::size_t arc = 0; arc < weights.size(); ++arc)
       weights[arc] *= std::pow(10, decades * host_side.neighbors[arc] / (length * width));
-    for (double const delta : {0.0, infinity}) check_distances(host_side, wrap(host_side), weights, {delta});
+    for (double const delta : {0.0, infinity})
+      check_distances(host_side, wrap(host_side), weights, {delta});
   }
 }
 
@@ -138,7 +139,8 @@ TEST(PageRank, MatchesTheReferenceWhereTheRanksOutgrowTheCache) {
   constexpr int vertices = 270'001;
   EdgeList edges = random_edges(vertices, 400'000);
   // Two hubs, of which one has its neighbours in order.
-  for (int v = 0; v < vertices; v += 7) edges.insert(edges.end(), {{v, 70'000}, {edges[v].first, vertices - 1}});
+  for (int v = 0; v < vertices; v += 7)
+    edges.insert(edges.end(), {{v, 70'000}, {edges[v].first, vertices - 1}});
   auto const host_side = host_graph(vertices, edges, true);
   check_ranks<float>(host_side, wrap(host_side, {.symmetric = true}), 2e-4);
 }

@@ -58,7 +58,9 @@ TEST(FromEdges, MatchesASetOfArcsUnderEveryOption) {
     for (unsigned flags = 0; flags < 8; ++flags) {
       SCOPED_TRACE(detail::concat(vertices, " vertices, flags ", flags));
       check_against_sets(vertices, random_edges(vertices, count, 4), (flags & 1U) != 0,
-                         {.keep_self_loops = (flags & 2U) != 0, .keep_repeats = (flags & 4U) != 0, .frugal = flags % 3 == 0});
+                         {.keep_self_loops = (flags & 2U) != 0,
+                          .keep_repeats = (flags & 4U) != 0,
+                          .frugal = flags % 3 == 0});
     }
   }
 }
@@ -217,13 +219,16 @@ TEST(Generators, MeshesAndPathsJoinVerticesOneStepApart) {
     for (int v = 0; v < generated.num_vertices; ++v) {
       for (int u = 0; u < generated.num_vertices; ++u) {
         int steps = 0;
-        for (int a = v, b = u; a + b > 0; a /= side, b /= side) steps += std::abs(a % side - b % side);
+        for (int a = v, b = u; a + b > 0; a /= side, b /= side)
+          steps += std::abs(a % side - b % side);
         if (steps == 1) expected.emplace_back(v, u);
       }
     }
     auto const built = from_edges(Exec{}, generated.num_vertices, generated.edges, undirected);
     EXPECT_EQ(2 * generated.edges.extent(0), expected.size());
-    EXPECT_TRUE(same(host(built.neighbors()), host_graph(static_cast<int>(generated.num_vertices), expected, false).neighbors));
+    EXPECT_TRUE(
+        same(host(built.neighbors()),
+             host_graph(static_cast<int>(generated.num_vertices), expected, false).neighbors));
   };
   for (int const side : {1, 2, 5}) {
     check(graph::mesh_edges(Exec{}, side), side);
@@ -239,7 +244,8 @@ TEST(Generators, ARoadIsSixTenthsOfAGridWholeOrInShares) {
     EXPECT_TRUE(step == 50 || (step == 1 && edges[e + 1] % 50 != 0));
   }
   auto joined = host(graph::road_edges(Exec{}, 50, 3, {0, 2}).edges);
-  std::ranges::copy(host(graph::road_edges(Exec{}, 50, 3, {1, 2}).edges), std::back_inserter(joined));
+  std::ranges::copy(host(graph::road_edges(Exec{}, 50, 3, {1, 2}).edges),
+                    std::back_inserter(joined));
   EXPECT_TRUE(same(joined, edges));
 }
 

@@ -187,7 +187,8 @@ TEST(Advance, StopsWithTheBodyAndTheStep) {
     }));
   }
   // A GPU's host looks for faults only now and then.
-  EXPECT_TRUE(fails_with("body 2 stopped being finite in step 43", [&] { advanced(runaway, {.dt = 0.06, .steps = 99}); }));
+  EXPECT_TRUE(fails_with("body 2 stopped being finite in step 43",
+                         [&] { advanced(runaway, {.dt = 0.06, .steps = 99}); }));
   EXPECT_TRUE(fails_with("needed ever shorter steps, as in a collision, in step 8", [] {
     advanced({{0, 0, 0, 1, 0, 0}, std::vector<double>(6), {1, 1}}, {0.1, 10, Integrator::hermite4});
   }));

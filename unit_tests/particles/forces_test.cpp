@@ -180,7 +180,8 @@ TEST(ForcesAtPoints, SkipABodyAtTheSamePlaceButNotOneBesideIt) {
   auto const sources = to_device<3>(Exec{}, std::vector<float>{0, 0, 0, gap, 0, 0, 1, 0, 0});
   Rows<float> const out("out", 1);
   for (auto const method : {Method::direct, Method::tree}) {
-    particles::accelerations_at(Exec{}, sources, device<float>({1, gap, 1}), Rows<float>("origin", 1), out, {.method = method});
+    particles::accelerations_at(Exec{}, sources, device<float>({1, gap, 1}),
+                                Rows<float>("origin", 1), out, {.method = method});
     EXPECT_NEAR(host(out)[0], 1e30, 1e25);
   }
 }

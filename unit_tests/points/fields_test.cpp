@@ -48,10 +48,12 @@ TYPED_TEST(Fields, OfALargeShuffledCloudAreThoseOfItsPointsInPlace) {
   auto xyz = random_values<T>(3 * count, 0, 1);
   xyz[5] = std::numeric_limits<T>::quiet_NaN();
   auto const cloud = to_device<3>(Exec{}, xyz);
-  points::Extras<Exec> extras{{{device(random_values<std::int8_t>(count, -9, 9)), Merge::majority},
-                               device(random_values<double>(count, 0, 1)),
-                               to_device<3>(Exec{}, random_values<std::uint16_t>(3 * count, 0, 60'000)),
-                               {device(random_values<int>(count, 0, 1 << 20)), Merge::first}}, true};
+  points::Extras<Exec> extras{
+      {{device(random_values<std::int8_t>(count, -9, 9)), Merge::majority},
+       device(random_values<double>(count, 0, 1)),
+       to_device<3>(Exec{}, random_values<std::uint16_t>(3 * count, 0, 60'000)),
+       {device(random_values<int>(count, 0, 1 << 20)), Merge::first}},
+      true};
   DecimateOptions const options{.voxel = 0.02, .min_count = 2};
   auto const moved = points::decimate(Exec{}, cloud, options, extras);
   extras.indices = true;  // Then the points are read where they lie.
@@ -59,7 +61,9 @@ TYPED_TEST(Fields, OfALargeShuffledCloudAreThoseOfItsPointsInPlace) {
   EXPECT_TRUE(same(host(moved.points), host(in_place.points)));
   EXPECT_TRUE(same(host(moved.counts), host(in_place.counts)));
   for (std::size_t f = 0; f < extras.fields.size(); ++f)
-    EXPECT_TRUE(moved.fields[f].to_host(Exec{}, {}).bytes == in_place.fields[f].to_host(Exec{}, {}).bytes) << f;
+    EXPECT_TRUE(moved.fields[f].to_host(Exec{}, {}).bytes ==
+                in_place.fields[f].to_host(Exec{}, {}).bytes)
+        << f;
 }
 
 TEST(FieldMerges, NormalsKeepTheirLength) {

@@ -5,8 +5,7 @@ namespace korral::points {
 
 template class Field<DefaultExecutionSpace>;
 template void detail::merge_field(DefaultExecutionSpace const&, CellGroups const&, Index,
-                                  FieldArray, Strided<Index>,
-                                  TotalsCursor<DefaultExecutionSpace>&, FieldArray,
-                                  Scratch<DefaultExecutionSpace>);
+                                  FieldArray, Strided<Index>, TotalsCursor<DefaultExecutionSpace>&,
+                                  FieldArray, Scratch<DefaultExecutionSpace>);
 
 }  // namespace korral::points

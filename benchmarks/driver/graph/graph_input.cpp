@@ -48,7 +48,8 @@ EdgeInput generate(Exec const& exec, Request const& request, Generated const& wa
   }
   require_memory_for(request, vertices, (axes > 0 ? axes : 16) * vertices);
   auto const make = [&] {
-    if (wanted.name == "road") return graph::road_edges(exec, wanted.size, request.seed, request.share);
+    if (wanted.name == "road")
+      return graph::road_edges(exec, wanted.size, request.seed, request.share);
     if (axes == 1) return graph::path_edges(exec, wanted.size, request.share);
     if (axes == 2) return graph::grid_edges(exec, wanted.size, request.share);
     if (axes == 3) return graph::mesh_edges(exec, wanted.size, request.share);
@@ -95,7 +96,8 @@ EdgeInput read(Exec const& exec, Request const& request, Summary& summary) {
 
 GraphInput load_graph(Request const& request, Summary& summary) {
   Exec const exec;
-  auto const generated = parse_generated(request.input, {"kron", "uniform", "grid", "road", "mesh", "path"});
+  auto const generated =
+      parse_generated(request.input, {"kron", "uniform", "grid", "road", "mesh", "path"});
   EdgeInput input = summary.timed("load", [&] {
     return generated ? generate(exec, request, *generated) : read(exec, request, summary);
   });

@@ -60,8 +60,8 @@ Weighted<Csr<Vertex, Offset, typename Exec::memory_space>, Weight> build_csr(
 
   auto const rows = build_rows<Offset>(
       exec, vertices, arcs,
-      ArcCandidates<Vertex, Weight>{edges, weights, symmetric ? 1 : 0, keep_loops},
-      options, scratch);
+      ArcCandidates<Vertex, Weight>{edges, weights, symmetric ? 1 : 0, keep_loops}, options,
+      scratch);
   Csr<Vertex, Offset, typename Exec::memory_space> built(
       rows.offsets, rows.neighbors,
       {.symmetric = symmetric, .sorted = true, .simple = kept_loops == 0 && !options.keep_repeats});
@@ -73,8 +73,8 @@ Weighted<Csr<Vertex, Offset, typename Exec::memory_space>, Weight> build_csr(
   if (!symmetric && options.with_transpose) {
     auto const reversed = build_rows<Offset>(
         exec, vertices, arcs,
-        ArcCandidates<Vertex, NoValue>{{edges.to, edges.from}, {}, 0, keep_loops},
-        options, scratch);
+        ArcCandidates<Vertex, NoValue>{{edges.to, edges.from}, {}, 0, keep_loops}, options,
+        scratch);
     built = built.with_transpose({reversed.offsets, reversed.neighbors});
   }
   exec.fence(from_edges_name);

@@ -118,7 +118,8 @@ KORRAL_HOLDS_LAMBDAS GeneratedEdges<typename Exec::memory_space> grid_edges(
   return {side * side, edges};
 }
 
-/// A stand-in for a road network: the grid, with each edge kept with probability 0.6. Fences `exec`.
+/// A stand-in for a road network: the grid, with each edge kept with probability 0.6. Fences
+/// `exec`.
 template <class Exec>
 KORRAL_HOLDS_LAMBDAS GeneratedEdges<typename Exec::memory_space> road_edges(
     Exec const& exec, Index side, std::uint64_t seed = 1, Share const& share = {}) {
@@ -163,7 +164,8 @@ template <class Exec>
 KORRAL_HOLDS_LAMBDAS GeneratedEdges<typename Exec::memory_space> path_edges(
     Exec const& exec, Index vertices, Share const& share = {}) {
   if (vertices < 1 || vertices > std::numeric_limits<std::int32_t>::max())
-    detail::fail("korral::graph::path_edges", "there are ", vertices, " vertices, outside [1, 2^31)");
+    detail::fail("korral::graph::path_edges", "there are ", vertices,
+                 " vertices, outside [1, 2^31)");
   Index const first = share.begin(vertices - 1);
   auto const edges = detail::room_for_edges(exec, share.size(vertices - 1));
   korral::parallel_for(

@@ -17,7 +17,9 @@ struct VisitArc {
     return call(v, backend::load_streaming(neighbors + arc), arc);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION auto cached(Index v, Index arc) const { return call(v, neighbors[arc], arc); }
+  KOKKOS_FORCEINLINE_FUNCTION auto cached(Index v, Index arc) const {
+    return call(v, neighbors[arc], arc);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION auto call(Index v, Vertex u, [[maybe_unused]] Index arc) const {
     if constexpr (std::is_invocable_v<F const&, Vertex, Vertex, Offset>) {
@@ -43,10 +45,10 @@ void reduce_neighbors(std::string const& label, Exec const& exec, Graph const& g
                       T const& identity, Op const& op, F const& f, Store const& store,
                       Scratch<Exec> scratch) {
   using Offset = typename Graph::Offset;
-  reduce_segments<MostlyShortSegments>(label, exec, graph.num_vertices(), graph.num_arcs(),
-                           ReadArray<Offset>{graph.offsets().data()}, identity, op,
-                           VisitArc<typename Graph::Vertex, Offset, F>{graph.neighbors().data(), f},
-                           store, scratch);
+  reduce_segments<MostlyShortSegments>(
+      label, exec, graph.num_vertices(), graph.num_arcs(),
+      ReadArray<Offset>{graph.offsets().data()}, identity, op,
+      VisitArc<typename Graph::Vertex, Offset, F>{graph.neighbors().data(), f}, store, scratch);
 }
 
 }  // namespace korral::graph::detail
@@ -78,8 +80,8 @@ void neighbor_reduce(std::string const& label, Exec const& exec, Graph const& gr
       neighbor_reduce(label, exec, graph, static_cast<detail::Accumulator<T, Out>>(identity), op, f,
                       detail::WriteStrided<Out>{out}, workspace);
     } else {
-      detail::reduce_neighbors(label, exec, graph, static_cast<T>(identity),
-                                                       op, f, result, workspace);
+      detail::reduce_neighbors(label, exec, graph, static_cast<T>(identity), op, f, result,
+                               workspace);
     }
   }
 }

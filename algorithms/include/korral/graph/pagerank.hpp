@@ -23,15 +23,6 @@ struct RankTotals {
   }
 };
 
-template <class Offset>
-struct OffsetOnce {
-  Offset const* offsets;
-
-  KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index v) const {
-    return static_cast<Index>(backend::load_streaming(offsets + v));
-  }
-};
-
 struct PullOptions : MostlyShortSegments {
   static constexpr int occupancy = 90;
   static constexpr bool sums_stores = true;
@@ -39,21 +30,24 @@ struct PullOptions : MostlyShortSegments {
 
 template <class Offset, class Rank>
 struct UpdateRank {
-  OffsetOnce<Offset> out;
+  Offset const* out_offsets;
   Strided<Rank> ranks;
-  Rank* shares;  ///< What each vertex sends along each of its arcs.
+  Rank const* sent;  ///< The last iteration's shares.
+  Rank* shares;      ///< What each vertex sends along each of its arcs.
   Rank base;
   Rank damping;
   RankTotals* total;
 
   KOKKOS_FORCEINLINE_FUNCTION RankTotals operator()(Index v, Rank received) const {
     Rank const rank = base + damping * received;
-    // Only the shares that are being pulled should stay in cache.
-    Rank const change = Kokkos::abs(rank - backend::load_streaming(&ranks[v]));
-    Index const degree = out(v + 1) - out(v);
+    auto const degree = static_cast<Rank>(out_offsets[v + 1] - out_offsets[v]);
+    Rank const ways = Kokkos::max(degree, Rank{1});
+    Rank const share = rank / ways;
+    // The old share is in cache, where the old rank isn't, and nothing else should stay there.
+    Rank const change = Kokkos::abs(share - sent[v]) * ways;
     backend::store_streaming(&ranks[v], rank);
-    backend::store_streaming(shares + v, rank / static_cast<Rank>(Kokkos::max(degree, Index{1})));
-    return {change, rank * static_cast<Rank>(degree == 0)};
+    backend::store_streaming(shares + v, share);
+    return {change, degree == 0 ? rank : Rank{0}};
   }
 };
 
@@ -92,36 +86,42 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
   auto shares = take_double_buffer<Rank>(exec, problem.known, scratch);
   auto* const total = scratch.template take<RankTotals>(exec, 1);
   double const even = 1 / static_cast<double>(problem.vertices);
-  UpdateRank<Offset, Rank> update{{problem.out_offsets},   ranks, shares.current,
+  UpdateRank<Offset, Rank> update{problem.out_offsets,     ranks, shares.current, shares.current,
                                   static_cast<Rank>(even), 0,     total};
   RankTotals totals = korral::transform_reduce(
       name + "::start", exec, 0, problem.rows,
       KOKKOS_LAMBDA(Index v) {
-        update.ranks[v] = 0;
+        update.shares[v] = 0;
         return update(v, 0);
       },
       scratch);
   totals = problem.combine(shares.current, totals);
 
   constexpr Index iterations_worth_tiling = 5;
-  auto const tiled = problem.in_parts != nullptr || options.max_iterations < iterations_worth_tiling
-                         ? std::nullopt
-                         : TiledRows<Exec>::if_worthwhile(name + "::pull", exec,
-                               SparseRows<Offset, Vertex>{problem.rows, problem.known, problem.in_arcs, in.offsets, in.neighbors}, scratch);
+  auto const tiled =
+      problem.in_parts != nullptr || options.max_iterations < iterations_worth_tiling
+          ? std::nullopt
+          : TiledRows<Exec>::if_worthwhile(
+                name + "::pull", exec,
+                SparseRows<Offset, Vertex>{problem.rows, problem.known, problem.in_arcs, in.offsets,
+                                           in.neighbors},
+                scratch);
   PageRankResult result;
   update.damping = static_cast<Rank>(options.damping);
   for (; result.iterations < options.max_iterations && !result.converged; ++result.iterations) {
     update.shares = shares.spare;
     update.base =
         static_cast<Rank>((1 - options.damping + options.damping * totals.in_sinks) * even);
-    Rank const* const sent = shares.current;
+    Rank const* const sent = update.sent = shares.current;
     Rank const* const parts = problem.in_parts;
     auto const pull_share = KOKKOS_LAMBDA(Vertex, Vertex u) { return sent[u]; };
-    auto const pull_part = KOKKOS_LAMBDA(Vertex, Vertex u, Offset arc) { return sent[u] * parts[arc]; };
+    auto const pull_part = KOKKOS_LAMBDA(Vertex, Vertex u, Offset arc) {
+      return sent[u] * parts[arc];
+    };
     auto const pull = [&]<class Term>(Term const& term) {
-      reduce_segments<PullOptions>(name + "::pull", exec, problem.rows, problem.in_arcs,
-                                   OffsetOnce<Offset>{in.offsets}, Rank{0}, Plus{},
-                                   VisitArc<Vertex, Offset, Term>{in.neighbors, term}, update, scratch);
+      reduce_segments<PullOptions>(
+          name + "::pull", exec, problem.rows, problem.in_arcs, ReadArray<Offset>{in.offsets},
+          Rank{0}, Plus{}, VisitArc<Vertex, Offset, Term>{in.neighbors, term}, update, scratch);
     };
     if (tiled) {
       tiled->sum(name + "::pull", exec, sent, update, scratch);

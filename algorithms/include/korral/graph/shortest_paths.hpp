@@ -81,8 +81,8 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
   check_sources(name, sources, graph.num_vertices());
   if (!(options.delta >= 0)) fail(name, "delta is ", options.delta, ", but must be 0 or more");
   check_lengths(exec, graph, weights, scratch);
-  double const delta =
-      options.delta > 0 ? std::min(options.delta, 0x1p1000) : choose_delta(exec, graph, weights, scratch);
+  double const delta = options.delta > 0 ? std::min(options.delta, 0x1p1000)
+                                         : choose_delta(exec, graph, weights, scratch);
 
   FrontierQueues<Vertex, typename Graph::Offset> const queues(exec, graph, scratch);
   auto* const far_piles = scratch.template take<Vertex>(exec, 2 * graph.num_vertices());
@@ -90,10 +90,10 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
   Bitmap const in_pile{scratch.template take<Bitmap::Word>(exec, queues.words)};
   queues.clear(name + "::clear", exec);
   korral::parallel_for(
-      name + "::clear", exec, 0, distances.size,
-      KOKKOS_LAMBDA(Index v) {
- distances[v] = no_path<Distance>();
- if (v % Bitmap::word_bits == 0) in_pile.clear_word(v); });
+      name + "::clear", exec, 0, distances.size, KOKKOS_LAMBDA(Index v) {
+        distances[v] = no_path<Distance>();
+        if (v % Bitmap::word_bits == 0) in_pile.clear_word(v);
+      });
   Band<Distance> first;
   first.plan.limit = std::max(static_cast<Distance>(delta), std::numeric_limits<Distance>::min());
   first.plan.delta = first.plan.least_delta = delta;
@@ -105,10 +105,11 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
         distances[source] = 0;
         near.push(static_cast<Vertex>(source));
       });
-  bands.run(name + "::step", exec,
-            NearFarStep<Vertex, typename Graph::Offset, Weight, Distance>{
-                queues, weights, distances, far_piles, in_pile, min_items_per_step(exec),
- ceil_div(graph.num_arcs(), std::max<Index>(graph.num_vertices(), 1)), delta * 0x1p-100});
+  bands.run(
+      name + "::step", exec,
+      NearFarStep<Vertex, typename Graph::Offset, Weight, Distance>{
+          queues, weights, distances, far_piles, in_pile, min_items_per_step(exec),
+          ceil_div(graph.num_arcs(), std::max<Index>(graph.num_vertices(), 1)), delta * 0x1p-100});
 }
 
 #define KORRAL_IMPL_FIND_DISTANCES(Real)                                                         \

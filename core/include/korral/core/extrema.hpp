@@ -28,8 +28,9 @@ struct ChooseExtreme {
   KOKKOS_FORCEINLINE_FUNCTION Extreme<T> operator()(Index i) const { return {value_at(in, i), i}; }
 
   KOKKOS_FORCEINLINE_FUNCTION Extreme<T> operator()(Extreme<T> const& a,
-                                                      Extreme<T> const& b) const {
-    bool const takes_b = a.at < 0 || (b.at < a.at ? b.at >= 0 && !beats(a.value, b.value) : beats(b.value, a.value));
+                                                    Extreme<T> const& b) const {
+    bool const takes_b =
+        a.at < 0 || (b.at < a.at ? b.at >= 0 && !beats(a.value, b.value) : beats(b.value, a.value));
     return {takes_b ? b.value : a.value, takes_b ? b.at : a.at};
   }
 
@@ -44,16 +45,19 @@ struct ChooseExtreme {
 
 template <bool Greatest, class Exec, class Input, class... Rest>
 auto find_extreme(std::string const& name, Exec const& exec, Input const& input, Rest&... rest) {
-  if constexpr (accepts<IsInstance<Exec>, InputSequence<Exec, Input>, EndsWithResult<Exec, 1, Rest...>,
+  if constexpr (accepts<IsInstance<Exec>, InputSequence<Exec, Input>,
+                        EndsWithResult<Exec, 1, Rest...>,
                         IsComparator<FunctionAt<0, Less, Rest...>, ValueOf<Input> const&>>) {
     auto const last = trailing<Exec, 1, Returns::value>(rest...);
     ChooseExtreme<Greatest, SequenceOf<Input>, FunctionAt<0, Less, Rest...>> const choose{
         leading_input<Exec>(name, input), last.template function<0>(Less{})};
-    return last.template deliver<Index>(name, exec, [&]<class Result>(Result* result, Scratch<Exec>& scratch) {
-      static_assert(std::is_same_v<Result, Index>, "korral: a View that takes a position must hold an Index");
-      reduce_indices(name + "::fold", exec, choose.in.size(), Extreme<ValueOf<Input>>{}, choose,
-                     choose, result, scratch);
-    });
+    return last.template deliver<Index>(
+        name, exec, [&]<class Result>(Result* result, Scratch<Exec>& scratch) {
+          static_assert(std::is_same_v<Result, Index>,
+                        "korral: a View that takes a position must hold an Index");
+          reduce_indices(name + "::fold", exec, choose.in.size(), Extreme<ValueOf<Input>>{}, choose,
+                         choose, result, scratch);
+        });
   } else {
     return Index{0};
   }

@@ -61,7 +61,8 @@ auto reduce_runs(std::string const& name, Exec const& exec, Keys const& key_sequ
         using Read = ReadAs<SequenceOf<Values>, Sum>;
         EmitRuns<SequenceOf<Keys>, SequenceOf<KeysOutput>, SequenceOf<ValuesOutput>, Count> const
             emit{keys, keys_out, values_out, count};
-        fold_runs<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op, emit, scratch);
+        fold_runs<Sum>(label, exec, keys.size(), Read{values}, Begins{keys, same}, op, emit,
+                       scratch);
       });
 }
 
@@ -168,8 +169,8 @@ void segmented_reduce(Exec const& exec, Input const& input, Offsets const& offse
     require_distinct(name, in, fold.out);
     require_distinct(name, bounds, fold.out);
     reduce_segments<MostlyShortSegments>(name + "::fold", exec, segments, in.size(),
-                    ReadAs<SequenceOf<Offsets>, Index>{bounds}, Maybe<T>{}, fold, fold, fold,
-                    last.scratch());
+                                         ReadAs<SequenceOf<Offsets>, Index>{bounds}, Maybe<T>{},
+                                         fold, fold, fold, last.scratch());
   }
 }
 

@@ -40,11 +40,12 @@ void sort_segments_of(std::string const& name, Exec const& exec, Offsets const& 
   using Offset = ReadAs<SequenceOf<Offsets>, Index>;
   Offset const offset{leading_input<Exec>(name, offsets)};
   Index const segments = offset.sequence.size() - 1;
-  if (segments > Index{1} << 32) fail(name, "there are ", segments, " segments, but it takes up to 2^32");
+  if (segments > Index{1} << 32)
+    fail(name, "there are ", segments, " segments, but it takes up to 2^32");
   auto scratch = rest.scratch();
   auto* const result = scratch.template take<OffsetSurvey>(exec, 1);
-  reduce_indices(name + "::check", exec, segments, OffsetSurvey{{unbounded, 0, 0}, unbounded}, Plus{},
-                 SurveySegment<Offset>{offset, keys.size()}, result, scratch);
+  reduce_indices(name + "::check", exec, segments, OffsetSurvey{{unbounded, 0, 0}, unbounded},
+                 Plus{}, SurveySegment<Offset>{offset, keys.size()}, result, scratch);
   OffsetSurvey const survey = read_back(name + "::check", exec, result);
   if (survey.first_bad != unbounded) {
     fail(name, "the offsets of segment ", survey.first_bad, " must ascend and lie within [0, ",
@@ -85,6 +86,7 @@ void segmented_sort_by_key(Exec const& exec, Keys const& keys, Values const& val
 }
 
 KORRAL_IMPL_USAGE(segmented_sort, "segmented_sort(exec, keys, offsets[, less])");
-KORRAL_IMPL_USAGE(segmented_sort_by_key, "segmented_sort_by_key(exec, keys, values, offsets[, less])");
+KORRAL_IMPL_USAGE(segmented_sort_by_key,
+                  "segmented_sort_by_key(exec, keys, values, offsets[, less])");
 
 }  // namespace korral

@@ -97,7 +97,8 @@ void remove_items(std::string const& name, Exec const& exec, Data const& data, P
   std::string const label = name + "::select";
   if (vendor_remove_if(label, exec, data, pred, count, scratch)) return;
   auto const in = staged(name, exec, data, scratch);
-  select_flagged_portably(label, exec, in, transformed(transformed(in, pred), Not{}), data, count, scratch);
+  select_flagged_portably(label, exec, in, transformed(transformed(in, pred), Not{}), data, count,
+                          scratch);
 }
 
 /// Adds a count that is still on the device.

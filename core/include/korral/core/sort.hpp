@@ -2,8 +2,8 @@
 // and a little more. The order is the same on every backend. Each may end with a Workspace.
 //
 // Under Less or Greater, numbers and Tuples of numbers are sorted by radix, with -0 equal to 0 and
-// NaNs greatest. With another comparator, or for other keys, it is a merge sort. A GPU isn't fenced;
-// a CPU's radix sort is.
+// NaNs greatest. With another comparator, or for other keys, it is a merge sort. A GPU isn't
+// fenced; a CPU's radix sort is.
 #pragma once
 
 #include <korral/core/detail/scans/vendor.hpp>
@@ -62,7 +62,8 @@ void sort_in_order(std::string const& name, Exec const& exec, Order const& order
   auto const table = table_of(keys, values...);
   if constexpr (!std::is_same_v<Order, BitField> && (!is_digit_order<Order> || is_tuple<Key>)) {
     if ((!is_digit_order<Order> || merges_faster<Key>(count)) &&
-        vendor_merge_sort<decltype(table)::row_bytes>(name + "::merge", exec, order, scratch, keys, values...))
+        vendor_merge_sort<decltype(table)::row_bytes>(name + "::merge", exec, order, scratch, keys,
+                                                      values...))
       return;
   }
   auto const rows = with_spare(exec, table, count, scratch);
@@ -77,7 +78,8 @@ void sort_sequences(std::string const& name, Exec const& exec, Rest const& rest,
   auto order = rest.template function<0>(Less{});
   if constexpr (std::is_same_v<decltype(order), BitRange>) {
     if (order.begin < 0 || order.end < order.begin || order.end > bits_in<Key>) {
-      fail(name, "bits [", order.begin, ", ", order.end, ") are not within keys of ", bits_in<Key>, " bits");
+      fail(name, "bits [", order.begin, ", ", order.end, ") are not within keys of ", bits_in<Key>,
+           " bits");
     }
     sort_in_order(name, exec, BitField{order.begin, order.end}, rest.scratch(), keys, values...);
   } else {

@@ -185,10 +185,9 @@ class BfsSearch {
   }
 
   TopDown top_down() const {
-    return {graph_.out,  visited_,   tree_,
-            queue_,      pieces_,    graph_.vertices,
-            graph_.arcs, max_depth_, most_cheap_arcs(),
-            ghost_queue_};
+    return {graph_.out,        visited_,        tree_,       queue_,
+            pieces_,           graph_.vertices, graph_.arcs, max_depth_,
+            most_cheap_arcs(), ghost_queue_};
   }
 
   Exec const& exec_;

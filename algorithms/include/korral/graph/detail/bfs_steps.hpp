@@ -48,8 +48,9 @@ struct BfsLevel {
 
   /// The next level's `past`.
   KOKKOS_FUNCTION Past advanced() const {
-    return {past.depth + 1, past.queue_begin + frontier.segments, frontier.segments,
-            past.followed_arcs + frontier.items, past.never_queued, 1 - past.side};
+    return {past.depth + 1,    past.queue_begin + frontier.segments,
+            frontier.segments, past.followed_arcs + frontier.items,
+            past.never_queued, 1 - past.side};
   }
 };
 
@@ -119,13 +120,15 @@ struct TopDownStep {
   Index vertices;
   Index arcs;
   Index max_depth;
-  Index most_cheap_arcs;  ///< Up to this many, a top-down step beats the launches of a bottom-up one.
+  Index
+      most_cheap_arcs;  ///< Up to this many, a top-down step beats the launches of a bottom-up one.
   Vertex* ghost_queue;  ///< For the ghosts that are reached, if there are any.
 
   /// It stops at the end, and where a bottom-up step would pay.
   KOKKOS_FUNCTION bool stops_at(BfsLevel const& level) const {
     return level.frontier.segments == 0 || level.past.depth >= max_depth ||
-           (level.frontier.items > most_cheap_arcs && level.frontier.segments > level.past.last_frontier &&
+           (level.frontier.items > most_cheap_arcs &&
+            level.frontier.segments > level.past.last_frontier &&
             is_large_frontier(level.frontier.segments, level.frontier.items, vertices,
                               arcs - level.past.followed_arcs));
   }
@@ -142,9 +145,11 @@ struct TopDownStep {
                                               BfsLevel& next) const {
     BfsLevel::Past const past = now.advanced();
     if (worker.is_leader()) next.past = past;
-    Index const hops = worker.sees_whole_levels() ? Kokkos::min(max_depth - past.depth, Index{1} << 20) : 0;
+    Index const hops =
+        worker.sees_whole_levels() ? Kokkos::min(max_depth - past.depth, Index{1} << 20) : 0;
     worker.expand(list(now.past, nullptr), now.frontier,
-                  ClaimChild<Vertex, Offset, Depth, HasGhosts>{out, visited, tree, past.depth, static_cast<int>(hops), &next.past},
+                  ClaimChild<Vertex, Offset, Depth, HasGhosts>{out, visited, tree, past.depth,
+                                                               static_cast<int>(hops), &next.past},
                   Queues<Vertex, Offset>{list(past, &next.frontier),
                                          HasGhosts ? Appender<Vertex>{ghost_queue, &next.ghosts}
                                                    : Appender<Vertex>{}});

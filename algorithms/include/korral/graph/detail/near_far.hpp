@@ -15,7 +15,8 @@ KOKKOS_FUNCTION constexpr Distance no_path() {
   return Kokkos::Experimental::infinity_v<Distance>;
 }
 
-/// About how many arcs a path should have within a band. With more, vertices are relaxed many times.
+/// About how many arcs a path should have within a band. With more, vertices are relaxed many
+/// times.
 inline constexpr int band_hops = 32;
 
 /// What workers did beyond a step's own frontier.
@@ -60,7 +61,9 @@ struct RelaxArc {
   int most_hops;
   OwnHops* own_hops;
 
-  KOKKOS_FORCEINLINE_FUNCTION bool admits(Vertex u) const { return near.claim(static_cast<Index>(u)); }
+  KOKKOS_FORCEINLINE_FUNCTION bool admits(Vertex u) const {
+    return near.claim(static_cast<Index>(u));
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void count_hops(Index hops, Index vertices) const {
     Kokkos::atomic_max(&own_hops->most, hops);
@@ -175,14 +178,15 @@ struct NearFarStep {
           [&](Index i, Vertex& found) {
             found = near.entries[i];
             far_bound = Min{}(far_bound, distances[static_cast<Index>(found)]);
-            return in_pile.claim(static_cast<Index>(found)) ? Destination::deferred : Destination::none;
+            return in_pile.claim(static_cast<Index>(found)) ? Destination::deferred
+                                                            : Destination::none;
           },
           outputs(plan, next));
     } else {
       worker.expand(near, now.near,
-                    RelaxArc<Vertex, Weight, Distance>{queues.out.neighbors, weights, distances,
-                                                       queues.members(plan.near_side), in_pile, plan.limit,
-                                                       &far_bound, most_hops(), &next.own_hops},
+                    RelaxArc<Vertex, Weight, Distance>{
+                        queues.out.neighbors, weights, distances, queues.members(plan.near_side),
+                        in_pile, plan.limit, &far_bound, most_hops(), &next.own_hops},
                     outputs(plan, next));
     }
   }
@@ -192,7 +196,8 @@ struct NearFarStep {
                                          Distance& far_bound) const {
     auto const nearest = static_cast<Distance>(Kokkos::bit_cast<double>(now.far_bound));
     Plan plan;
-    plan.delta = Max{}(next_delta(now), double{nearest * Kokkos::Experimental::epsilon_v<Distance>});
+    plan.delta =
+        Max{}(next_delta(now), double{nearest * Kokkos::Experimental::epsilon_v<Distance>});
     plan.least_delta = Min{}(now.plan.least_delta, plan.delta);
     plan.last_split = now.far();
     plan.near_side = now.plan.near_side;
@@ -205,11 +210,13 @@ struct NearFarStep {
     worker.filter(
         is_large ? queues.vertices : now.far(),
         [is_large, pile = far_piles + now.plan.far_side * queues.vertices, known = distances,
-         members = in_pile, settled = Min{}(now.plan.limit, nearest), limit = plan.limit, &far_bound](Index i, Vertex& found) {
+         members = in_pile, settled = Min{}(now.plan.limit, nearest), limit = plan.limit,
+         &far_bound](Index i, Vertex& found) {
           found = is_large ? static_cast<Vertex>(i) : pile[i];
           auto const v = static_cast<Index>(found);
           Distance const distance = known[v];
-          auto const waits = static_cast<int>(distance >= settled) & static_cast<int>(!members.seems_absent(v));
+          auto const waits =
+              static_cast<int>(distance >= settled) & static_cast<int>(!members.seems_absent(v));
           auto const is_far = static_cast<int>(distance >= limit);
           far_bound = Min{}(far_bound, (waits & is_far) != 0 ? distance : no_path<Distance>());
           if ((waits & ~is_far) != 0) members.remove(v);
@@ -221,7 +228,8 @@ struct NearFarStep {
   KOKKOS_FUNCTION double next_delta(State const& now) const {
     Plan const& last = now.plan;
     if (last.steps == 0) return last.delta;
-    if (last.hops > 2 * band_hops && last.arcs > 2 * now.far()) return Max{}(last.delta / 2, narrowest);
+    if (last.hops > 2 * band_hops && last.arcs > 2 * now.far())
+      return Max{}(last.delta / 2, narrowest);
     Index const idle = last.steps * min_arcs_per_step;
     // A pile that grows fast is the start of an explosion, which a wide band would swallow whole.
     if (now.far() > 2 * last.last_split || last.arcs > 2 * (2 * now.far() + idle)) {

@@ -55,7 +55,8 @@ struct Magnitudes {
   T least_length = Kokkos::Experimental::infinity_v<T>;  ///< Of the coordinates that aren't 0.
 
   friend KOKKOS_FUNCTION Magnitudes operator+(Magnitudes const& a, Magnitudes const& b) {
-    return {Kokkos::fmax(a.length, b.length), Kokkos::fmax(a.mass, b.mass), Kokkos::fmin(a.least_length, b.least_length)};
+    return {Kokkos::fmax(a.length, b.length), Kokkos::fmax(a.mass, b.mass),
+            Kokkos::fmin(a.least_length, b.least_length)};
   }
 };
 
@@ -113,9 +114,12 @@ KORRAL_HOLDS_LAMBDAS void find_magnitudes(Exec const& exec, ForceProblem<T> cons
       KOKKOS_LAMBDA(Index i) {
         bool const is_source = i < sources.masses.size;
         Vector3<T> const p = is_source ? sources.positions[i] : targets[i - sources.masses.size];
-        auto const size = [](T x) { return x == 0 ? Kokkos::Experimental::infinity_v<T> : Kokkos::abs(x); };
+        auto const size = [](T x) {
+          return x == 0 ? Kokkos::Experimental::infinity_v<T> : Kokkos::abs(x);
+        };
         return Magnitudes<T>{Max{}(Kokkos::abs(p.x), Max{}(Kokkos::abs(p.y), Kokkos::abs(p.z))),
-                             is_source ? Kokkos::abs(sources.masses[i]) : 0, Min{}(size(p.x), Min{}(size(p.y), size(p.z)))};
+                             is_source ? Kokkos::abs(sources.masses[i]) : 0,
+                             Min{}(size(p.x), Min{}(size(p.y), size(p.z)))};
       },
       result, scratch);
 }

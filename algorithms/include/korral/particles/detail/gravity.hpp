@@ -81,7 +81,8 @@ struct GravityApart {
       Real const potential = source[3] * inverse;
       return Pair::terms(d, potential * (inverse * inverse), potential);
     } else {
-      return Pair::terms(d, select(are_apart, times_rsqrt_cubed(source[3], squared), Real(0)), Real(0));
+      return Pair::terms(d, select(are_apart, times_rsqrt_cubed(source[3], squared), Real(0)),
+                         Real(0));
     }
   }
 };
@@ -106,7 +107,8 @@ struct LoadTarget {
   KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, 4> operator()(Index i) const {
     Vector3<T> const p = positions[i] * units->length;
     double const scaled_softening = softening * units->length;
-    return {p.x, p.y, p.z, Max{}(static_cast<T>(scaled_softening * scaled_softening), units->least_square)};
+    return {p.x, p.y, p.z,
+            Max{}(static_cast<T>(scaled_softening * scaled_softening), units->least_square)};
   }
 };
 

@@ -47,7 +47,8 @@ class KickDrift {
     double const dt = run_.options.dt;
     double const time = run_.options.time_at(step);
     if (unchecked_steps_ == 0) first_unchecked_ = step;
-    faults_.pass = faults_.first_pass_of_step = unchecked_steps_++ * NonFiniteRecord::passes_per_step;
+    faults_.pass = faults_.first_pass_of_step =
+        unchecked_steps_++ * NonFiniteRecord::passes_per_step;
     if (evaluations_ == 0) clear_faults();
     if (evaluations_ == 0 || run_.options.integrator == Integrator::taylor) evaluate(time);
     if (run_.options.integrator == Integrator::taylor) {
@@ -60,7 +61,9 @@ class KickDrift {
       leap((1 - 2 * outer) * dt, time + (1 - outer) * dt);
       leap(outer * dt, run_.options.time_at(step + 1));
     }
-    if (unchecked_steps_ < steps_per_check() && step + 1 < run_.options.steps_before + run_.options.steps) return;
+    if (unchecked_steps_ < steps_per_check() &&
+        step + 1 < run_.options.steps_before + run_.options.steps)
+      return;
     throw_any_fault();
     unchecked_steps_ = 0;
   }
@@ -124,16 +127,20 @@ class KickDrift {
   }
 
  private:
-  /// A small system's step is shorter than a wait for the device, so it waits only if someone looks.
+  /// A small system's step is shorter than a wait for the device, so it waits only if someone
+  /// looks.
   Index steps_per_check() const {
     constexpr Index small = 16384;
-    bool const may_run_ahead = !run_.options.after_step && !run_.external && run_.system.is_all_here() &&
+    bool const may_run_ahead = !run_.options.after_step && !run_.external &&
+                               run_.system.is_all_here() &&
                                run_.options.forces.method == Method::direct &&
                                !backend::Traits<Exec>::launches_synchronously;
     return may_run_ahead && run_.bodies.size() <= small ? 32 : 1;
   }
 
-  NonFiniteRecord next_pass() { return {faults_.first, faults_.pass++, faults_.first_pass_of_step}; }
+  NonFiniteRecord next_pass() {
+    return {faults_.first, faults_.pass++, faults_.first_pass_of_step};
+  }
 
   void throw_any_fault() const {
     Index const first = read_back("korral::particles::advance::check", run_.exec, faults_.first);
@@ -143,8 +150,10 @@ class KickDrift {
     auto const [pass, body] = run_.system.lowest(
         {pass_of(first), first & static_cast<Index>(low_bits(NonFiniteRecord::body_bits))});
     if (pass < pass_of(NonFiniteRecord::none)) {
- throw BodyError(body, first_unchecked_ + static_cast<Index>(pass) / NonFiniteRecord::passes_per_step + 1, non_finite_cause);
-}
+      throw BodyError(
+          body, first_unchecked_ + static_cast<Index>(pass) / NonFiniteRecord::passes_per_step + 1,
+          non_finite_cause);
+    }
   }
 
   Run<Exec, T> run_;

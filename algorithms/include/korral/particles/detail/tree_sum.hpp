@@ -52,7 +52,9 @@ KORRAL_HOLDS_LAMBDAS void walk_gravity_tree(Exec const& exec, GravityTree<T> con
 template <class Exec, class T>
 void sum_over_tree(Exec const& exec, GravityTree<T> const& tree, TargetInOrder<T> const& target,
                    ForceProblem<T> const& problem, Scratch<Exec> scratch) {
-  with_gravity(problem, [&]<class Pair>(Pair) { walk_gravity_tree<Pair>(exec, tree, target, problem, scratch); });
+  with_gravity(problem, [&]<class Pair>(Pair) {
+    walk_gravity_tree<Pair>(exec, tree, target, problem, scratch);
+  });
 }
 
 inline void require_tree_size(char const* function, Index bodies) {

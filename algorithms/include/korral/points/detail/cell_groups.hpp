@@ -83,8 +83,9 @@ KORRAL_HOLDS_LAMBDAS void reduce_cells(std::string const& label, Exec const& exe
                                        Finish const& finish, Scratch<Exec> scratch) {
   // For a small cloud, sharing the points out evenly takes longer than the sums.
   if (groups.is_crowded || groups.kept > 1 << 20) {
-    return reduce_segments<MostlyShortSegments>(label, exec, groups.count, groups.kept, StartOfCell{groups}, Sum{},
-                           Plus{}, term, finish, scratch);
+    return reduce_segments<MostlyShortSegments>(label, exec, groups.count, groups.kept,
+                                                StartOfCell{groups}, Sum{}, Plus{}, term, finish,
+                                                scratch);
   }
   backend::for_each_index(
       label, exec, groups.count, KOKKOS_LAMBDA(Index c) {

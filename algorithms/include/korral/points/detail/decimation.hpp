@@ -28,7 +28,8 @@ template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& cloud,
                                      CellGroups const& groups, Index rows,
                                      DecimateJob<T> const& job, Outputs<T> const& out,
-                                     TotalsCursor<Exec>& totals, std::size_t with_centroids, Scratch<Exec> scratch) {
+                                     TotalsCursor<Exec>& totals, std::size_t with_centroids,
+                                     Scratch<Exec> scratch) {
   Keep const keep = job.options.keep;
   bool const holds = totals.after != nullptr;
   bool const picks = holds || keep == Keep::first || keep == Keep::nearest;
@@ -59,8 +60,10 @@ KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& clou
     pick_nearest(exec, groups, cloud.points, OffsetInCell<T>(cloud.grid, job.options.voxel), sums,
                  picks_nearest, pick, scratch);
   } else if (with_centroids < job.fields.size()) {
-    CentroidAndMean<T> const both{{groups, job.fields[with_centroids], out.fields[with_centroids]}, cloud.points, out.points};
-    reduce_cells<typename CentroidAndMean<T>::Sum>("korral::points::decimate::centroids", exec, groups, both, both, scratch);
+    CentroidAndMean<T> const both{
+        {groups, job.fields[with_centroids], out.fields[with_centroids]}, cloud.points, out.points};
+    reduce_cells<typename CentroidAndMean<T>::Sum>("korral::points::decimate::centroids", exec,
+                                                   groups, both, both, scratch);
   } else if (keep == Keep::centroid) {
     RealSums const sums = totals.next_sums(exec, rows);
     if (!job.wants_cells) write_centroids(exec, groups, cloud.points, sums, out.points, scratch);
@@ -72,10 +75,11 @@ KORRAL_HOLDS_LAMBDAS void write_rows(Exec const& exec, KeyedCloud<T> const& clou
 
 /// The general method. Fences `exec`.
 template <class Exec, class T>
-DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> cloud, DecimateJob<T> job, TotalsCursor<Exec> totals,
-                                Scratch<Exec> scratch) {
+DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> cloud, DecimateJob<T> job,
+                                TotalsCursor<Exec> totals, Scratch<Exec> scratch) {
   // An accumulator knows its earlier cells by their numbers.
-  bool const is_plain = totals.after == nullptr && totals.before.counts.extent(0) == 0 && !totals.before.complete;
+  bool const is_plain =
+      totals.after == nullptr && totals.before.counts.extent(0) == 0 && !totals.before.complete;
   auto const packed = is_plain ? PackedCloud<T>(exec, cloud, job, scratch) : PackedCloud<T>();
   CellGroups groups = group_by_cell(exec, cloud, packed, scratch);
   if (!packed.is_empty()) packed.replace(cloud, job);
@@ -92,12 +96,13 @@ DecimateCounts decimate_by_sort(Exec const& exec, KeyedCloud<T> cloud, DecimateJ
   if (out.indices.data != nullptr) write_indices(exec, groups, out.indices, scratch);
   if (rows == 0) return result;
   bool const has_centroids = is_plain && job.options.keep == Keep::centroid && !job.wants_cells;
-  std::size_t const with_centroids = has_centroids ? std::ranges::find_if(job.fields, MeanOfNarrow::suits) - job.fields.begin() : job.fields.size();
+  std::size_t const with_centroids =
+      has_centroids ? std::ranges::find_if(job.fields, MeanOfNarrow::suits) - job.fields.begin()
+                    : job.fields.size();
   write_rows(exec, cloud, groups, rows, job, out, totals, with_centroids, scratch);
   for (std::size_t f = 0; merges && f < job.fields.size(); ++f) {
     if (f == with_centroids) continue;
-    merge_field(exec, groups, rows, job.fields[f], out.indices, totals, out.fields[f],
-                scratch);
+    merge_field(exec, groups, rows, job.fields[f], out.indices, totals, out.fields[f], scratch);
   }
   return result;
 }
@@ -107,7 +112,8 @@ DecimateCounts run_decimation(Exec const& exec, DecimateJob<T> const& job, Scrat
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,
                 "korral::points: coordinates must be float or double");
   KeyedCloud<T> const cloud(exec, job.points, job.options, scratch);
-  if (cloud.has_keys() && job.fields.empty() && !job.wants_counts && !job.wants_indices && job.options.min_count <= 1) {
+  if (cloud.has_keys() && job.fields.empty() && !job.wants_counts && !job.wants_indices &&
+      job.options.min_count <= 1) {
     if (job.wants_cells || job.options.keep == Keep::center)
       return {cloud.left_out(), write_distinct_cells(exec, cloud, job, scratch)};
     if constexpr (std::is_same_v<T, float>) {
@@ -123,10 +129,10 @@ DecimateCounts run_decimation(Exec const& exec, DecimateJob<T> const& job, Scrat
 #define KORRAL_IMPL_DECIMATION(T)                                                             \
   template DecimateCounts run_decimation(DefaultExecutionSpace const&, DecimateJob<T> const&, \
                                          Scratch<DefaultExecutionSpace>)
-#define KORRAL_IMPL_DECIMATE_BY_SORT(T)                                          \
-  template DecimateCounts decimate_by_sort(                                      \
-      DefaultExecutionSpace const&, KeyedCloud<T>, DecimateJob<T>, \
-      TotalsCursor<DefaultExecutionSpace>, Scratch<DefaultExecutionSpace>)
+#define KORRAL_IMPL_DECIMATE_BY_SORT(T)                                                         \
+  template DecimateCounts decimate_by_sort(DefaultExecutionSpace const&, KeyedCloud<T>,         \
+                                           DecimateJob<T>, TotalsCursor<DefaultExecutionSpace>, \
+                                           Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_DECIMATION(float);
 extern KORRAL_IMPL_DECIMATION(double);

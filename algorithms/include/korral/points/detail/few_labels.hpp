@@ -1,5 +1,5 @@
-// Finds each cell's commonest label without a sort, for a column with few values, such as a survey's
-// classes. A pass over the cells counts eight of the values at once.
+// Finds each cell's commonest label without a sort, for a column with few values, such as a
+// survey's classes. A pass over the cells counts eight of the values at once.
 #pragma once
 
 #include <korral/core/transform_reduce.hpp>
@@ -33,10 +33,14 @@ struct EightCounts {
 
   /// A single vote, or none for a candidate past the eighth.
   KOKKOS_FORCEINLINE_FUNCTION explicit EightCounts(std::uint8_t candidate) {
-    for (int w = 0; w < 8 / per_word; ++w) words[w] = static_cast<std::uint64_t>(candidate / per_word == w) << candidate % per_word * Bits;
+    for (int w = 0; w < 8 / per_word; ++w)
+      words[w] = static_cast<std::uint64_t>(candidate / per_word == w)
+                 << candidate % per_word * Bits;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t operator[](int k) const { return words[k / per_word] >> k % per_word * Bits & low_bits(Bits); }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t operator[](int k) const {
+    return words[k / per_word] >> k % per_word * Bits & low_bits(Bits);
+  }
 
   friend KOKKOS_FORCEINLINE_FUNCTION EightCounts operator+(EightCounts a, EightCounts const& b) {
     for (int w = 0; w < 8 / per_word; ++w) a.words[w] += b.words[w];
@@ -56,9 +60,11 @@ struct CountEightLabels {
 
   KOKKOS_FORCEINLINE_FUNCTION std::uint8_t operator()(Index /*c*/, Index k) const {
     constexpr std::uint64_t ones = 0x0101010101010101;
-    std::uint64_t const unlike = labels ^ ones * ((in.load(groups.order[k], column) ^ in.sign) & 0xffU);
+    std::uint64_t const unlike =
+        labels ^ ones * ((in.load(groups.order[k], column) ^ in.sign) & 0xffU);
     // The lowest bit that this sets is in the lowest byte that is 0.
-    return static_cast<std::uint8_t>(Kokkos::Experimental::countr_zero_builtin((unlike - ones) & ~unlike & ones << 7) / 8);
+    return static_cast<std::uint8_t>(
+        Kokkos::Experimental::countr_zero_builtin((unlike - ones) & ~unlike & ones << 7) / 8);
   }
 
   template <int Bits>
@@ -68,14 +74,16 @@ struct CountEightLabels {
     auto const votes = static_cast<std::uint32_t>(best >> 3);
     if (groups.row(c) < 0 || (!is_first && votes <= most_votes[c])) return;
     if (most_votes != nullptr) most_votes[c] = votes;
-    out.store(groups.row(c), column, (high_bits | (labels >> 8 * (7 - best % 8) & 0xffU)) ^ in.sign);
+    out.store(groups.row(c), column,
+              (high_bits | (labels >> 8 * (7 - best % 8) & 0xffU)) ^ in.sign);
   }
 };
 
 /// Returns false, and writes nothing, if a sort would be faster. Fences `exec`.
 template <class Exec>
-KORRAL_HOLDS_LAMBDAS bool write_few_labels(Exec const& exec, CellGroups const& groups, FieldArray const& in,
-                                           Index column, FieldArray const& out, Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS bool write_few_labels(Exec const& exec, CellGroups const& groups,
+                                           FieldArray const& in, Index column,
+                                           FieldArray const& out, Scratch<Exec> scratch) {
   std::string const label = "korral::points::decimate::majority";
   if (in.is_real || groups.kept >> 32 != 0) return false;
   LabelSet const set = korral::transform_reduce(
@@ -83,7 +91,8 @@ KORRAL_HOLDS_LAMBDAS bool write_few_labels(Exec const& exec, CellGroups const& g
       KOKKOS_LAMBDA(Index i) {
         std::uint64_t const value = in.load(i, column) ^ in.sign;
         LabelSet one;
-        for (unsigned w = 0; w < 4; ++w) one.words[w] = static_cast<std::uint64_t>(value / 64 % 4 == w) << value % 64;
+        for (unsigned w = 0; w < 4; ++w)
+          one.words[w] = static_cast<std::uint64_t>(value / 64 % 4 == w) << value % 64;
         one.first = in.load(0, column) ^ in.sign;
         one.differing = one.first ^ value;
         return one;
@@ -96,11 +105,17 @@ KORRAL_HOLDS_LAMBDAS bool write_few_labels(Exec const& exec, CellGroups const& g
   constexpr std::size_t most_labels = 48;
   if (set.differing >> 8 != 0 || labels.size() > most_labels) return false;
 
-  CountEightLabels count{groups, in, out, column, set.first & ~std::uint64_t{0xff},
-                         labels.size() > 8 ? scratch.template take<std::uint32_t>(exec, groups.count) : nullptr};
+  CountEightLabels count{
+      groups,
+      in,
+      out,
+      column,
+      set.first & ~std::uint64_t{0xff},
+      labels.size() > 8 ? scratch.template take<std::uint32_t>(exec, groups.count) : nullptr};
   for (std::size_t first = 0; first < labels.size(); first += 8, count.is_first = false) {
     count.labels = 0;
-    for (std::size_t k = 0; k < 8; ++k) count.labels |= labels[std::min(first + k, labels.size() - 1)] << 8 * k;
+    for (std::size_t k = 0; k < 8; ++k)
+      count.labels |= labels[std::min(first + k, labels.size() - 1)] << 8 * k;
     if (groups.is_crowded) {
       reduce_cells<EightCounts<32>>(label, exec, groups, count, count, scratch);
     } else {

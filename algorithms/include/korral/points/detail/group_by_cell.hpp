@@ -18,13 +18,16 @@ template <class T>
 struct KeyOfPoint {
   KeyedCloud<T> cloud;
 
-  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t operator()(Index i) const { return cloud.key(cloud.points[i]); }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t operator()(Index i) const {
+    return cloud.key(cloud.points[i]);
+  }
 };
 
 /// These two leave the points' order in `order.current` and the cells' starts in `order.spare`.
 template <class Key, class Exec, class T, class Position>
-KORRAL_HOLDS_LAMBDAS CellCount group_by_key(Exec const& exec, KeyedCloud<T> const& cloud, PackedCloud<T> const& packed,
- DoubleBuffer<Position>& order, Scratch<Exec> scratch) {
+KORRAL_HOLDS_LAMBDAS CellCount group_by_key(Exec const& exec, KeyedCloud<T> const& cloud,
+                                            PackedCloud<T> const& packed,
+                                            DoubleBuffer<Position>& order, Scratch<Exec> scratch) {
   std::string const name = decimate_name;
   Index const count = cloud.points.size();
   auto keys = take_double_buffer<Key>(exec, count, scratch);
@@ -38,12 +41,15 @@ KORRAL_HOLDS_LAMBDAS CellCount group_by_key(Exec const& exec, KeyedCloud<T> cons
   if (packed.is_empty()) {
     radix_sort(name + "::sort", exec, count, {0, cloud.key_bits()}, scratch, keys, order);
   } else if constexpr (sizeof(Position) == 4) {
-    sort_with_rows(name + "::sort", exec, count, cloud.key_bits(), KeyOfPoint<T>{cloud}, packed, keys, order, scratch);
+    sort_with_rows(name + "::sort", exec, count, cloud.key_bits(), KeyOfPoint<T>{cloud}, packed,
+                   keys, order, scratch);
   }
   Index const kept = cloud.bounds.kept;
   select_indices(
       name + "::cells", exec, kept,
-      KOKKOS_LAMBDA(Index k) { return keys.current[k] != keys.current[k - (k > 0 ? 1 : 0)] || k == 0; },
+      KOKKOS_LAMBDA(Index k) {
+        return keys.current[k] != keys.current[k - (k > 0 ? 1 : 0)] || k == 0;
+      },
       KOKKOS_LAMBDA(Index k, Index c) {
         order.spare[c] = static_cast<Position>(k);
         if (k + most_uncrowded < kept && keys.current[k + most_uncrowded] == keys.current[k])
@@ -88,7 +94,8 @@ KORRAL_HOLDS_LAMBDAS Index group_axis_by_axis(Exec const& exec, KeyedCloud<T> co
 }
 
 template <class Position, class Exec, class T>
-CellGroups group_with(Exec const& exec, KeyedCloud<T> const& cloud, PackedCloud<T> const& packed, Scratch<Exec>& scratch) {
+CellGroups group_with(Exec const& exec, KeyedCloud<T> const& cloud, PackedCloud<T> const& packed,
+                      Scratch<Exec>& scratch) {
   auto order = take_double_buffer<Position>(exec, cloud.points.size(), scratch);
   CellCount counted;
   if (!cloud.has_keys()) {
@@ -102,9 +109,11 @@ CellGroups group_with(Exec const& exec, KeyedCloud<T> const& cloud, PackedCloud<
           counted.is_crowded};
 }
 
-/// Fills `packed`, unless that is empty, and then lists the points by their places in it. Fences `exec`.
+/// Fills `packed`, unless that is empty, and then lists the points by their places in it. Fences
+/// `exec`.
 template <class Exec, class T>
-CellGroups group_by_cell(Exec const& exec, KeyedCloud<T> const& cloud, PackedCloud<T> const& packed, Scratch<Exec>& scratch) {
+CellGroups group_by_cell(Exec const& exec, KeyedCloud<T> const& cloud, PackedCloud<T> const& packed,
+                         Scratch<Exec>& scratch) {
   if (cloud.bounds.kept == 0) return {};
   return cloud.points.size() >> 32 == 0 ? group_with<std::uint32_t>(exec, cloud, packed, scratch)
                                         : group_with<std::uint64_t>(exec, cloud, packed, scratch);

@@ -13,8 +13,10 @@ using RealSums = PartialSums<Vector3<double>>;
 
 /// Floats have digits to spare in a double.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Vector3<double> anchor_of(CellGroups const& groups, Triples<T const> const& points, Index c) {
-  return sizeof(T) == sizeof(double) ? static_cast<Vector3<double>>(points[groups.first(c)]) : Vector3<double>{};
+KOKKOS_FORCEINLINE_FUNCTION Vector3<double> anchor_of(CellGroups const& groups,
+                                                      Triples<T const> const& points, Index c) {
+  return sizeof(T) == sizeof(double) ? static_cast<Vector3<double>>(points[groups.first(c)])
+                                     : Vector3<double>{};
 }
 
 /// Only sums, if there is room for new partial sums; the functions below likewise.
@@ -32,8 +34,8 @@ KORRAL_HOLDS_LAMBDAS void write_centroids(Exec const& exec, CellGroups const& gr
       },
       KOKKOS_LAMBDA(Index c, Vector3<double> const& sum) {
         if (sums.after != nullptr) return;
-        out.set(groups.row(c),
-                static_cast<Vector3<T>>(anchor_of(groups, points, c) + sum / static_cast<double>(groups.size(c))));
+        out.set(groups.row(c), static_cast<Vector3<T>>(anchor_of(groups, points, c) +
+                                                       sum / static_cast<double>(groups.size(c))));
       },
       scratch);
 }
@@ -121,7 +123,9 @@ struct MeanOfNarrow {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index c, double sum) const {
     if (groups.row(c) < 0) return;
     double const mean = sum / static_cast<double>(groups.size(c));
-    out.store(groups.row(c), 0, in.is_real ? in.from_real(mean) : static_cast<RawNumber>(floor_to_integer(mean + 0.5)) ^ in.sign);
+    out.store(groups.row(c), 0,
+              in.is_real ? in.from_real(mean)
+                         : static_cast<RawNumber>(floor_to_integer(mean + 0.5)) ^ in.sign);
   }
 };
 
@@ -142,13 +146,17 @@ struct CentroidAndMean {
   Triples<T> out;
 
   KOKKOS_FORCEINLINE_FUNCTION Sum operator()(Index c, Index k) const {
-    return {static_cast<Vector3<double>>(points[mean.groups.order[k]]) - anchor_of(mean.groups, points, c), mean(c, k)};
+    return {static_cast<Vector3<double>>(points[mean.groups.order[k]]) -
+                anchor_of(mean.groups, points, c),
+            mean(c, k)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index c, Sum const& sum) const {
     CellGroups const& groups = mean.groups;
     if (groups.row(c) < 0) return;
-    out.set(groups.row(c), static_cast<Vector3<T>>(anchor_of(groups, points, c) + sum.position / static_cast<double>(groups.size(c))));
+    out.set(groups.row(c),
+            static_cast<Vector3<T>>(anchor_of(groups, points, c) +
+                                    sum.position / static_cast<double>(groups.size(c))));
     mean(c, sum.value);
   }
 };

@@ -78,7 +78,8 @@ void merge_field(Exec const& exec, CellGroups const& groups, Index rows, FieldAr
     return;
   }
   bool const is_plain = totals.after == nullptr && groups.sizes == nullptr;
-  if (is_plain && MeanOfNarrow::suits(in)) return write_narrow_means(exec, groups, in, out, scratch);
+  if (is_plain && MeanOfNarrow::suits(in))
+    return write_narrow_means(exec, groups, in, out, scratch);
   if (in.merge == Merge::color) {
     in = in.channels();
     out = out.channels();
@@ -112,7 +113,7 @@ void merge_field(Exec const& exec, CellGroups const& groups, Index rows, FieldAr
 }
 
 extern template void merge_field(DefaultExecutionSpace const&, CellGroups const&, Index, FieldArray,
-                                 Strided<Index>, TotalsCursor<DefaultExecutionSpace>&,
-                                 FieldArray, Scratch<DefaultExecutionSpace>);
+                                 Strided<Index>, TotalsCursor<DefaultExecutionSpace>&, FieldArray,
+                                 Scratch<DefaultExecutionSpace>);
 
 }  // namespace korral::points::detail

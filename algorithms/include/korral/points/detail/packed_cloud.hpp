@@ -23,22 +23,29 @@ class PackedCloud {
 
   /// Stays empty unless a copy pays, and the job never asks for a point's number.
   template <class Exec>
-  PackedCloud(Exec const& exec, KeyedCloud<T> const& cloud, DecimateJob<T> const& job, Scratch<Exec>& scratch)
+  PackedCloud(Exec const& exec, KeyedCloud<T> const& cloud, DecimateJob<T> const& job,
+              Scratch<Exec>& scratch)
       : points_(cloud.points) {
     Index columns = 0;
     for (FieldArray const& field : job.fields) columns += field.width;
     bool const merges = job.options.keep == Keep::centroid || job.options.keep == Keep::center;
-    if (!merges || job.wants_indices || columns > most_columns || !cloud.has_keys() || points_.size() >> 32 != 0) return;
-    if (job.fields.empty() && (cloud.key_bits() > 32 || job.wants_cells || job.options.keep == Keep::center)) return;
+    if (!merges || job.wants_indices || columns > most_columns || !cloud.has_keys() ||
+        points_.size() >> 32 != 0)
+      return;
+    if (job.fields.empty() &&
+        (cloud.key_bits() > 32 || job.wants_cells || job.options.keep == Keep::center))
+      return;
 
     Index bytes = 3 * sizeof(T);
     for (FieldArray const& field : job.fields) {
       bytes = ceil_div(bytes, field.bytes) * field.bytes;
       for (Index c = 0; c < field.width; ++c, bytes += field.bytes)
-        columns_[column_count_++] = {field.data + c * field.column_stride, field.row_stride, field.bytes, static_cast<int>(bytes)};
+        columns_[column_count_++] = {field.data + c * field.column_stride, field.row_stride,
+                                     field.bytes, static_cast<int>(bytes)};
     }
     row_words = static_cast<int>(ceil_div(bytes, sizeof(Word)));
-    if (row_words <= 16 && points_.size() * bytes >= bytes_worth_moving<Exec> && is_scattered(exec, cloud, scratch))
+    if (row_words <= 16 && points_.size() * bytes >= bytes_worth_moving<Exec> &&
+        is_scattered(exec, cloud, scratch))
       words = scratch.template take<Word>(exec, points_.size() * row_words);
   }
 
@@ -50,7 +57,8 @@ class PackedCloud {
     Index const row_bytes = row_words * Index{sizeof(Word)};
     Index const size = points_.size();
     Index const stride = row_bytes / Index{sizeof(T)};
-    cloud.points = job.points = Triples<T const>{{first, size, stride}, {first + 1, size, stride}, {first + 2, size, stride}};
+    cloud.points = job.points = Triples<T const>{
+        {first, size, stride}, {first + 1, size, stride}, {first + 2, size, stride}};
     Index column = 0;
     for (FieldArray& field : job.fields) {
       if (field.width == 0) continue;
@@ -78,14 +86,17 @@ class PackedCloud {
     append(Kokkos::bit_cast<BitsOf<T>>(p.z), 2 * sizeof(T));
     for (int c = 0; c < column_count_; ++c) {
       Column const& column = columns_[c];
-      append(FieldArray{column.data, 0, 1, column.stride, 0, column.bytes, false, 0, Merge::first}.load(i, 0), column.offset);
+      append(FieldArray{column.data, 0, 1, column.stride, 0, column.bytes, false, 0, Merge::first}
+                 .load(i, 0),
+             column.offset);
     }
     append(0, 8 * row_words);
   }
 
   /// Whether points that follow each other mostly lie far apart, as those of a scan don't.
   template <class Exec>
-  KORRAL_HOLDS_LAMBDAS static bool is_scattered(Exec const& exec, KeyedCloud<T> const& cloud, Scratch<Exec> scratch) {
+  KORRAL_HOLDS_LAMBDAS static bool is_scattered(Exec const& exec, KeyedCloud<T> const& cloud,
+                                                Scratch<Exec> scratch) {
     constexpr Index samples = 256;
     auto const pairs = static_cast<std::uint64_t>(cloud.points.size() - 1);
     return 2 * korral::transform_reduce(
@@ -96,7 +107,8 @@ class PackedCloud {
                      std::uint64_t const b = cloud.key(cloud.points[i + 1]);
                      return Max{}(a, b) - Min{}(a, b) > cloud.packing.end / 256;
                    },
-                   scratch) > samples;
+                   scratch) >
+           samples;
   }
 
  private:

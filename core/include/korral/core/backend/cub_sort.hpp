@@ -23,12 +23,14 @@ bool vendor_radix_sort(std::string const& label, Exec const& exec,
       int const begin = job.begin_bit;
       int const end = job.end_bit;
       if constexpr (!has_values) {
-        return job.descending ? Sort::SortKeysDescending(storage, bytes, cub_keys, items, begin, end, stream)
-                              : Sort::SortKeys(storage, bytes, cub_keys, items, begin, end, stream);
+        return job.descending
+                   ? Sort::SortKeysDescending(storage, bytes, cub_keys, items, begin, end, stream)
+                   : Sort::SortKeys(storage, bytes, cub_keys, items, begin, end, stream);
       } else {
         if constexpr (sizeof(Key) > 2) {
           if (job.descending)
-            return Sort::SortPairsDescending(storage, bytes, cub_keys, cub_values, items, begin, end, stream);
+            return Sort::SortPairsDescending(storage, bytes, cub_keys, cub_values, items, begin,
+                                             end, stream);
         }
         return Sort::SortPairs(storage, bytes, cub_keys, cub_values, items, begin, end, stream);
       }

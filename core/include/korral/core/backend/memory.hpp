@@ -112,9 +112,12 @@ bool can_spare([[maybe_unused]] Exec const& exec, double bytes) {
   std::size_t free = 0;
   [[maybe_unused]] std::size_t total = 0;
 #if defined(KOKKOS_ENABLE_CUDA)
-  if (cudaSetDevice(exec.cuda_device()) != cudaSuccess || cudaMemGetInfo(&free, &total) != cudaSuccess) return false;
+  if (cudaSetDevice(exec.cuda_device()) != cudaSuccess ||
+      cudaMemGetInfo(&free, &total) != cudaSuccess)
+    return false;
 #elif defined(KOKKOS_ENABLE_HIP)
-  if (hipSetDevice(exec.hip_device()) != hipSuccess || hipMemGetInfo(&free, &total) != hipSuccess) return false;
+  if (hipSetDevice(exec.hip_device()) != hipSuccess || hipMemGetInfo(&free, &total) != hipSuccess)
+    return false;
 #endif
   return 2 * bytes <= static_cast<double>(free);
 }

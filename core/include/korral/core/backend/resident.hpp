@@ -41,7 +41,8 @@ inline int grid_teams(Kokkos::Cuda const& exec) {
 }
 
 template <class Shared, class Body>
-__global__ __launch_bounds__(Traits<Kokkos::Cuda>::team_size) void resident_kernel(Body const body) {
+__global__ __launch_bounds__(Traits<Kokkos::Cuda>::team_size) void resident_kernel(
+    Body const body) {
   __shared__ alignas(Shared) unsigned char bytes[sizeof(Shared)];
   body(Team<Kokkos::Cuda>(static_cast<int>(blockIdx.x), static_cast<int>(threadIdx.x)),
        *reinterpret_cast<Shared*>(bytes));
@@ -54,9 +55,9 @@ void run_resident(std::string const& label, Kokkos::Cuda const& exec, Body body)
   void* arguments[] = {&body};
   cudaError_t status = cudaSetDevice(exec.cuda_device());
   if (status == cudaSuccess) {
-    status = cudaLaunchCooperativeKernel(reinterpret_cast<void const*>(&resident_kernel<Shared, Body>),
-                                         grid_teams(exec), Traits<Kokkos::Cuda>::team_size, arguments, 0,
-                                         exec.cuda_stream());
+    status = cudaLaunchCooperativeKernel(
+        reinterpret_cast<void const*>(&resident_kernel<Shared, Body>), grid_teams(exec),
+        Traits<Kokkos::Cuda>::team_size, arguments, 0, exec.cuda_stream());
   }
   Kokkos::Tools::endParallelFor(kernel);
   if (status != cudaSuccess) detail::fail(label, "the launch failed: ", cudaGetErrorString(status));

@@ -194,7 +194,8 @@ struct TeamKernel {
   }
 };
 
-/// A kernel's `Shared` may say how many teams a multiprocessor should hold, which limits their registers.
+/// A kernel's `Shared` may say how many teams a multiprocessor should hold, which limits their
+/// registers.
 template <class Shared>
 inline constexpr unsigned teams_at_once = 0;
 template <class Shared>
@@ -206,8 +207,8 @@ inline constexpr unsigned teams_at_once<Shared> = Shared::teams_at_once;
 template <class Shared, int Occupancy = 100, int Lanes = 1, class Exec, class Body>
 void for_each_team(std::string const& label, Exec const& exec, Index count, Body const& body) {
   if (count <= 0) return;
-  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Traits<Exec>::team_size, teams_at_once<Shared>>> policy(
-      exec, league_size(label, count), Traits<Exec>::team_size / Lanes, Lanes);
+  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Traits<Exec>::team_size, teams_at_once<Shared>>>
+      policy(exec, league_size(label, count), Traits<Exec>::team_size / Lanes, Lanes);
   if constexpr (Traits<Exec>::static_shared_bytes == 0) {
     policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Shared) + alignof(Shared)));
   }

@@ -1,5 +1,5 @@
-// CUB's reductions, scans, selections and merge sort, on pointers or iterators. They exist only where
-// Traits::has_vendor_library holds, and take fewer than 2^31 items.
+// CUB's reductions, scans, selections and merge sort, on pointers or iterators. They exist only
+// where Traits::has_vendor_library holds, and take fewer than 2^31 items.
 #pragma once
 
 #include <string>
@@ -76,7 +76,8 @@ struct VendorPrimitives<Kokkos::Cuda> {
       if constexpr (sizeof...(Values) == 0) {
         return cub::DeviceMergeSort::StableSortKeys(storage, bytes, keys, count, less, stream);
       } else {
-        return cub::DeviceMergeSort::StableSortPairs(storage, bytes, keys, values..., count, less, stream);
+        return cub::DeviceMergeSort::StableSortPairs(storage, bytes, keys, values..., count, less,
+                                                     stream);
       }
     });
   }

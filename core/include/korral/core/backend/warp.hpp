@@ -23,7 +23,8 @@ class Warp {
 
   /// Kokkos has no vote, and its reduction is slow. So lanes vote in scratch memory, in one of two
   /// slots that take turns, by writing the vote's number.
-  static constexpr bool votes_in_scratch = Traits<Exec>::warp_size > 0 && !Traits<Exec>::has_warp_shuffles;
+  static constexpr bool votes_in_scratch =
+      Traits<Exec>::warp_size > 0 && !Traits<Exec>::has_warp_shuffles;
 
   KOKKOS_FUNCTION explicit Warp(Member const& member) : member_(member) {
     if constexpr (votes_in_scratch) {

@@ -27,8 +27,8 @@ class StepLoop {
   }
 
   /// Takes steps from the first state until step.stops_at(state), and returns that state.
-  /// step.work(state) is roughly a step's items, and `first_work` that of the first, if the host knows it.
-  /// Fences `exec`.
+  /// step.work(state) is roughly a step's items, and `first_work` that of the first, if the host
+  /// knows it. Fences `exec`.
   template <class Step>
   State run(std::string const& label, Exec const& exec, Step const& step,
             [[maybe_unused]] Index first_work = 0) const {

@@ -24,7 +24,8 @@ struct StateRing {
 
   /// `state` is a copy of now().
   template <class Step, class Worker>
-  KOKKOS_FORCEINLINE_FUNCTION void take(Step const& step, Worker const& worker, State const& state) const {
+  KOKKOS_FORCEINLINE_FUNCTION void take(Step const& step, Worker const& worker,
+                                        State const& state) const {
     if (worker.is_leader()) after_next() = State{};
     step(worker, state, next());
   }

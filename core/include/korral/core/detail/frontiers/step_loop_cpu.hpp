@@ -1,4 +1,5 @@
-// The CPU schedule of a step loop: a launch for each large step, and one thread for a run of small ones.
+// The CPU schedule of a step loop: a launch for each large step, and one thread for a run of small
+// ones.
 #pragma once
 
 #include <numeric>
@@ -10,7 +11,8 @@
 namespace korral::detail {
 
 template <class Id, class Exec, class State, class Step>
-State run_steps_cpu(std::string const& label, Exec const& exec, StateRing<State> ring, Step const& step) {
+State run_steps_cpu(std::string const& label, Exec const& exec, StateRing<State> ring,
+                    Step const& step) {
   auto const goes_on = [&] { return !step.stops_at(ring.now()); };
   auto const chunks = [&] { return cpu_chunk_count(exec, step.work(ring.now())); };
   // Chunks append to the next frontier in the order in which they finish. If each takes the same
@@ -20,7 +22,8 @@ State run_steps_cpu(std::string const& label, Exec const& exec, StateRing<State>
     Index const count = chunks();
     if (count == 1) {
       for_each_chunk_and_wait(label, exec, 1, [&](Index) {
-        for (; goes_on() && chunks() == 1; ring.pass()) ring.take(step, CpuWorker<Id>(0, 1), State(ring.now()));
+        for (; goes_on() && chunks() == 1; ring.pass())
+          ring.take(step, CpuWorker<Id>(0, 1), State(ring.now()));
       });
       continue;
     }

@@ -1,6 +1,7 @@
-// The GPU schedule of a step loop. One launch takes all the steps that are small enough: on a single
-// team, with the state in shared memory, or on a resident grid, with a barrier after each. A large
-// step gets a launch of its own. The host queues those in batches, and any past the end do nothing.
+// The GPU schedule of a step loop. One launch takes all the steps that are small enough: on a
+// single team, with the state in shared memory, or on a resident grid, with a barrier after each. A
+// large step gets a launch of its own. The host queues those in batches, and any past the end do
+// nothing.
 #pragma once
 
 #include <string>
@@ -91,14 +92,17 @@ struct LaunchedStep {
 };
 
 template <class Id, class Exec, class State, class Step>
-State run_steps_gpu(std::string const& label, Exec const& exec, StateRing<State> ring, Step const& step,
-                    Index first_work) {
+State run_steps_gpu(std::string const& label, Exec const& exec, StateRing<State> ring,
+                    Step const& step, Index first_work) {
   using Resident = ResidentSteps<Id, Exec, State, Step>;
   constexpr Index longest_batch = 128;
   Index const most_work = most_resident_work(exec);
-  for (Index batch = first_work > most_work ? 1 : 0;; batch = std::min(2 * batch + 2, longest_batch)) {
-    for (Index k = 0; k < batch; ++k, ring.pass()) run_workers<Id>(label, exec, 0, LaunchedStep<State, Step>{ring, step});
-    backend::run_resident<typename Resident::Shared>(label, exec, Resident{ring, step, backend::grid_teams(exec), most_work});
+  for (Index batch = first_work > most_work ? 1 : 0;;
+       batch = std::min(2 * batch + 2, longest_batch)) {
+    for (Index k = 0; k < batch; ++k, ring.pass())
+      run_workers<Id>(label, exec, 0, LaunchedStep<State, Step>{ring, step});
+    backend::run_resident<typename Resident::Shared>(
+        label, exec, Resident{ring, step, backend::grid_teams(exec), most_work});
     State const state = read_back(label, exec, &ring.now());
     if (step.stops_at(state)) return state;
   }

@@ -8,9 +8,9 @@
 //   worker.expand(list, count, visitor, queues)   gives each arc out of `list` to the visitor
 //
 // A visitor may have more:
-//   visit_urgently(v, arc, found)  test and visit in one, for a GPU step so small that only latency counts
-//   most_hops                      how often in a row a worker may itself expand the few that it finds
-//   count_hops(hops, vertices)     called by each worker that did so
+//   visit_urgently(v, arc, found)  test and visit in one, for a GPU step so small that only latency
+//   counts most_hops                      how often in a row a worker may itself expand the few
+//   that it finds count_hops(hops, vertices)     called by each worker that did so
 // With hops it must either take vertices in any order, and then have
 //   admits(vertex)                 whether one that is left over joins the frontier
 // or allow them only where worker.sees_whole_levels(), and have

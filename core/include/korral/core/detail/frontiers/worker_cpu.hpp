@@ -99,7 +99,8 @@ class CpuWorker {
       Id found[few];
       int hops = 0;
       Index followed = 0;
-      for (Index size = 0; hops < visitor.most_hops && (size = batch.take_back(found, few)) > 0; ++hops) {
+      for (Index size = 0; hops < visitor.most_hops && (size = batch.take_back(found, few)) > 0;
+           ++hops) {
         walk_rows(found, 0, size, false);
         take_wanted();
         followed += size;
@@ -145,7 +146,8 @@ class CpuWorker {
     }
 
     void flush() {
-      listed_ = std::remove_if(for_list_, for_list_ + listed_, [&](Id s) { return !admits_(s); }) - for_list_;
+      listed_ = std::remove_if(for_list_, for_list_ + listed_, [&](Id s) { return !admits_(s); }) -
+                for_list_;
       if (listed_ > 0) {
         Index items = 0;
         for (Index k = 0; k < listed_; ++k) items += out_.list.split_if_long(for_list_[k]);

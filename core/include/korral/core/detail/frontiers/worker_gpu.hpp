@@ -79,7 +79,8 @@ class GpuWorker {
       if (unit < count.pieces) {
         if (rank == 0) {
           Piece<Id> const piece = list.pieces[unit];
-          row = {piece.segment, list.begin(piece), static_cast<int>(list.end(piece) - list.begin(piece))};
+          row = {piece.segment, list.begin(piece),
+                 static_cast<int>(list.end(piece) - list.begin(piece))};
         }
       } else if (rank >> shift < width && entry < count.segments) {
         row = row_of(list, list.entries[entry]);
@@ -105,7 +106,8 @@ class GpuWorker {
   template <class List>
   KOKKOS_FORCEINLINE_FUNCTION static Row row_of(List const& list, Id owner) {
     Index const begin = list.begin(owner);
-    return {owner, begin, static_cast<int>(Kokkos::min(list.end(owner) - begin, list.piece_items + 1))};
+    return {owner, begin,
+            static_cast<int>(Kokkos::min(list.end(owner) - begin, list.piece_items + 1))};
   }
 
   /// Each of so many rows can have 2 to the power of this threads.
@@ -115,18 +117,21 @@ class GpuWorker {
     return shift;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION int lane(int shift) const { return team_.rank() & ((1 << shift) - 1); }
+  KOKKOS_FORCEINLINE_FUNCTION int lane(int shift) const {
+    return team_.rank() & ((1 << shift) - 1);
+  }
 
   /// A small list is spread thinly, at an item for each thread, since only its latency counts.
   KOKKOS_FORCEINLINE_FUNCTION int rows_per_tile(WorkCount const& count) const {
     auto const items = static_cast<float>(count.items + 1);
     float const share = Kokkos::clamp(items / static_cast<float>(teams_), 1.F * size, 16.F * size);
-    return static_cast<int>(Kokkos::clamp(share * static_cast<float>(count.segments) / items, 1.F, 1.F * size));
+    return static_cast<int>(
+        Kokkos::clamp(share * static_cast<float>(count.segments) / items, 1.F, 1.F * size));
   }
 
   template <class List, class Visitor>
-  KOKKOS_FORCEINLINE_FUNCTION void visit_thinly([[maybe_unused]] List const& list, Row row, int shift,
-                                                Visitor visitor) const {
+  KOKKOS_FORCEINLINE_FUNCTION void visit_thinly([[maybe_unused]] List const& list, Row row,
+                                                int shift, Visitor visitor) const {
     for ([[maybe_unused]] int hops = 0, followed = 0;; ++hops) {
       for (int k = lane(shift); k < row.length; k += 1 << shift) {
         Id found{};
@@ -139,7 +144,8 @@ class GpuWorker {
         keep(to, found);
       }
       if constexpr (TakesHops<Visitor>) {
-        if (int const listed = hops < visitor.most_hops ? take_found(list, row, shift) : 0; listed > 0) {
+        if (int const listed = hops < visitor.most_hops ? take_found(list, row, shift) : 0;
+            listed > 0) {
           followed += listed;
           if constexpr (!TakesAnyOrder<Visitor>) visitor.next_level();
           continue;
@@ -174,7 +180,8 @@ class GpuWorker {
     if (listed == 0) return;
     Id held[turns];
     KORRAL_UNROLL(turns)
-    for (int k = 0; k < turns; ++k) held[k] = shared_.found[Kokkos::min(k * size + team_.rank(), listed - 1)];
+    for (int k = 0; k < turns; ++k)
+      held[k] = shared_.found[Kokkos::min(k * size + team_.rank(), listed - 1)];
     team_.barrier();
     if (team_.rank() == 0) shared_.listed = 0;
     team_.barrier();
@@ -240,7 +247,8 @@ class GpuWorker {
     if (listed + deferred_count <= limit) return team_.barrier();
 
     // The last threads have the fewest segments to measure, so they wait for the atomics.
-    if (rank == size - 1 && listed > 0) shared_.frontier_slots = out.list.entries + add(out.list.count->segments, listed);
+    if (rank == size - 1 && listed > 0)
+      shared_.frontier_slots = out.list.entries + add(out.list.count->segments, listed);
     if (rank == size / 2 && deferred_count > 0)
       shared_.deferred_slots = out.deferred.values + add(*out.deferred.size, deferred_count);
     unsigned items = 0;  // Of rows that are no longer than a piece, so they fit.

@@ -73,8 +73,8 @@ struct MergeStep {
 /// The next item or pair between `at` and `end`, where the keys are x and y.
 template <class Rule, class Position, class Key, class Compare>
 KOKKOS_FORCEINLINE_FUNCTION MergeStep merge_step(MergeCut<Position> const& at,
-                                            MergeCut<Position> const& end, Key const& x,
-                                            Key const& y, Compare const& less) {
+                                                 MergeCut<Position> const& end, Key const& x,
+                                                 Key const& y, Compare const& less) {
   bool const has_first = at.first < end.first;
   bool const has_second = at.second < end.second;
   bool const second_is_less = less(y, x);

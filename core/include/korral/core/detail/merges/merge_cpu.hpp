@@ -13,7 +13,8 @@ namespace korral::detail {
 
 /// Returns the place after the last item that it keeps.
 template <class Rule, bool Writes, class Problem>
-Index walk_merge(Problem const problem, MergeCut<Index> at, MergeCut<Index> const end, Index place) {
+Index walk_merge(Problem const problem, MergeCut<Index> at, MergeCut<Index> const end,
+                 Index place) {
   while (at.first < end.first && at.second < end.second) {
     auto const x = problem.first(at.first);
     auto const y = problem.second(at.second);
@@ -40,7 +41,7 @@ void merge_cpu(std::string const& label, Exec const& exec, Problem const& proble
   Index const parts = backend::worker_count(exec, problem.size());
   auto const cut = [=](Index part) {
     return cut_merge<Rule::pairs_equal_keys>(problem.first, problem.second, problem.sizes,
-                                            part_begin(problem.size(), parts, part), problem.less);
+                                             part_begin(problem.size(), parts, part), problem.less);
   };
   auto* const kept = scratch.template take<Index>(exec, exec.concurrency());
   if constexpr (Rule::pairs_equal_keys) {
@@ -50,7 +51,7 @@ void merge_cpu(std::string const& label, Exec const& exec, Problem const& proble
   }
   backend::for_each_chunk(label, exec, parts, [=](Index part) {
     Index const place = Rule::pairs_equal_keys ? std::accumulate(kept, kept + part, Index{0})
-                                              : part_begin(problem.size(), parts, part);
+                                               : part_begin(problem.size(), parts, part);
     Index const end = walk_merge<Rule, true>(problem, cut(part), cut(part + 1), place);
     if (count != nullptr && part == parts - 1) *count = static_cast<Count>(end);
   });

@@ -27,7 +27,8 @@ struct MergeGpu {
   struct Shared {
     static constexpr unsigned teams_at_once = sizeof(Key) <= 8 ? 6 : 0;
 
-    Key keys[items * Team::size + 1];  ///< The last are copies, so that a walk may read past the end.
+    Key keys[items * Team::size +
+             1];  ///< The last are copies, so that a walk may read past the end.
     std::uint16_t sources[keeps_slots ? items * Team::size : 1];
     MergeCut<int> cuts[pairs ? Team::size + 1 : 1];
     int kept;
@@ -91,8 +92,8 @@ struct MergeGpu {
       slot = team.rank() == 0 ? 0 : static_cast<int>(before);
       if (team.rank() == Team::size - 1) shared.kept = static_cast<int>(slot + own);
     } else if constexpr (!keeps_slots) {
- team.barrier();
-}
+      team.barrier();
+    }
     Index const through = slot + own;
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
@@ -149,8 +150,11 @@ void merge_gpu(std::string const& label, Exec const& exec, Problem const& proble
                Scratch<Exec> scratch) {
   using Kernel = MergeGpu<Rule, Exec, Problem, Count>;
   Index const tiles = ceil_div(problem.size(), Kernel::tile);
-  Kernel const kernel{problem, tiles, scratch.template take<MergeCut<Index>>(exec, tiles + 1),
-                      {exec, Kernel::pairs ? tiles : 0, scratch}, count};
+  Kernel const kernel{problem,
+                      tiles,
+                      scratch.template take<MergeCut<Index>>(exec, tiles + 1),
+                      {exec, Kernel::pairs ? tiles : 0, scratch},
+                      count};
   backend::for_each_index(label + "::cut", exec, tiles + 1, kernel);
   backend::for_each_team<typename Kernel::Shared>(label, exec, tiles, kernel);
 }

@@ -114,7 +114,8 @@ void all_pairs_gpu(std::string const& label, Exec const& exec, Problem const& pr
   using Few = FewPairsGpu<Exec, Problem, Store>;
   if constexpr (sizeof(typename Problem::Sum) <= 128) {
     if (std::max(problem.targets, problem.sources) <= Few::most_items) {
-      backend::for_each_team<typename Few::Shared>(label, exec, ceil_div(problem.targets, Few::targets_per_team), Few{problem, store});
+      backend::for_each_team<typename Few::Shared>(
+          label, exec, ceil_div(problem.targets, Few::targets_per_team), Few{problem, store});
       return;
     }
   }

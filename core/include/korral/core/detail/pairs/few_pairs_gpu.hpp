@@ -1,5 +1,5 @@
-// The GPU schedule of all_pairs where the pairs are so few that only latency counts. Several threads
-// share each target's sources, so one short kernel does it all.
+// The GPU schedule of all_pairs where the pairs are so few that only latency counts. Several
+// threads share each target's sources, so one short kernel does it all.
 #pragma once
 
 #include <korral/core/backend/team.hpp>

@@ -34,7 +34,9 @@ class LookBack {
   LookBack(Exec const& exec, Index tiles, Scratch<Exec>& scratch)
       : tiles_(tiles), cells_(scratch.template take<std::uint64_t>(exec, cell_count())) {}
 
-  KOKKOS_FUNCTION Index cell_count() const { return 1 + (tiles_ + tiles_ / last_digit) * cells_per_total; }
+  KOKKOS_FUNCTION Index cell_count() const {
+    return 1 + (tiles_ + tiles_ / last_digit) * cells_per_total;
+  }
 
   /// An earlier kernel must call this for each cell, as `clear` does.
   KOKKOS_FUNCTION void operator()(Index cell) const { cells_[cell] = 0; }
@@ -112,7 +114,9 @@ class LookBack {
   template <class Op>
   KOKKOS_FORCEINLINE_FUNCTION void fold_levels(Team const& team, Shared& shared, Index tile,
                                                int level, bool only_that, Op const& op) const {
-    auto const digit = [&](int at) { return static_cast<int>(tile >> digit_bits * at & last_digit); };
+    auto const digit = [&](int at) {
+      return static_cast<int>(tile >> digit_bits * at & last_digit);
+    };
     int top = level;
     int count = digit(level);
     while (!only_that && tile >> digit_bits * (top + 1) != 0) count += digit(++top);

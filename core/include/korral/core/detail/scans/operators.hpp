@@ -58,7 +58,8 @@ struct CountingOp {
   Op op;
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION CountedValue<T> operator()(CountedValue<T> const& a, CountedValue<T> const& b) const {
+  KOKKOS_FORCEINLINE_FUNCTION CountedValue<T> operator()(CountedValue<T> const& a,
+                                                         CountedValue<T> const& b) const {
     if constexpr (std::is_integral_v<T> && std::is_same_v<Op, Plus>) {
       // Multiplying leaves no branch to mispredict.
       return {static_cast<T>(a.value * static_cast<T>(b.runs == 0) + b.value), a.runs + b.runs};

@@ -27,7 +27,8 @@ struct ScanGpu {
   static constexpr int tile = items * Team::size;
 
   struct Shared {
-    static constexpr unsigned teams_at_once = has_runs && sizeof(T) <= 8 ? (sizeof(T) <= 4 ? 6 : 5) : 0;
+    static constexpr unsigned teams_at_once =
+        has_runs && sizeof(T) <= 8 ? (sizeof(T) <= 4 ? 6 : 5) : 0;
 
     T values[tile];
     union {
@@ -102,7 +103,8 @@ struct ScanGpu {
     [[maybe_unused]] bool starts[items];
     KORRAL_UNROLL(16)
     for (int k = 0; k < items; ++k) {
-      Index const i = IsInner ? first + team.rank() + k * Team::size : first + Kokkos::min(k * Team::size + team.rank(), present - 1);
+      Index const i = IsInner ? first + team.rank() + k * Team::size
+                              : first + Kokkos::min(k * Team::size + team.rank(), present - 1);
       loaded[k] = static_cast<T>(load(i));
       if constexpr (has_runs) starts[k] = IsInner ? begins.after_first(i) : begins(i);
     }

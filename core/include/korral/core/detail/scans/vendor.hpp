@@ -1,7 +1,7 @@
-// Hands a scan, reduction, selection or merge sort to the vendor's library (CUB) where that gives the same
-// result. Each `vendor_` function does the work and returns true, or returns false to leave it to
-// Korral's own kernels. CUB's look-back scans add in an order that varies, so they get only
-// integers.
+// Hands a scan, reduction, selection or merge sort to the vendor's library (CUB) where that gives
+// the same result. Each `vendor_` function does the work and returns true, or returns false to
+// leave it to Korral's own kernels. CUB's look-back scans add in an order that varies, so they get
+// only integers.
 #pragma once
 
 #include <limits>

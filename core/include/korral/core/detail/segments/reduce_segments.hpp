@@ -14,10 +14,9 @@ namespace korral::detail {
 /// value may be called more than once for an item.
 template <class Options = SegmentOptions, class T, class Exec, class Offset, class Value, class Op,
           class Store>
-void reduce_segments(std::string const& label, Exec const& exec,
-                                          Index segments, Index most_items, Offset const& offset,
-                                          T const& identity, Op const& op, Value const& value,
-                                          Store const& store, Scratch<Exec> scratch) {
+void reduce_segments(std::string const& label, Exec const& exec, Index segments, Index most_items,
+                     Offset const& offset, T const& identity, Op const& op, Value const& value,
+                     Store const& store, Scratch<Exec> scratch) {
   if (segments <= 0) return;
   using Reducer = SegmentReducer<Options, T, Exec, Offset, Value, Op, Store>;
   constexpr Index tile = path_tile<Exec, Reducer::steps>;
@@ -27,7 +26,8 @@ void reduce_segments(std::string const& label, Exec const& exec,
   auto* const tails = scratch.template take<SegmentedValue<T>>(exec, tiles);
   using StoreSum = typename Reducer::StoreSum;
   auto* const store_sums = scratch.template take<StoreSum>(exec, tiles);
-  Reducer const reducer{offset, value, op, identity, store, segments, tiles, corners, heads, tails, store_sums};
+  Reducer const reducer{offset, value,   op,    identity, store,     segments,
+                        tiles,  corners, heads, tails,    store_sums};
   if constexpr (backend::uses_teams<Exec>) {
     reduce_segments_gpu<T>(label, exec, reducer, most_items, scratch);
   } else {

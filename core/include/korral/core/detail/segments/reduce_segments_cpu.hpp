@@ -39,11 +39,15 @@ void reduce_segments_cpu(std::string const& label, Exec const& exec, Reducer con
                          Scratch<Exec> scratch) {
   using Open = SegmentedValue<T>;
   using StoreSum = typename Reducer::StoreSum;
-  backend::for_each_index(label + "::cut", exec, reducer.tiles + 1, [=](Index t) { reducer.cut(t); });
-  backend::for_each_chunk(label, exec, reducer.tiles, [=](Index t) { reduce_tile_cpu(reducer, t); });
+  backend::for_each_index(label + "::cut", exec, reducer.tiles + 1,
+                          [=](Index t) { reducer.cut(t); });
+  backend::for_each_chunk(label, exec, reducer.tiles,
+                          [=](Index t) { reduce_tile_cpu(reducer, t); });
   scan_cpu<Open>(
-      label + "::join", exec, reducer.tiles, ReadArray<Open>{reducer.tails}, SegmentedOp<decltype(reducer.op)>{reducer.op},
-      [=](Index t, Open const& before, Open const& /*through*/) { reducer.join(t, before.value); }, scratch);
+      label + "::join", exec, reducer.tiles, ReadArray<Open>{reducer.tails},
+      SegmentedOp<decltype(reducer.op)>{reducer.op},
+      [=](Index t, Open const& before, Open const& /*through*/) { reducer.join(t, before.value); },
+      scratch);
   if constexpr (Reducer::Options::sums_stores) {
     reduce_indices(label + "::tally", exec, reducer.tiles, StoreSum{}, Plus{},
                    ReadArray<StoreSum>{reducer.store_sums}, reducer.store.total, scratch);

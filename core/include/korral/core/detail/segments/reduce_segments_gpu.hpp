@@ -91,7 +91,8 @@ struct ReduceSegmentsGpu {
     team.barrier();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void fold(Team const& team, Shared& shared, Path const& path, Index t) const {
+  KOKKOS_FORCEINLINE_FUNCTION void fold(Team const& team, Shared& shared, Path const& path,
+                                        Index t) const {
     SegmentedValue<T> open{reducer.identity, false};
     T ended[steps];
     int item = path.first_item;
@@ -131,22 +132,26 @@ struct CutAndJoinGpu {
     Reducer reducer;
     UnevenBlocks<Exec> uneven;
 
-    KOKKOS_FORCEINLINE_FUNCTION void operator()(Index t, Open const& before, Open const& /*through*/) const {
+    KOKKOS_FORCEINLINE_FUNCTION void operator()(Index t, Open const& before,
+                                                Open const& /*through*/) const {
       Index const segment = reducer.corners[t].segment;
       if (segment < reducer.segments && uneven.have(segment)) reducer.join(t, before.value);
     }
   };
-  using Scan = ScanGpu<Open, Emits::items, Exec, ReadArray<Open>, OneRun, SegmentedOp<decltype(Reducer::op)>, Join>;
+  using Scan = ScanGpu<Open, Emits::items, Exec, ReadArray<Open>, OneRun,
+                       SegmentedOp<decltype(Reducer::op)>, Join>;
 
   Scan scan;
 
   KOKKOS_FUNCTION void operator()(Index t) const {
     if (!scan.emit.uneven.any()) return;
     scan.emit.reducer.cut(t);
-    for (Index cell = t; cell < scan.look_back.cell_count(); cell += scan.count + 1) scan.look_back(cell);
+    for (Index cell = t; cell < scan.look_back.cell_count(); cell += scan.count + 1)
+      scan.look_back(cell);
   }
 
-  KOKKOS_FUNCTION void operator()(backend::Team<Exec> const& team, typename Scan::Shared& shared) const {
+  KOKKOS_FUNCTION void operator()(backend::Team<Exec> const& team,
+                                  typename Scan::Shared& shared) const {
     if (scan.emit.uneven.any()) scan(team, shared);
   }
 };
@@ -187,12 +192,15 @@ void reduce_segments_gpu(std::string const& label, Exec const& exec, Reducer con
   using Ends = CutAndJoinGpu<T, Exec, Reducer>;
   using Tiles = ReduceSegmentsGpu<T, Exec, Reducer>;
   Index const joins = ceil_div(tiles, Ends::Scan::tile);
-  Ends const ends{{tiles, {reducer.tails}, {}, {reducer.op}, {reducer, sums.uneven}, {exec, joins, scratch}}};
+  Ends const ends{
+      {tiles, {reducer.tails}, {}, {reducer.op}, {reducer, sums.uneven}, {exec, joins, scratch}}};
   backend::for_each_index(label + "::cut", exec, tiles + 1, ends);
-  backend::for_each_team<typename Tiles::Shared, Options::occupancy>(label, exec, teams, Tiles{reducer, teams, sums.uneven});
+  backend::for_each_team<typename Tiles::Shared, Options::occupancy>(
+      label, exec, teams, Tiles{reducer, teams, sums.uneven});
   backend::for_each_team<typename Ends::Scan::Shared>(label + "::join", exec, joins, ends);
   if constexpr (Options::sums_stores) {
-    reduce_indices(label + "::tally", exec, sums.blocks + tiles, StoreSum{}, Plus{}, sums, reducer.store.total, scratch);
+    reduce_indices(label + "::tally", exec, sums.blocks + tiles, StoreSum{}, Plus{}, sums,
+                   reducer.store.total, scratch);
   }
 }
 

@@ -66,7 +66,8 @@ struct ReduceShortSegmentsGpu {
 
     StoreSum stored{};
     KORRAL_UNROLL(1)
-    for (Index s = first; !has_long && s < Kokkos::min(first + block, reducer.segments); s += Team::size)
+    for (Index s = first; !has_long && s < Kokkos::min(first + block, reducer.segments);
+         s += Team::size)
       stored = stored + store_segment<typename Reducer::Options>(reducer.store, s, fold(s));
     if constexpr (Reducer::Options::sums_stores) {
       auto const others = team.exclusive_scan(stored, Plus{}, shared);
@@ -82,7 +83,8 @@ struct ReduceShortSegmentsGpu {
     for (int i = 0; i < length; i += at_once) {
       typename Reducer::Item loaded[at_once];
       KORRAL_UNROLL(4)
-      for (int k = 0; k < at_once; ++k) loaded[k] = value(s, begin + Kokkos::min(i + k, length - 1));
+      for (int k = 0; k < at_once; ++k)
+        loaded[k] = value(s, begin + Kokkos::min(i + k, length - 1));
       KORRAL_UNROLL(4)
       for (int k = 0; k < at_once; ++k) {
         if (i + k < length) total = reducer.op(total, static_cast<T>(loaded[k]));

@@ -2,7 +2,8 @@
 // table too large for its cache. The entries are first copied into tiles of the matrix, as
 // 16-bit numbers, so that what a tile reads and what it adds to both stay in the cache.
 // A long row's are kept in threes, since each add to a sum would wait for the one before.
-// Zhang, Kiriansky, Mendis, Amarasinghe and Zaharia, "Making caches work for graph analytics", 2017.
+// Zhang, Kiriansky, Mendis, Amarasinghe and Zaharia, "Making caches work for graph analytics",
+// 2017.
 #pragma once
 
 #include <numeric>
@@ -41,7 +42,8 @@ class TiledRows {
     if constexpr (!backend::uses_teams<Exec>) {
       constexpr Index least_entries_per_tile = 512;
       Index const tiles = ceil_div(matrix.rows, tile_rows) * ceil_div(matrix.columns, tile_columns);
-      if (matrix.columns >= 16 * tile_columns && matrix.entries >= least_entries_per_tile * tiles + 1) {
+      if (matrix.columns >= 16 * tile_columns &&
+          matrix.entries >= least_entries_per_tile * tiles + 1) {
         exec.fence(label);
         if (is_scattered(matrix)) return TiledRows(label, exec, matrix, scratch);
       }
@@ -49,15 +51,19 @@ class TiledRows {
     return {};
   }
 
-  /// Calls store(row, sum) for each row, and writes the total of what that returns to `*store.total`.
+  /// Calls store(row, sum) for each row, and writes the total of what that returns to
+  /// `*store.total`.
   template <class T, class Store>
   void sum(std::string const& label, Exec const& exec, T const* table, Store const& store,
            Scratch<Exec> scratch) const {
     if constexpr (!backend::uses_teams<Exec>) {
       using Total = decltype(store(0, T{}));
       auto* const totals = scratch.template take<Total>(exec, bands_);
-      backend::for_each_chunk(label, exec, bands_, [=, *this](Index band) { totals[band] = sum_band(band, table, store); });
-      reduce_indices(label + "::tally", exec, bands_, Total{}, Plus{}, ReadArray<Total>{totals}, store.total, scratch);
+      backend::for_each_chunk(label, exec, bands_, [=, *this](Index band) {
+        totals[band] = sum_band(band, table, store);
+      });
+      reduce_indices(label + "::tally", exec, bands_, Total{}, Plus{}, ReadArray<Total>{totals},
+                     store.total, scratch);
     }
   }
 
@@ -69,7 +75,9 @@ class TiledRows {
     int far = 0;
     for (int k = 0; k < samples; ++k) {
       auto const entry = static_cast<Index>(RandomStream(0, k).bits() % matrix.entries);
-      Index const row = partition_point(Index{0}, matrix.rows, [&](Index r) { return static_cast<Index>(matrix.offsets[r + 1]) <= entry; });
+      Index const row = partition_point(Index{0}, matrix.rows, [&](Index r) {
+        return static_cast<Index>(matrix.offsets[r + 1]) <= entry;
+      });
       far += std::abs(static_cast<Index>(matrix.column_of[entry]) - row) > 4 * tile_columns ? 1 : 0;
     }
     return 2 * far > samples;
@@ -77,22 +85,25 @@ class TiledRows {
 
   /// A band is a row of tiles. It has fewer rows where they are long, so that threads share evenly.
   template <class Matrix>
-  TiledRows(std::string const& label, Exec const& exec, Matrix const& matrix, Scratch<Exec>& scratch)
+  TiledRows(std::string const& label, Exec const& exec, Matrix const& matrix,
+            Scratch<Exec>& scratch)
       : columns_(matrix.columns), tiles_per_band_(ceil_div(matrix.columns, tile_columns)) {
     auto const begin = [=](Index row) { return static_cast<Index>(matrix.offsets[row]); };
     Index const most_entries = matrix.entries / (4 * exec.concurrency());
     std::vector<Index> cuts{0};
     while (cuts.back() < matrix.rows) {
       Index const first = cuts.back();
-      cuts.push_back(partition_point(first + 1, std::min(first + tile_rows, matrix.rows),
-                                     [&](Index row) { return begin(row) - begin(first) < most_entries; }));
+      cuts.push_back(
+          partition_point(first + 1, std::min(first + tile_rows, matrix.rows),
+                          [&](Index row) { return begin(row) - begin(first) < most_entries; }));
     }
     bands_ = std::ssize(cuts) - 1;
     first_rows_ = scratch.template take<Index>(exec, bands_ + 1);
     std::ranges::copy(cuts, first_rows_);
     starts_ = scratch.template take<Index>(exec, bands_ * (2 * tiles_per_band_ + 1));
     words_ = scratch.template take<std::uint16_t>(exec, 2 * matrix.entries);
-    backend::for_each_chunk(label + "::tile", exec, bands_, [=, *this](Index band) { copy_band(matrix, band); });
+    backend::for_each_chunk(label + "::tile", exec, bands_,
+                            [=, *this](Index band) { copy_band(matrix, band); });
   }
 
   /// Calls visit(size, row, entry) for each three entries that stay together, and each other one.
@@ -119,16 +130,20 @@ class TiledRows {
     Index const first = first_rows_[band];
     Index* const starts = starts_ + band * (2 * tiles_per_band_ + 1);
     Index* const next = starts + 1;
-    auto const list_of = [&](int size, Index e) { return 2 * static_cast<Index>(matrix.column_of[e] >> column_bits) + (size == 1 ? 1 : 0); };
+    auto const list_of = [&](int size, Index e) {
+      return 2 * static_cast<Index>(matrix.column_of[e] >> column_bits) + (size == 1 ? 1 : 0);
+    };
     std::fill_n(next, 2 * tiles_per_band_, 0);
-    for_each_group(matrix, band, [&](auto size, Index /*row*/, Index e) { next[list_of(size, e)] += size + 1; });
+    for_each_group(matrix, band,
+                   [&](auto size, Index /*row*/, Index e) { next[list_of(size, e)] += size + 1; });
     starts[0] = 2 * static_cast<Index>(matrix.offsets[first]);
     std::exclusive_scan(next, next + 2 * tiles_per_band_, next, starts[0]);
     for_each_group(matrix, band, [&, words = words_](auto size, Index row, Index e) {
       Index& place = next[list_of(size, e)];
       std::uint16_t* const group = words + std::exchange(place, place + size + 1);
       group[0] = static_cast<std::uint16_t>(row - first);
-      for (int k = 0; k < size; ++k) group[k + 1] = static_cast<std::uint16_t>(matrix.column_of[e + k] & (tile_columns - 1));
+      for (int k = 0; k < size; ++k)
+        group[k + 1] = static_cast<std::uint16_t>(matrix.column_of[e + k] & (tile_columns - 1));
       backend::prefetch(group + 32);
     });
   }
@@ -149,14 +164,16 @@ class TiledRows {
       // Meanwhile the next tile's part of the table comes in, a cache line for every four entries.
       auto const* const end = words_ + starts[2];
       Index const next_end = std::min(2 * tile_columns, columns_ - column);
-      for (Index ahead = tile_columns; ahead < next_end && end - group >= 8; ahead += 64 / sizeof(T)) {
+      for (Index ahead = tile_columns; ahead < next_end && end - group >= 8;
+           ahead += 64 / sizeof(T)) {
         backend::prefetch(values + ahead);
         for (int k = 0; k < 4; ++k, group += 2) sums[group[0]] += values[group[1]];
       }
       for (; group != end; group += 2) sums[group[0]] += values[group[1]];
     }
     decltype(store(0, T{})) total{};
-    for (Index row = 0; row < rows; ++row) total = total + store(first + row, static_cast<T>(sums[row]));
+    for (Index row = 0; row < rows; ++row)
+      total = total + store(first + row, static_cast<T>(sums[row]));
     return total;
   }
 

@@ -53,7 +53,9 @@ struct InPlaceIterator {
 
     // NOLINTNEXTLINE(google-explicit-constructor): it stands for the element
     KOKKOS_FORCEINLINE_FUNCTION operator value_type() const { return element; }
-    KOKKOS_FORCEINLINE_FUNCTION void operator=(value_type const& value) const { assign(element, value); }
+    KOKKOS_FORCEINLINE_FUNCTION void operator=(value_type const& value) const {
+      assign(element, value);
+    }
   };
 
   using pointer = void;
@@ -65,7 +67,9 @@ struct InPlaceIterator {
 
   KOKKOS_FORCEINLINE_FUNCTION reference operator[](Index i) const { return {sequence[at + i]}; }
   KOKKOS_FORCEINLINE_FUNCTION reference operator*() const { return (*this)[0]; }
-  KOKKOS_FORCEINLINE_FUNCTION InPlaceIterator operator+(Index i) const { return {sequence, at + i}; }
+  KOKKOS_FORCEINLINE_FUNCTION InPlaceIterator operator+(Index i) const {
+    return {sequence, at + i};
+  }
 };
 
 template <class Sequence>

@@ -70,7 +70,8 @@ struct BitField {
   template <class Key>
   KOKKOS_FORCEINLINE_FUNCTION BitsOf<Key> of(Key key) const {
     using Bits = BitsOf<Key>;
-    return (ordered_bits(key) ^ (descending ? ~Bits{0} : 0)) >> begin & static_cast<Bits>(low_bits(width()));
+    return (ordered_bits(key) ^ (descending ? ~Bits{0} : 0)) >> begin &
+           static_cast<Bits>(low_bits(width()));
   }
 
   /// Other bits, in the same direction.

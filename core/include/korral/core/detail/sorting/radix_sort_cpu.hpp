@@ -57,7 +57,8 @@ class RadixSortCpu {
     }
     backend::for_each_chunk(label + "::split", exec, workers, [=](Index w) {
       Counts next = counts[w];
-      scatter<Memory::main>(part.data + begin(w), begin(w + 1) - begin(w), part.other, digit, next.data());
+      scatter<Memory::main>(part.data + begin(w), begin(w + 1) - begin(w), part.other, digit,
+                            next.data());
     });
     sort_buckets(label, exec, part, starts, rest, counts);
   }
@@ -68,20 +69,22 @@ class RadixSortCpu {
     return counts;
   }
 
-  /// Turns each worker's counts into the places of its first items, and returns where each bucket starts.
+  /// Turns each worker's counts into the places of its first items, and returns where each bucket
+  /// starts.
   static Starts make_places(Counts* counts, Index workers) {
     Starts starts{};
     for (std::size_t d = 0; d + 1 < starts.size(); ++d) {
       starts[d + 1] = starts[d];
-      for (Index w = 0; w < workers; ++w) starts[d + 1] += std::exchange(counts[w][d], starts[d + 1]);
+      for (Index w = 0; w < workers; ++w)
+        starts[d + 1] += std::exchange(counts[w][d], starts[d + 1]);
     }
     return starts;
   }
 
   /// Finishes a part that has been split into `part.other`.
   template <class Exec>
-  static void sort_buckets(std::string const& label, Exec const& exec, Part const part, Starts const& starts,
-                           BitField const rest, Counts* counts) {
+  static void sort_buckets(std::string const& label, Exec const& exec, Part const part,
+                           Starts const& starts, BitField const rest, Counts* counts) {
     // A bucket that would keep one thread busy after the others had finished is split again.
     Index const large = std::max<Index>(part.count / (4 * exec.concurrency()), 1 << 16);
     Index const buckets = std::ranges::find(starts, part.count) - starts.begin();
@@ -168,7 +171,7 @@ class RadixSortCpu {
     std::array<std::uint32_t, 1 << most_digit_bits> next;
     for (int pass = 0; pass < passes; ++pass) {
       BitField const digit = bits.part(bits.begin + bits.width() * pass / passes,
-                           bits.begin + bits.width() * (pass + 1) / passes);
+                                       bits.begin + bits.width() * (pass + 1) / passes);
       auto const used = next.begin() + (1 << digit.width());
       std::fill(next.begin(), used, 0);
       for (Index i = 0; i < part.count; ++i) ++next[digit.of(key(part.data, i))];
@@ -180,7 +183,8 @@ class RadixSortCpu {
     deliver(part);
   }
 
-  /// A few more bits than the count has tell nearly all long keys apart. The rest are sorted run by run.
+  /// A few more bits than the count has tell nearly all long keys apart. The rest are sorted run by
+  /// run.
   static void sort_by_top_bits(Part const& part, BitField const bits) {
     int const width = std::min(bits_for(part.count) + 4, 2 * most_digit_bits);
     BitField const top = bits.part(bits.end - width, bits.end);
@@ -190,7 +194,9 @@ class RadixSortCpu {
     for (Index begin = 0, end = 1; begin < part.count; begin = end++) {
       auto const prefix = top.of(key(sorted, begin));
       while (end < part.count && top.of(key(sorted, end)) == prefix) ++end;
-      if (end - begin > 1) sort_alone({sorted + begin, spare + begin, end - begin, true}, bits.part(bits.begin, top.begin));
+      if (end - begin > 1)
+        sort_alone({sorted + begin, spare + begin, end - begin, true},
+                   bits.part(bits.begin, top.begin));
     }
   }
 

@@ -127,7 +127,8 @@ struct RadixSortGpu {
   }
 
   KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
-    Index const index = team.index_by_start(&sweep_at(pass, sweep).started_teams, shared.tile_index);
+    Index const index =
+        team.index_by_start(&sweep_at(pass, sweep).started_teams, shared.tile_index);
     Index const first = (sweep * tiles_per_sweep + index) * tile;
     auto const present = static_cast<int>(Kokkos::min(count - first, Index{tile}));
     Key keys[items];
@@ -140,7 +141,8 @@ struct RadixSortGpu {
     count_tile(team, shared, index, totals, starts);
     KORRAL_UNROLL(items)
     for (int k = 0; k < items; ++k)
-      slots[k] = (slots[k] >> digit_bits) + static_cast<int>(shared.counters[team.rank() / group][slots[k] & (digits - 1)]);
+      slots[k] = (slots[k] >> digit_bits) +
+                 static_cast<int>(shared.counters[team.rank() / group][slots[k] & (digits - 1)]);
     team.barrier();
     Key* const sorted = reinterpret_cast<Key*>(shared.cells);
     KORRAL_UNROLL(items)
@@ -174,11 +176,13 @@ struct RadixSortGpu {
     Index const own = first + place_of(team, 0);
     int const left = present - place_of(team, 0);
     KORRAL_UNROLL(items)
-    for (int k = 0; k < items; ++k) cells[k] = k * group < left ? rows.current.template cell<C>(own + k * group) : Cell{};
+    for (int k = 0; k < items; ++k)
+      cells[k] = k * group < left ? rows.current.template cell<C>(own + k * group) : Cell{};
   }
 
   /// One atomic add both counts a key and shows its lane to the others with that digit, which
-  /// stands in for a warp vote. Each rank is left above its digit. What pads a tile sorts to its end.
+  /// stands in for a warp vote. Each rank is left above its digit. What pads a tile sorts to its
+  /// end.
   KOKKOS_FORCEINLINE_FUNCTION void rank_in_groups(Team const& team, Shared& shared,
                                                   Key const (&keys)[items], int present,
                                                   int (&ranks)[items]) const {
@@ -312,7 +316,8 @@ void radix_sort_gpu(std::string const& label, Exec const& exec, Index count, Buf
             scratch.template take<Sweep>(exec, Sort::most_passes * sweeps),
             scratch.template take<std::uint32_t>(exec, tiles * Sort::digits)};
   backend::for_each_index(label + "::clear", exec,
-                          sort.passes() * sweeps * Index{sizeof(Sweep) / sizeof(std::uint64_t)}, sort);
+                          sort.passes() * sweeps * Index{sizeof(Sweep) / sizeof(std::uint64_t)},
+                          sort);
   sort.sweep = std::min(ceil_div(tiles, backend::resident_teams(exec)), Sort::tiles_per_sweep);
   backend::for_each_team<typename Sort::CountShared, 100, lanes>(label + "::count", exec,
                                                                  ceil_div(tiles, sort.sweep), sort);

@@ -26,7 +26,8 @@ using VendorKey = std::conditional_t<
     std::is_floating_point_v<Key>, Key,
     std::conditional_t<std::is_signed_v<Key>, std::make_signed_t<BitsOf<Key>>, BitsOf<Key>>>;
 
-/// To the vendor, NaNs with the sign bit are least. If there are any, this rotates them to the other end.
+/// To the vendor, NaNs with the sign bit are least. If there are any, this rotates them to the
+/// other end.
 template <std::size_t KeyColumn, class Rows>
 struct RotateNans {
   static constexpr Index threads = 1 << 15;
@@ -40,10 +41,13 @@ struct RotateNans {
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
     if (phase == 0) {
-      *leading = partition_point(Index{0}, count, [&](Index i) {
-        auto const key = sorted.template cell<KeyColumn>(i);
-        return (Kokkos::isnan(key) && Kokkos::signbit(key)) != descending;
-      }) % count;
+      *leading =
+          partition_point(Index{0}, count,
+                          [&](Index i) {
+                            auto const key = sorted.template cell<KeyColumn>(i);
+                            return (Kokkos::isnan(key) && Kokkos::signbit(key)) != descending;
+                          }) %
+          count;
       return;
     }
     for (Index i = thread; *leading != 0 && i < count; i += threads) {
@@ -79,8 +83,9 @@ void radix_sort_vendor(std::string const& label, Exec const& exec, Index count, 
     using Rotate = RotateNans<KeyColumn, Rows>;
     auto* const leading = scratch.template take<Index>(exec, 1);
     for (int phase = 0; phase < 3; ++phase) {
-      backend::for_each_index(label + "::nans", exec, phase == 0 ? 1 : Rotate::threads,
-                              Rotate{rows.current, rows.spare, count, bits.descending, leading, phase});
+      backend::for_each_index(
+          label + "::nans", exec, phase == 0 ? 1 : Rotate::threads,
+          Rotate{rows.current, rows.spare, count, bits.descending, leading, phase});
     }
   }
 }

@@ -37,8 +37,9 @@ auto columns_of(Zip<Parts...> const& zipped) {
 /// The arrays of Views and zips of Views, side by side.
 template <class... Sequences>
 auto table_of(Sequences const&... sequences) {
-  return std::apply([]<class... Columns>(Columns const&... all) { return Table<Columns...>{{all...}}; },
-                    std::tuple_cat(columns_of(sequences)...));
+  return std::apply(
+      []<class... Columns>(Columns const&... all) { return Table<Columns...>{{all...}}; },
+      std::tuple_cat(columns_of(sequences)...));
 }
 
 template <class Column, class Exec>
@@ -118,7 +119,8 @@ inline constexpr bool is_digit_order<DigitOrder<Descending>> = true;
 /// Less and Greater on keys that have digits become a DigitOrder.
 template <class Key, class Compare>
 auto order_for([[maybe_unused]] Compare const& less) {
-  if constexpr (has_digits<Key> && (std::is_same_v<Compare, Less> || std::is_same_v<Compare, Greater>)) {
+  if constexpr (has_digits<Key> &&
+                (std::is_same_v<Compare, Less> || std::is_same_v<Compare, Greater>)) {
     return DigitOrder<std::is_same_v<Compare, Greater>>{};
   } else {
     return less;
@@ -131,7 +133,8 @@ void sort_by_digits(std::string const& name, Exec const& exec, Index count, Buff
                     BitField range, Scratch<Exec>& scratch) {
   constexpr int bits = bits_in<KeyOfColumn<KeyColumns - 1, Rows>>;
   radix_sort_rows<KeyColumns - 1>(name + "::radix", exec, count, rows,
-                                  range.part(std::max(range.begin, 0), std::min(range.end, bits)), scratch);
+                                  range.part(std::max(range.begin, 0), std::min(range.end, bits)),
+                                  scratch);
   if constexpr (KeyColumns > 1) {
     sort_by_digits<KeyColumns - 1>(name, exec, count, rows,
                                    range.part(range.begin - bits, range.end - bits), scratch);

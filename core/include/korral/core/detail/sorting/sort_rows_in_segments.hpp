@@ -1,8 +1,8 @@
 // Stable sort of each segment of a table, in any order that sort_rows takes.
 //
-// On a GPU a thread moves one row in each pass. In the first it counts the rows that precede its own
-// in a short run, and in each later one it finds its place in the neighbouring run by bisection.
-// On a CPU a thread sorts whole segments. Long segments get the ordinary parallel sort.
+// On a GPU a thread moves one row in each pass. In the first it counts the rows that precede its
+// own in a short run, and in each later one it finds its place in the neighbouring run by
+// bisection. On a CPU a thread sorts whole segments. Long segments get the ordinary parallel sort.
 #pragma once
 
 #include <korral/core/detail/segments/reduce_segments.hpp>
@@ -44,13 +44,15 @@ struct PlaceInSegment {
       int rank = 0;
       auto const own = static_cast<int>(i - first);
       KORRAL_UNROLL(8)
-      for (int k = 0; k < static_cast<int>(last - first); ++k) rank += goes_before(first + k, k < own) ? 1 : 0;
+      for (int k = 0; k < static_cast<int>(last - first); ++k)
+        rank += goes_before(first + k, k < own) ? 1 : 0;
       place += rank;
     } else {
       Index const middle = Kokkos::min(first + run, last);
       bool const in_first = i < middle;
       place = i - middle +
-              partition_point(in_first ? middle : first, in_first ? last : middle, [&](Index j) { return goes_before(j, !in_first); });
+              partition_point(in_first ? middle : first, in_first ? last : middle,
+                              [&](Index j) { return goes_before(j, !in_first); });
     }
     rows.spare.put(place, rows.current, i);
   }
@@ -83,15 +85,17 @@ void sort_rows_in_segments_gpu(std::string const& name, Exec const& exec, Buffer
                   NoteSegment{segment_of, extent.begin}, StoreNothing{}, scratch);
   if constexpr (is_digit_order<Order>) {
     // Beyond this, it is faster to sort all by key, and then by segment.
-    Index const longest_to_merge = count < Index{4096} * backend::Traits<Exec>::team_size ? 2048 : 128;
+    Index const longest_to_merge =
+        count < Index{4096} * backend::Traits<Exec>::team_size ? 2048 : 128;
     if (extent.longest > longest_to_merge) {
       auto const home = with_column(rows.current, segment_of);
       Buffers<std::remove_const_t<decltype(home)>> all{
           home, with_column(rows.spare, scratch.template take<std::uint32_t>(exec, count))};
       constexpr int bits = bits_in<decltype(Reader{}(home, 0))>;
-      sort_by_digits<Reader::columns>(name, exec, count, all, {0, bits, Order::descending}, scratch);
-      radix_sort_rows<Rows::width>(name + "::radix", exec, count, all,
-                                         {0, bits_for(segments - 1)}, scratch);
+      sort_by_digits<Reader::columns>(name, exec, count, all, {0, bits, Order::descending},
+                                      scratch);
+      radix_sort_rows<Rows::width>(name + "::radix", exec, count, all, {0, bits_for(segments - 1)},
+                                   scratch);
       return_rows(name, exec, count, all.current, home);
       return;
     }
@@ -121,7 +125,9 @@ void sort_rows_alone(Buffers<Rows> rows, Index count, Order const& less) {
     for (Index run = 1; run < count || !is_home; run *= 2, is_home = !is_home, rows.flip()) {
       merge_stretch(
           Index{0}, count, run, count,
-          [&](Index i, Index j) { return less(Reader{}(rows.current, i), Reader{}(rows.current, j)); },
+          [&](Index i, Index j) {
+            return less(Reader{}(rows.current, i), Reader{}(rows.current, j));
+          },
           [&](Index out, Index i) { rows.spare.put(out, rows.current, i); });
     }
   }
@@ -144,13 +150,15 @@ void sort_rows_in_segments_cpu(std::string const& name, Exec const& exec, Buffer
     Rows const spare = rows.spare + begin(s);
     for (; s < segments && begin(s) < (c + 1) * chunk; ++s) {
       Index const length = begin(s + 1) - begin(s);
-      if (length <= large) sort_rows_alone<Reader, Rows>({rows.current + begin(s), spare}, length, less);
+      if (length <= large)
+        sort_rows_alone<Reader, Rows>({rows.current + begin(s), spare}, length, less);
     }
   });
   for (Index row = 0; extent.longest > large && row < count;) {
     Index const s = first_from(row + 1) - 1;
     if (Index const length = begin(s + 1) - begin(s); length > large) {
-      sort_rows<Reader>(name, exec, length, Buffers<Rows>{rows.current + begin(s), rows.spare}, less, scratch);
+      sort_rows<Reader>(name, exec, length, Buffers<Rows>{rows.current + begin(s), rows.spare},
+                        less, scratch);
     }
     row = std::max(row + large, begin(s + 1));
   }

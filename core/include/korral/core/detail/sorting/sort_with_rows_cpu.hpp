@@ -17,8 +17,10 @@ void sort_with_rows_cpu(std::string const& label, Exec const& exec, Index count,
   auto const begin = [=](Index worker) { return part_begin(count, workers, worker); };
   backend::for_each_chunk(label + "::keys", exec, workers, [=](Index w) {
     KeyOf const local = key_of;
-    for (Index i = begin(w), end = begin(w + 1); i < end; ++i) keys.spare[i] = static_cast<Key>(local(i));
-    counts[w] = Sort::count_digits(Rows{{keys.spare, order.spare}} + begin(w), begin(w + 1) - begin(w), digit);
+    for (Index i = begin(w), end = begin(w + 1); i < end; ++i)
+      keys.spare[i] = static_cast<Key>(local(i));
+    counts[w] = Sort::count_digits(Rows{{keys.spare, order.spare}} + begin(w),
+                                   begin(w + 1) - begin(w), digit);
   });
   exec.fence(label + "::keys");
   auto const starts = Sort::make_places(counts, workers);
@@ -40,8 +42,10 @@ void sort_with_rows_cpu(std::string const& label, Exec const& exec, Index count,
       }
     }
   });
-  backend::for_each_index(label + "::places", exec, count, [=](Index k) { order.current[k] = static_cast<std::uint32_t>(k); });
-  Sort::sort_buckets(label, exec, {{{keys.spare, order.spare}}, {{keys.current, order.current}}, count, false},
+  backend::for_each_index(label + "::places", exec, count,
+                          [=](Index k) { order.current[k] = static_cast<std::uint32_t>(k); });
+  Sort::sort_buckets(label, exec,
+                     {{{keys.spare, order.spare}}, {{keys.current, order.current}}, count, false},
                      starts, {0, digit.begin}, counts);
 }
 

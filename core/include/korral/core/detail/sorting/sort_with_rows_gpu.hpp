@@ -1,5 +1,6 @@
 // The GPU schedule of sort_with_rows. A team reserves room in each bucket for its tile, so rows lie
-// in no fixed order there. They pass through shared memory, so that the stores coalesce. The keys stay where they are until they are sorted, and theirs is fixed.
+// in no fixed order there. They pass through shared memory, so that the stores coalesce. The keys
+// stay where they are until they are sorted, and theirs is fixed.
 #pragma once
 
 #include <korral/core/detail/scans/scan.hpp>
@@ -37,9 +38,14 @@ struct MoveRowsGpu {
   std::uint32_t* next;  ///< Each bucket's size, and then its first free place.
 
   KOKKOS_FUNCTION void operator()(Index bucket) const { next[bucket] = 0; }
-  KOKKOS_FUNCTION void operator()(Index bucket, std::uint32_t before, std::uint32_t /*through*/) const { next[bucket] = before; }
+  KOKKOS_FUNCTION void operator()(Index bucket, std::uint32_t before,
+                                  std::uint32_t /*through*/) const {
+    next[bucket] = before;
+  }
 
-  KOKKOS_FUNCTION int tile() const { return Kokkos::min(staged_words / pack.row_words, most_items * Team::size); }
+  KOKKOS_FUNCTION int tile() const {
+    return Kokkos::min(staged_words / pack.row_words, most_items * Team::size);
+  }
 
   KOKKOS_FUNCTION void operator()(Team const& team, CountShared& shared) const {
     for (int b = team.rank(); b < buckets; b += Team::size) shared.counts[b] = 0;
@@ -49,7 +55,8 @@ struct MoveRowsGpu {
     for (Index i = team.index() * tile() + team.rank(); i < end; i += Team::size)
       Team::fetch_add(shared.counts + digit.of(keys[i] = static_cast<Key>(key_of(i))), 1U);
     team.barrier();
-    for (int b = team.rank(); b < buckets; b += Team::size) Kokkos::atomic_add(next + b, shared.counts[b]);
+    for (int b = team.rank(); b < buckets; b += Team::size)
+      Kokkos::atomic_add(next + b, shared.counts[b]);
   }
 
   KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
@@ -60,10 +67,12 @@ struct MoveRowsGpu {
     std::uint32_t ranks[most_items];  // Each above its bucket.
     KORRAL_UNROLL(most_items)
     for (int k = 0; k < most_items; ++k)
-      ranks[k] = static_cast<std::uint32_t>(digit.of(keys[first + Kokkos::min(k * Team::size + team.rank(), present - 1)]));
+      ranks[k] = static_cast<std::uint32_t>(
+          digit.of(keys[first + Kokkos::min(k * Team::size + team.rank(), present - 1)]));
     KORRAL_UNROLL(most_items)
     for (int k = 0; k < most_items; ++k) {
-      if (k * Team::size + team.rank() < present) ranks[k] |= Team::fetch_add(shared.starts + ranks[k], 1U) << digit_bits;
+      if (k * Team::size + team.rank() < present)
+        ranks[k] |= Team::fetch_add(shared.starts + ranks[k], 1U) << digit_bits;
     }
     team.barrier();
     reserve(team, shared);
@@ -79,7 +88,8 @@ struct MoveRowsGpu {
     }
     team.barrier();
     auto const row_words = static_cast<std::uint32_t>(pack.row_words);
-    for (auto w = static_cast<std::uint32_t>(team.rank()); w < present * row_words; w += Team::size) {
+    for (auto w = static_cast<std::uint32_t>(team.rank()); w < present * row_words;
+         w += Team::size) {
       std::uint32_t const slot = w / row_words;
       std::uint32_t const row = shared.shifts[shared.bucket_of[slot]] + slot;
       pack.words[Index{row} * row_words + w % row_words] = shared.words[w];
@@ -108,12 +118,18 @@ void sort_with_rows_gpu(std::string const& label, Exec const& exec, Index count,
                         KeyOf const& key_of, Pack const& pack, DoubleBuffer<Key>& keys,
                         DoubleBuffer<std::uint32_t>& order, Scratch<Exec> scratch) {
   using Kernel = MoveRowsGpu<Exec, Key, KeyOf, Pack>;
-  Kernel const kernel{count, {std::max(bits - Kernel::digit_bits, 0), bits}, key_of, pack, keys.current,
-                      order.current, scratch.template take<std::uint32_t>(exec, Kernel::buckets)};
+  Kernel const kernel{count,
+                      {std::max(bits - Kernel::digit_bits, 0), bits},
+                      key_of,
+                      pack,
+                      keys.current,
+                      order.current,
+                      scratch.template take<std::uint32_t>(exec, Kernel::buckets)};
   Index const tiles = ceil_div(count, kernel.tile());
   backend::for_each_index(label + "::clear", exec, Kernel::buckets, kernel);
   backend::for_each_team<typename Kernel::CountShared>(label + "::keys", exec, tiles, kernel);
-  scan_indices<std::uint32_t>(label + "::buckets", exec, Kernel::buckets, ReadArray<std::uint32_t>{kernel.next}, Plus{}, kernel, scratch);
+  scan_indices<std::uint32_t>(label + "::buckets", exec, Kernel::buckets,
+                              ReadArray<std::uint32_t>{kernel.next}, Plus{}, kernel, scratch);
   backend::for_each_team<typename Kernel::Shared>(label + "::move", exec, tiles, kernel);
   radix_sort(label, exec, count, {0, bits}, scratch, keys, order);
 }

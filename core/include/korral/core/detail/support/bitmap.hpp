@@ -27,7 +27,9 @@ struct Bitmap {
     return (backend::load_cached(words + (i >> 5)) & bit(i)) == 0;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void remove(Index i) const { Kokkos::atomic_and(words + (i >> 5), ~bit(i)); }
+  KOKKOS_FORCEINLINE_FUNCTION void remove(Index i) const {
+    Kokkos::atomic_and(words + (i >> 5), ~bit(i));
+  }
 
   /// Removes i and the indices that share its word, on the way to an empty bitmap.
   KOKKOS_FORCEINLINE_FUNCTION void clear_word(Index i) const {
