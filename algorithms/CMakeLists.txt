@@ -16,6 +16,7 @@ add_library(
   src/particles/advance.cpp
   src/particles/direct_sum.cpp
   src/particles/generators.cpp
+  src/particles/pair_force.cpp
   src/particles/reference.cpp
   src/particles/tree_sum.cpp
   src/points/decimate_double.cpp
@@ -29,7 +30,8 @@ add_library(
   src/spatial/nearest.cpp
   src/spatial/neighbor_lists.cpp
   src/spatial/normals.cpp
-  src/spatial/outliers.cpp)
+  src/spatial/outliers.cpp
+  src/spatial/verlet_list.cpp)
 add_library(korral::algorithms ALIAS korral_algorithms)
 korral_configure_target(korral_algorithms)
 korral_use_precompiled(kokkos korral_algorithms)
@@ -43,7 +45,8 @@ if(KORRAL_SANITIZE)
   set_source_files_properties(
     src/particles/advance.cpp src/particles/direct_sum.cpp src/particles/tree_sum.cpp src/mpi/particles_double.cpp
     src/mpi/particles_float.cpp src/spatial/clusters.cpp src/spatial/count_neighbors.cpp src/spatial/nearest.cpp
-    src/spatial/neighbor_lists.cpp src/spatial/normals.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    src/spatial/neighbor_lists.cpp src/spatial/normals.cpp src/particles/pair_force.cpp src/spatial/verlet_list.cpp
+    PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "-O3;-fno-sanitize=null,alignment,object-size,pointer-overflow,vptr")
 endif()
 
@@ -58,15 +61,20 @@ if(KORRAL_BUILD_IO)
     src/io/bodies/bodies.cpp
     src/io/bodies/checkpoints.cpp
     src/io/bodies/density_image.cpp
+    src/io/bodies/elements.cpp
     src/io/bodies/gadget_binary.cpp
     src/io/bodies/gadget_hdf5.cpp
     src/io/bodies/hdf5_attributes.cpp
     src/io/bodies/hdf5_datasets.cpp
     src/io/bodies/hdf5_file.cpp
+    src/io/bodies/molecular_settings.cpp
     src/io/bodies/snapshot_header.cpp
     src/io/bodies/snapshot_reader.cpp
     src/io/bodies/snapshot_units.cpp
     src/io/bodies/snapshot_writer.cpp
+    src/io/bodies/xyz_header.cpp
+    src/io/bodies/xyz_reader.cpp
+    src/io/bodies/xyz_writer.cpp
     src/io/cloud/ascii_records.cpp
     src/io/cloud/byte_stream.cpp
     src/io/cloud/cloud_colors.cpp
@@ -141,15 +149,16 @@ endif()
 
 if(KORRAL_HAS_MPI)
   # The part that needs no Kokkos is never given to a GPU compiler.
-  add_library(korral_mpi_host STATIC src/mpi/communicator.cpp src/mpi/curve_ranges.cpp src/mpi/messages.cpp)
+  add_library(korral_mpi_host STATIC src/mpi/bisection.cpp src/mpi/communicator.cpp src/mpi/curve_ranges.cpp
+                                     src/mpi/messages.cpp)
   korral_configure_target(korral_mpi_host)
   target_include_directories(korral_mpi_host PUBLIC "${include}")
   target_link_libraries(korral_mpi_host PUBLIC korral_headers MPI::MPI_CXX)
   include(KorralMpi)
   korral_find_mpi_gpu_query(korral_mpi_host)
 
-  add_library(korral_mpi STATIC src/mpi/analytics.cpp src/mpi/build_part.cpp src/mpi/particles_double.cpp
-                                src/mpi/particles_float.cpp src/mpi/points.cpp)
+  add_library(korral_mpi STATIC src/mpi/analytics.cpp src/mpi/build_part.cpp src/mpi/domains.cpp
+                                src/mpi/particles_double.cpp src/mpi/particles_float.cpp src/mpi/points.cpp)
   add_library(korral::mpi ALIAS korral_mpi)
   korral_configure_target(korral_mpi)
   korral_use_precompiled(kokkos korral_mpi)

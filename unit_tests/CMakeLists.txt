@@ -40,13 +40,13 @@ korral_test_program(
   graph SOURCES ${graph_tests} graph/kokkos_kernels_test.cpp
   LIBRARIES korral_test_support korral::algorithms)
 korral_test_program(particles SOURCES particles/advance_test.cpp particles/forces_test.cpp
-                                      particles/tree_test.cpp
+                                      particles/pair_force_test.cpp particles/tree_test.cpp
                     LIBRARIES korral_test_support korral::algorithms)
 korral_test_program(points SOURCES points/accumulator_test.cpp points/decimate_test.cpp
                                    points/fields_test.cpp
                     LIBRARIES korral_test_support korral::algorithms)
 korral_test_program(spatial SOURCES spatial/clusters_test.cpp spatial/folds_test.cpp spatial/index_test.cpp
-                                    spatial/lists_test.cpp spatial/surfaces_test.cpp
+                                    spatial/lists_test.cpp spatial/surfaces_test.cpp spatial/verlet_list_test.cpp
                     LIBRARIES korral_test_support korral::algorithms)
 korral_test_program(resources SOURCES resources_test.cpp LIBRARIES korral_test_main korral::algorithms)
 foreach(name IN ITEMS core graph particles points resources spatial)
@@ -70,6 +70,7 @@ korral_test_program(
              io/graph_dialects_test.cpp io/graph_formats_test.cpp io/lidar_test.cpp io/limits_test.cpp
              io/named_vertices_test.cpp io/output_test.cpp io/pcd_test.cpp io/ply_test.cpp
              io/point_text_test.cpp io/snapshots_test.cpp io/surveys_test.cpp io/text_tables_test.cpp
+             io/xyz_test.cpp
   LIBRARIES korral::io korral_test_main HDF5::HDF5 ZLIB::ZLIB)
 target_compile_definitions(korral_test_io PRIVATE KORRAL_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 korral_add_threaded_test(io korral_test_io)
@@ -131,7 +132,7 @@ if(KORRAL_HAS_MPI)
 endif()
 
 if(KORRAL_BUILD_PROGRAMS)
-  foreach(name IN ITEMS cloud_peers clouds commands graphs nbody neighbor_peers neighbors public_data resources
+  foreach(name IN ITEMS cloud_peers clouds commands graphs molecules nbody neighbor_peers neighbors public_data resources
                        run_files snapshots surveys viewers)
     korral_add_python_test(cli.${name} cli/test_${name}.py "KORRAL=$<TARGET_FILE:korral>"
                            "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>" "KORRAL_HAS_LASZIP=$<BOOL:${KORRAL_HAS_LASZIP}>")
@@ -147,7 +148,7 @@ if(KORRAL_BUILD_BENCHMARKS)
   korral_use_threads(report 2)
   foreach(name IN ITEMS calls core graph machine particles points spatial)
     add_test(NAME bench.${name} COMMAND korral_bench_${name} --benchmark_min_time=0.001
-                                        "--benchmark_filter=/(kron:12|4096|120000)/")
+                                        "--benchmark_filter=/(fcc:6|kron:12|4096|120000)/")
     korral_use_threads(bench.${name} 2)
   endforeach()
 endif()

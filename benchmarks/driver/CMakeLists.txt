@@ -12,6 +12,7 @@ add_library(
   common/summary.cpp
   graph/input_ids.cpp
   particles/body_input.cpp
+  particles/pair_settings.cpp
   particles/particle_checks.cpp
   particles/run_recorder.cpp
   points/cloud_fields.cpp

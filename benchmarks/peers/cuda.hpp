@@ -26,6 +26,10 @@ template <class T>
 std::function<void()> tiled_forces(std::int64_t count, T const* positions, T const* masses,
                                    T* accelerations, T softening);
 
+/// A thread for each atom, over a full list that is laid out in columns beforehand.
+std::function<void()> lennard_jones_forces(CsrArrays const& list, float const* positions,
+                                           float cutoff, float* forces);
+
 /// Scatter, scan and reduce_by_key, with 32-bit offsets and sums, for a graph without loops.
 std::function<void()> thrust_degree_sum(CsrArrays const& graph, std::uint32_t* sums);
 

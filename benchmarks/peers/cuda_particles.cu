@@ -52,7 +52,56 @@ __global__ void __launch_bounds__(tile) sum_forces(int count, Body<T> const* __r
   accelerations[3 * i + 2] = az;
 }
 
+constexpr int most_neighbors = 128;
+
+__global__ void lay_out_columns(CsrArrays list, float const* positions, float4* atoms, int* counts,
+                                int* columns) {
+  int const i = blockIdx.x * tile + threadIdx.x;
+  if (i >= list.vertices) return;
+  atoms[i] = {positions[3 * i], positions[3 * i + 1], positions[3 * i + 2], 0};
+  counts[i] = min(static_cast<int>(list.offsets[i + 1] - list.offsets[i]), most_neighbors);
+  for (int k = 0; k < counts[i]; ++k)
+    columns[k * list.vertices + i] = list.neighbors[list.offsets[i] + k];
+}
+
+__global__ void __launch_bounds__(tile)
+    sum_lennard_jones(std::int64_t count, float4 const* __restrict__ atoms,
+                      int const* __restrict__ counts, int const* __restrict__ columns,
+                      float cutoff_squared, float* forces) {
+  int const i = blockIdx.x * tile + threadIdx.x;
+  if (i >= count) return;
+  float4 const own = atoms[i];
+  float3 sum{};
+#pragma unroll 4
+  for (int k = 0; k < counts[i]; ++k) {
+    float4 const other = atoms[__ldcs(columns + k * count + i)];
+    float3 const d{own.x - other.x, own.y - other.y, own.z - other.z};
+    float const squared = d.x * d.x + d.y * d.y + d.z * d.z;
+    float const inverse = 1 / squared;
+    float const sixth = inverse * inverse * inverse;
+    float const push = squared < cutoff_squared ? sixth * inverse * (48 * sixth - 24) : 0;
+    sum = {sum.x + push * d.x, sum.y + push * d.y, sum.z + push * d.z};
+  }
+  forces[3 * i] = sum.x;
+  forces[3 * i + 1] = sum.y;
+  forces[3 * i + 2] = sum.z;
+}
+
 }  // namespace
+
+std::function<void()> lennard_jones_forces(CsrArrays const& list, float const* positions,
+                                           float cutoff, float* forces) {
+  auto const blocks = static_cast<int>((list.vertices + tile - 1) / tile);
+  auto const atoms = device_array<float4>(list.vertices);
+  auto const counts = device_array<int>(list.vertices);
+  auto const columns = device_array<int>(most_neighbors * list.vertices);
+  lay_out_columns<<<blocks, tile>>>(list, positions, atoms.get(), counts.get(), columns.get());
+  return [=] {
+    sum_lennard_jones<<<blocks, tile>>>(list.vertices, atoms.get(), counts.get(), columns.get(),
+                                        cutoff * cutoff, forces);
+    finish();
+  };
+}
 
 template <class T>
 std::function<void()> tiled_forces(std::int64_t count, T const* positions, T const* masses,

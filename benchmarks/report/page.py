@@ -30,6 +30,8 @@ LOSS = 0.95
 
 
 def peer_name(peer: str, title: str) -> str:
+    if peer == "cuda" and title.startswith("Lennard"):
+        return "CUDA, thread per atom"
     is_queue = peer == "plain" and title.startswith("BFS")
     return "serial queue" if is_queue else PEER_NAMES.get(peer, peer)
 

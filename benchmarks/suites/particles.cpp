@@ -2,6 +2,7 @@
 #include <korral/particles/reference.hpp>
 
 #include "harness.hpp"
+#include "melt_cases.hpp"
 #include "peers/cpu.hpp"
 #include "peers/cuda.hpp"
 #include "peers/plain.hpp"
@@ -223,6 +224,7 @@ void measure_leapfrog(benchmark::State& state, Index count) {
 }  // namespace
 
 void add_cases() {
+  add_melt_cases();
   for (double const theta : {0.3, 0.4, 0.6, 0.7, 1.0})
     add_tree_case<float>("forces_tree", 100'000, theta);
   for (Index const count : {4096, 100'000, 1'000'000, 10'000'000})

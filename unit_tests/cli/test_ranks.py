@@ -60,6 +60,25 @@ class RanksTest(ProgramTest):
         self.assertEqual(sorted(self.folder.iterdir()), before)
 
 
+class Molecules(RanksTest):
+    def test_a_melt_has_the_bits_of_one_rank(self):
+        melt = ("fcc:3", "--pair", "lj", "--cutoff", 2.5, "--dt", 0.005)
+        self.assert_as_alone("nbody", *melt, "--steps", 20, "--snapshot-every", 15,
+                             "--snapshot-format", "xyz", "--snapshot-prefix", self.folder / "s",
+                             ranks=4, also_writes=[self.folder / "s_001.xyz"])
+        self.assert_as_alone("forces", self.folder / "s_001.xyz", ranks=3)
+        self.assert_as_alone("cluster", self.folder / "s_001.xyz", "--radius", 1.1, ranks=3)
+        # This passes the step at which bodies migrate anew.
+        self.on_ranks(2, "nbody", *melt, "--steps", 510, "--checkpoint", self.folder / "run")
+        self.assertEqual(*(self.korral("nbody", *start, "--steps", 520, "-o", "-").stdout.split()[9]
+                           for start in (melt, ["--resume", self.folder / "run"])))
+
+    def test_a_run_that_blows_up_names_the_body_of_the_input(self):
+        clash = self.file("clash.csv", "x,y,z,mass\n9,9,9,1\n5,5,5,1\n0,0,0,9e9\n0.3,0,0,1\n")
+        self.assert_one_error(1, "body 4 moved too far", "nbody", clash, "--pair", "lj",
+                              "--cutoff", 2.5, "--dt", 0.005, "--steps", 9)
+
+
 class Graphs(RanksTest):
     def test_generated_graphs(self):
         self.assert_as_alone("bfs", "kron:12", "--source", "1,7")

@@ -95,6 +95,16 @@ void Arguments::misuse() const {
 #elif defined(CASE_unary_comparator)
   // Says: the comparator must be const, take two keys
   korral::sort(exec, a, [](int x) { return x > 0; });
+#elif defined(CASE_force_of_other_precision)
+  // Says: the Force must have the bodies' precision
+  korral::particles::advance(exec, xyz, xyz, reals, {}, korral::particles::gravity<double>());
+#elif defined(CASE_pair_without_term)
+  // Says: return a PairTerm in the force's precision
+  korral::particles::pair_force<float>([](auto const&, auto const& squared) { return squared; },
+                                       {});
+#elif defined(CASE_body_force_of_a_number)
+  // Says: and return a korral::Vector3
+  korral::particles::body_force<float>([](Index, auto const&, double time) { return time; });
 #elif defined(CASE_real_segment_offsets)
   // Says: must hold integers
   korral::segmented_sort(exec, a, reals);

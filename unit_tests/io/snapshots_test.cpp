@@ -92,6 +92,24 @@ TEST_F(Snapshots, ACheckpointOfFormatVersion2KeepsIdsTypesAndUnits) {
   }));
 }
 
+TEST_F(Snapshots, ACheckpointOfFormatVersion3KeepsTheBoxThePairForceAndSpecies) {
+  io::Checkpoint saved = example_with_identities();
+  saved.info.box = {20, 0, 30};
+  saved.info.pair = {2.5, 1.25, 0.5};
+  saved.info.species_names = {"Ar", "OW"};
+  saved.info.species = {1, 0};
+  io::write_checkpoint(folder / "c", saved);
+  for (auto const& found : {io::read_checkpoint(folder / "c"),
+                            io::read_checkpoint(KORRAL_STORED_FILES "/checkpoint_v3.hdf5")}) {
+    expect_identities(found);
+    auto const pair = found.info.pair.value_or(particles::LennardJonesOptions{});
+    EXPECT_EQ((std::array{pair.cutoff, pair.sigma, pair.epsilon}), (std::array{2.5, 1.25, 0.5}));
+    EXPECT_EQ(found.info.box, saved.info.box);
+    EXPECT_EQ(found.info.species_names, saved.info.species_names);
+    EXPECT_EQ(found.info.species, saved.info.species);
+  }
+}
+
 TEST_F(Snapshots, GadgetsBinaryFormatsAreRead) {
   for (bool const has_labels : {false, true}) {
     for (std::string const& content : {gadget_binary<float, std::uint32_t>(has_labels, false),

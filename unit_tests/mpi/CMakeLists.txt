@@ -1,5 +1,5 @@
-korral_test_program(mpi SOURCES communicator_test.cpp graph_test.cpp main.cpp particles_test.cpp points_test.cpp
-                                steps_test.cpp
+korral_test_program(mpi SOURCES communicator_test.cpp domains_test.cpp graph_test.cpp main.cpp
+                                particles_test.cpp points_test.cpp steps_test.cpp
                     LIBRARIES korral::mpi)
 
 foreach(ranks RANGE 1 4)

@@ -5,3 +5,4 @@
 #include <korral/particles/diagnostics.hpp>
 #include <korral/particles/forces.hpp>
 #include <korral/particles/generators.hpp>
+#include <korral/particles/lennard_jones.hpp>

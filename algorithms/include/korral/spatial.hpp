@@ -9,3 +9,4 @@
 #include <korral/spatial/normals.hpp>
 #include <korral/spatial/outliers.hpp>
 #include <korral/spatial/pairs_within.hpp>
+#include <korral/spatial/verlet_list.hpp>

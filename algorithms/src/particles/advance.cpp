@@ -1,4 +1,5 @@
 #include <korral/particles/advance.hpp>
+#include <korral/particles/diagnostics.hpp>
 
 namespace korral::particles::detail {
 
@@ -6,5 +7,7 @@ template void sum_jerks(DefaultExecutionSpace const&, JerkProblem const&,
                         particles::ForceOptions const&, Scratch<DefaultExecutionSpace>);
 KORRAL_IMPL_TAKE_STEPS(float);
 KORRAL_IMPL_TAKE_STEPS(double);
+KORRAL_IMPL_DIAGNOSE(float);
+KORRAL_IMPL_DIAGNOSE(double);
 
 }  // namespace korral::particles::detail

@@ -25,19 +25,27 @@ double draw_share_of_escape_speed(detail::RandomStream& random) {
   }
 }
 
-/// The sum is in fixed point, so that it doesn't depend on the shares. Values are below 128.
-void subtract_mean(std::vector<double>& triples, Index count, Share const& share) {
+/// The sum of every `stride`-th term(k) from `first` on, over all shares. It is in fixed point, so
+/// that it doesn't depend on them. Terms are below 128.
+template <class Term>
+double exact_sum(std::size_t first, std::size_t end, std::size_t stride, Share const& share,
+                 Term const& term) {
   constexpr int limb_bits = 40;
+  __int128 own = 0;
+  for (std::size_t k = first; k < end; k += stride) own += static_cast<Index>(term(k) * 0x1p56);
+  __int128 sum = share.sum(static_cast<Index>(own >> 2 * limb_bits));
+  for (int const shift : {limb_bits, 0})
+    sum = (sum << limb_bits) +
+          share.sum(static_cast<Index>(own >> shift & detail::low_bits(limb_bits)));
+  return static_cast<double>(sum) * 0x1p-56;
+}
+
+void subtract_mean(std::vector<double>& triples, Index count, Share const& share) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    __int128 own = 0;
+    double const sum =
+        exact_sum(axis, triples.size(), 3, share, [&](std::size_t k) { return triples[k]; });
     for (std::size_t k = axis; k < triples.size(); k += 3)
-      own += static_cast<Index>(triples[k] * 0x1p56);
-    __int128 sum = share.sum(static_cast<Index>(own >> 2 * limb_bits));
-    for (int const shift : {limb_bits, 0})
-      sum = (sum << limb_bits) +
-            share.sum(static_cast<Index>(own >> shift & detail::low_bits(limb_bits)));
-    for (std::size_t k = axis; k < triples.size(); k += 3)
-      triples[k] -= static_cast<double>(sum) * 0x1p-56 / static_cast<double>(count);
+      triples[k] -= sum / static_cast<double>(count);
   }
 }
 
@@ -95,6 +103,39 @@ HostBodies uniform_cube(Index count, std::uint64_t seed, Share const& share) {
     for (int axis = 0; axis < 3; ++axis) bodies.positions.push_back(random.uniform());
   }
   bodies.velocities.assign(3 * bodies.size(), 0);
+  return bodies;
+}
+
+double fcc_side(Index cells) {
+  constexpr double spacing = 1.6795961913825073;  // The cube root of 4 / 0.8442.
+  return spacing * static_cast<double>(cells);
+}
+
+HostBodies fcc_lattice(Index cells, std::uint64_t seed, Share const& share) {
+  constexpr double temperature = 1.44;
+  constexpr Index most_cells = 100'000;
+  char const* const name = "korral::particles::fcc_lattice";
+  if (cells < 1 || cells > most_cells)
+    detail::fail(name, "there are ", cells, " cells along a side, outside [1, ", most_cells, "]");
+  Index const count = 4 * cells * cells * cells;
+  HostBodies bodies = equal_masses(name, count, share);
+  std::ranges::fill(bodies.masses, 1);
+  for (Index i = share.begin(count); i < share.begin(count) + bodies.size(); ++i) {
+    constexpr int halves[4][3] = {{0, 0, 0}, {1, 1, 0}, {1, 0, 1}, {0, 1, 1}};
+    detail::RandomStream random(seed, i);
+    Index cell = i / 4;
+    for (int const half : halves[i % 4]) {
+      bodies.positions.push_back(fcc_side(2 * (cell % cells) + half) / 2);
+      bodies.velocities.push_back(random.uniform() - 0.5);
+      cell /= cells;
+    }
+  }
+  std::vector<double>& v = bodies.velocities;
+  subtract_mean(v, count, share);
+  double const squares =
+      exact_sum(0, v.size(), 1, share, [&](std::size_t k) { return v[k] * v[k]; });
+  double const scale = std::sqrt(temperature * static_cast<double>(3 * count - 3) / squares);
+  for (double& component : v) component *= scale;
   return bodies;
 }
 

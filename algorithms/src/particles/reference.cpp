@@ -113,6 +113,34 @@ Field field_at(HostBodies const& bodies, Index body, ForceOptions const& options
           static_cast<double>(total_pull)};
 }
 
+Field lennard_jones_at(HostBodies const& bodies, Index body, LennardJonesOptions const& options,
+                       std::array<double, 3> const& box) {
+  using Wide = long double;
+  Field field;
+  for (Index j = 0; j < bodies.size(); ++j) {
+    std::array<Wide, 3> d{};
+    Wide unwrapped = 0;
+    for (int a = 0; a < 3; ++a) {
+      d[a] = Wide{bodies.positions[3 * j + a]} - bodies.positions[3 * body + a];
+      unwrapped += std::abs(d[a]);
+      if (box[a] > 0 && std::abs(d[a]) > box[a] / 2) d[a] = std::remainder(d[a], Wide{box[a]});
+    }
+    Wide const r = std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
+    if (j == body || r >= options.cutoff) continue;
+    Wide const attraction = std::pow(options.sigma / r, 6);
+    Wide const repulsion = attraction * attraction;
+    Wide const scale = Wide{options.epsilon} / bodies.masses[body];
+    for (int a = 0; a < 3; ++a)
+      field.acceleration[a] +=
+          static_cast<double>(scale * (24 * attraction - 48 * repulsion) * d[a] / (r * r));
+    field.potential += static_cast<double>(4 * scale * (repulsion - attraction));
+    // A distance across the box is rounded as the box's side is.
+    field.total_pull += static_cast<double>(std::abs(scale) * (24 * attraction + 48 * repulsion) *
+                                            unwrapped / (r * r));
+  }
+  return field;
+}
+
 void advance(HostBodies& bodies, StepOptions const& options) {
   double const dt = options.dt;
   for (Index step = 0; step < options.steps; ++step) {

@@ -51,8 +51,9 @@ inline CLI::App& add_job(CLI::App& app, Request& request, Job job, std::string c
            [&request, job](auto const& path) {
              bool const writes_cloud = job == Job::decimate || job == Job::cluster ||
                                        job == Job::normals || job == Job::outliers;
-             if (!writes_cloud && !(job == Job::nbody && io::is_snapshot_name(path)))
-               require_table_name(path, job == Job::nbody ? ", or a .hdf5 one" : "");
+             if (!writes_cloud && !(job == Job::nbody &&
+                                    (io::is_snapshot_name(path) || io::is_extended_xyz_name(path))))
+               require_table_name(path, job == Job::nbody ? ", or a .hdf5 or .xyz one" : "");
              request.output = path;
            });
   command.add_flag("--verify", request.verify, "Check the result against a serial reference");
@@ -61,6 +62,17 @@ inline CLI::App& add_job(CLI::App& app, Request& request, Job job, std::string c
   add_seed(command, request);
   add_columns(command, request);
   return command;
+}
+
+inline void add_box(CLI::App& command, Request& request) {
+  add_text(command, "--box", "L[,L,L]",
+           "The sides of a periodic box, in place of the input's own; 0 leaves an axis open",
+           [&request](auto const& text) {
+             auto const sides = not_negative().list(text, "--box");
+             if (sides.size() != 1 && sides.size() != 3)
+               throw UsageError("--box is '" + text + "', but takes one side or three");
+             request.box = {sides.front(), sides[sides.size() / 2], sides.back()};
+           });
 }
 
 inline void add_image(CLI::App& command, std::string& image, std::string const& help) {

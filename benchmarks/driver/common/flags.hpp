@@ -56,6 +56,10 @@ inline Number<double> not_negative() {
   return {"a number, 0 or more", [](double x) { return x >= 0; }};
 }
 
+inline Number<double> positive() {
+  return {"a positive number", [](double x) { return x > 0; }};
+}
+
 inline Number<double> zero_to_one() {
   return {"a number from 0 to 1", [](double x) { return x >= 0 && x <= 1; }};
 }

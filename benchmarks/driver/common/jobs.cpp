@@ -55,7 +55,7 @@ Summary run_job(Request const& request) {
       case Job::neighbors:
         return {"neighbors", run_spatial, false};
       case Job::cluster:
-        return {"cluster", run_spatial, false};
+        return {"cluster", run_spatial, request.spatial.min_points == 1};
       case Job::normals:
         return {"normals", run_spatial, false};
       case Job::outliers:
@@ -76,6 +76,7 @@ Summary run_job(Request const& request) {
     if (!entry.is_distributed && request.share.parts > 1) {
       throw UsageError(concat(entry.name, request.job == Job::convert_graph ? " of a graph" : "",
                               request.graph.weighted ? " --weighted" : "",
+                              request.job == Job::cluster ? " --min-points" : "",
                               " has no distributed form; run it on one rank"));
     }
     Request own = request;

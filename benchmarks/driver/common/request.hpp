@@ -56,11 +56,17 @@ struct GraphRequest {
 struct ParticleRequest {
   bool single_precision = false;
   particles::StepOptions step;
-  std::set<std::string> given;  ///< The flags that were on the command line.
+  std::set<std::string> given;   ///< The flags that were on the command line.
+  std::optional<bool> has_pair;  ///< These four are the input's own unless they are given.
+  std::optional<double> cutoff;
+  std::optional<double> sigma;
+  std::optional<double> epsilon;
+  std::optional<double> skin;
   std::string diagnostics;
   int diagnostics_every = 1;
   int snapshot_every = 0;
   std::string snapshot_prefix = "snapshot";
+  std::string snapshot_extension = ".hdf5";
   std::string image;
   std::string checkpoint;
   double checkpoint_interval = 60;
@@ -90,7 +96,6 @@ struct PointRequest {
 struct SpatialRequest {
   std::optional<double> radius;
   std::optional<int> k;
-  std::array<double, 3> box{};
   std::optional<points::Scalar> precision;
   Index min_points = 1;
   std::optional<std::array<double, 3>> viewpoint;
@@ -103,6 +108,7 @@ struct Request {
   std::string input;
   std::vector<std::string> more_tiles;  ///< Of a cloud, after `input`.
   std::vector<std::string> columns;
+  std::optional<std::array<double, 3>> box;  ///< If none, the input's own.
   std::string output;
   std::string json;
   std::uint64_t seed = 1;

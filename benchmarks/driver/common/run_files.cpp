@@ -62,7 +62,8 @@ void require_separate_files(Request const& request, Paths const& read) {
 }
 
 std::string snapshot_name(ParticleRequest const& wanted, Index number) {
-  return concat(wanted.snapshot_prefix, '_', std::setfill('0'), std::setw(3), number, ".hdf5");
+  return concat(wanted.snapshot_prefix, '_', std::setfill('0'), std::setw(3), number,
+                wanted.snapshot_extension);
 }
 
 void require_separate_snapshots(Request const& request, particles::StepOptions const& run,

@@ -6,27 +6,25 @@
 #include "common/jobs.hpp"
 #include "common/run_files.hpp"
 #include "common/text.hpp"
+#include "particles/pair_settings.hpp"
 
 namespace korral::driver {
 namespace {
 
 io::Checkpoint start_afresh(Request const& request, Summary& summary) {
   io::Checkpoint start{{}, request.particles.step, request.particles.single_precision, {}};
-  if (auto const generated = parse_generated(request.input, body_generators())) {
-    require_separate_snapshots(request, start.run, {});
-    start.bodies = generate_bodies(request, *generated);
-  } else {
-    io::BodiesFile file = read_body_file(request);
-    require_separate_snapshots(request, start.run, file.files);
-    summary.add_notes(file.notes);
-    start.bodies = std::move(file.bodies);
-    start.run.start_time = file.time;
-    start.info = std::move(file.info);
-    if (auto& units = start.info.units) {
-      if (request.particles.given.contains("--G")) units->stated_G = start.run.forces.G;
-      start.run.forces.G = units->G();
-    }
+  auto const generated = parse_generated(request.input, body_generators());
+  io::BodiesFile file = generated ? generate_bodies(request, *generated) : read_body_file(request);
+  require_separate_snapshots(request, start.run, file.files);
+  summary.add_notes(file.notes);
+  start.bodies = std::move(file.bodies);
+  start.run.start_time = file.time;
+  start.info = std::move(file.info);
+  if (auto& units = start.info.units) {
+    if (request.particles.given.contains("--G")) units->stated_G = start.run.forces.G;
+    start.run.forces.G = units->G();
   }
+  settle_pair_force(request, start, summary);
   return start;
 }
 
@@ -36,6 +34,7 @@ io::Checkpoint resume(Request const& request, Summary& summary) {
   io::Checkpoint saved = io::read_checkpoint(wanted.resume, request.share);
   particles::StepOptions& run = saved.run;
   auto const& forces = wanted.step.forces;
+  auto const pair = saved.info.pair.value_or(particles::LennardJonesOptions{});
   for (auto const& [flag, is_same] :
        {std::pair{"--dt", wanted.step.dt == run.dt},
         {"--integrator", wanted.step.integrator == run.integrator},
@@ -44,6 +43,11 @@ io::Checkpoint resume(Request const& request, Summary& summary) {
         {"--theta", forces.theta == run.forces.theta},
         {"--softening", forces.softening == run.forces.softening},
         {"--G", forces.G == run.forces.G},
+        {"--pair", wanted.has_pair == saved.info.pair.has_value()},
+        {"--cutoff", wanted.cutoff == pair.cutoff},
+        {"--sigma", wanted.sigma == pair.sigma},
+        {"--epsilon", wanted.epsilon == pair.epsilon},
+        {"--box", request.box == saved.info.box},
         {"--precision", wanted.single_precision == saved.single_precision}}) {
     if (!is_same && wanted.given.contains(flag)) {
       fail(wanted.resume, "its run has another ", flag,
@@ -64,15 +68,24 @@ io::Checkpoint resume(Request const& request, Summary& summary) {
 
 }  // namespace
 
-std::vector<std::string> body_generators() { return {"plummer", "cold", "collision", "cube"}; }
+std::vector<std::string> body_generators() {
+  return {"plummer", "cold", "collision", "cube", "fcc"};
+}
 
-particles::HostBodies generate_bodies(Request const& request, Generated const& generated) {
-  require_host_memory(request, 250 * static_cast<double>(generated.size));
+io::BodiesFile generate_bodies(Request const& request, Generated const& generated) {
+  auto const size = static_cast<double>(generated.size);
+  if (generated.name == "fcc") {
+    require_host_memory(request, 250 * 4 * size * size * size);
+    io::BodiesFile lattice{particles::fcc_lattice(generated.size, request.seed, request.share), {}};
+    lattice.info.box.fill(particles::fcc_side(generated.size));
+    return lattice;
+  }
+  require_host_memory(request, 250 * size);
   auto* generate = particles::plummer_sphere;
   if (generated.name == "cold") generate = particles::cold_sphere;
   if (generated.name == "collision") generate = particles::colliding_spheres;
   if (generated.name == "cube") generate = particles::uniform_cube;
-  return generate(generated.size, request.seed, request.share);
+  return {generate(generated.size, request.seed, request.share), {}};
 }
 
 io::BodiesFile read_body_file(Request const& request) {
@@ -90,11 +103,25 @@ io::Checkpoint load_bodies(Request const& request, Summary& summary) {
   });
   summary.add("bodies", request.share.sum(start.bodies.size()));
   summary.add("precision", start.single_precision ? "float" : "double");
+  if (auto const& pair = start.info.pair) {
+    summary.add("pair", "lj");
+    summary.add("cutoff", pair->cutoff);
+    summary.add("sigma", pair->sigma);
+    summary.add("epsilon", pair->epsilon);
+    describe_box(start.info.box, summary);
+    return start;
+  }
   summary.add("G", start.run.forces.G);
   bool const is_tree = start.run.forces.method == particles::Method::tree;
   summary.add("method", is_tree ? "tree" : "direct");
   if (is_tree) summary.add("theta", start.run.forces.theta);
   return start;
+}
+
+void write_state(std::string const& path, particles::HostBodies const& bodies, double time,
+                 io::Checkpoint const& start, Share const& share) {
+  auto* const write = io::is_snapshot_name(path) ? io::write_snapshot : io::write_extended_xyz;
+  write(path, bodies, {time, start.single_precision, start.info}, share);
 }
 
 void write_by_body(Request const& request, Summary& summary, io::Checkpoint const& start,
@@ -112,6 +139,9 @@ void write_by_body(Request const& request, Summary& summary, io::Checkpoint cons
     summary.add_notes(
         {"the table leaves out the ids and types; --ids adds them, and a .hdf5 file keeps them"});
   }
+  if (request.job == Job::nbody && (start.info.pair || !start.info.species_names.empty()))
+    summary.add_notes(
+        {"the table leaves out any box, pair force and species; a .xyz or .hdf5 file keeps them"});
   write_result(request, summary, size, columns);
 }
 

@@ -28,6 +28,33 @@ double expansion_error(particles::ForceOptions const& options) {
   return options.method == particles::Method::tree ? 0.1 * std::pow(options.theta, 3) : 0;
 }
 
+/// The reference's field, and how far beyond rounding a right result may lie from it.
+struct Expected : particles::reference::Field {
+  double potential_scale;
+  double pull_slack;
+  double potential_slack;
+};
+
+Expected expected_at(HostBodies const& bodies, Index body, io::Checkpoint const& start,
+                     double epsilon) {
+  if (!start.info.pair) {
+    auto const field = field_at(bodies, body, start.run.forces);
+    double const share = expansion_error(start.run.forces);
+    return {field, std::abs(field.potential), share * field.total_pull,
+            share * std::abs(field.potential)};
+  }
+  // A pair that lies at the cutoff, to rounding, may be counted or not.
+  particles::LennardJonesOptions const pair = *start.info.pair;
+  double const blur = 4 * epsilon * (pair.cutoff + std::ranges::max(start.info.box));
+  auto const within = [&](double cutoff) {
+    return particles::reference::lennard_jones_at(bodies, body, {cutoff, pair.sigma, pair.epsilon},
+                                                  start.info.box);
+  };
+  auto const field = within(pair.cutoff + blur);
+  double const doubt = field.total_pull - within(pair.cutoff - blur).total_pull;
+  return {field, field.total_pull * pair.cutoff, doubt, doubt * pair.cutoff};
+}
+
 struct Checker {
   std::string const& input;
   double epsilon;
@@ -114,23 +141,24 @@ HostBodies every(Index stride, HostBodies const& bodies) {
 }
 
 void check_forces(std::string const& input, particles::HostBodies const& bodies,
-                  particles::ForceOptions const& options, std::vector<double> const& accelerations,
+                  io::Checkpoint const& start, std::vector<double> const& accelerations,
                   std::vector<double> const& potentials, double epsilon) {
   Checker const check{input, epsilon};
   for (Index i = 0; i < bodies.size(); i += sample_stride(bodies.size())) {
-    auto const field = field_at(bodies, i, options);
+    Expected const field = expected_at(bodies, i, start, epsilon);
     for (int axis = 0; axis < 3; ++axis) {
       check(i, "an acceleration of", accelerations[3 * i + axis], field.acceleration[axis],
-            field.total_pull, expansion_error(options) * field.total_pull);
+            field.total_pull, field.pull_slack);
     }
-    check(i, "a potential of", potentials[i], field.potential, std::abs(field.potential),
-          expansion_error(options) * std::abs(field.potential));
+    check(i, "a potential of", potentials[i], field.potential, field.potential_scale,
+          field.potential_slack);
   }
 }
 
 void check_step(std::string const& input, particles::HostBodies const& before,
-                particles::HostBodies const& after, particles::StepOptions const& options,
-                Advance const& advanced, double epsilon, Share const& share) {
+                particles::HostBodies const& after, io::Checkpoint const& start,
+                particles::StepOptions const& options, Advance const& advanced, double epsilon,
+                Share const& share) {
   Checker const check{input, epsilon};
   if (options.integrator == Integrator::yoshida4 || options.integrator == Integrator::hermite4) {
     // Of a large system, the library and the reference both move a sample of the bodies.
@@ -141,23 +169,25 @@ void check_step(std::string const& input, particles::HostBodies const& before,
     return check_whole_step(check, stride, sample, advanced(sample, 1), options);
   }
   double const dt = options.dt;
-  double const expansion = expansion_error(options.forces);
   for (Index i = 0; i < before.size(); i += 4 * sample_stride(before.size()) - 3) {
-    auto const early = field_at(before, i, options.forces);
+    auto const early = expected_at(before, i, start, epsilon);
     auto const late = options.integrator == particles::Integrator::leapfrog
-                          ? field_at(after, i, options.forces)
+                          ? expected_at(after, i, start, epsilon)
                           : early;
     for (int axis = 0; axis < 3; ++axis) {
       double const x = before.positions[3 * i + axis];
       double const v = before.velocities[3 * i + axis];
       double const a = early.acceleration[axis];
-      check(i, "a coordinate of", after.positions[3 * i + axis], x + v * dt + a * dt * dt / 2,
-            std::abs(x) + std::abs(v * dt) + early.total_pull * dt * dt,
-            expansion * early.total_pull * dt * dt);
+      double const side = start.info.box.at(axis);
+      double const got = after.positions[3 * i + axis];
+      double const moved = x + v * dt + a * dt * dt / 2;
+      check(i, "a coordinate of", got, side > 0 ? got + std::remainder(moved - got, side) : moved,
+            std::abs(x) + side + std::abs(v * dt) + early.total_pull * dt * dt,
+            early.pull_slack * dt * dt);
       check(i, "a velocity of", after.velocities[3 * i + axis],
             v + (a + late.acceleration[axis]) * dt / 2,
             std::abs(v) + (early.total_pull + late.total_pull) * std::abs(dt),
-            expansion * (early.total_pull + late.total_pull) * std::abs(dt));
+            (early.pull_slack + late.pull_slack) * std::abs(dt));
     }
   }
 }

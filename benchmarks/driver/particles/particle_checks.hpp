@@ -6,13 +6,13 @@
 #include <string>
 
 #include <korral/core/share.hpp>
-#include <korral/particles/bodies.hpp>
-#include <korral/particles/options.hpp>
+#include <korral/io/snapshots.hpp>
 
 namespace korral::driver {
 
+/// The force is that of `start`, here and below.
 void check_forces(std::string const& input, particles::HostBodies const& bodies,
-                  particles::ForceOptions const& options, std::vector<double> const& accelerations,
+                  io::Checkpoint const& start, std::vector<double> const& accelerations,
                   std::vector<double> const& potentials, double epsilon);
 
 /// The library's result for some bodies after some of the run's steps.
@@ -22,8 +22,9 @@ using Advance = std::function<particles::HostBodies(particles::HostBodies const&
 /// many steps can differ by any amount, and only single steps can be compared. The first share has
 /// all the bodies, and the others only join in `advanced`.
 void check_step(std::string const& input, particles::HostBodies const& before,
-                particles::HostBodies const& after, particles::StepOptions const& options,
-                Advance const& advanced, double epsilon, Share const& share);
+                particles::HostBodies const& after, io::Checkpoint const& start,
+                particles::StepOptions const& options, Advance const& advanced, double epsilon,
+                Share const& share);
 
 /// Every `stride`-th body.
 particles::HostBodies every(Index stride, particles::HostBodies const& bodies);

@@ -5,12 +5,29 @@
 
 namespace korral::driver {
 
+inline void add_pair_flags(CLI::App& command, Request& request) {
+  ParticleRequest& wanted = request.particles;
+  add_choice<bool>(
+      command, "--pair", "A short-range force in place of gravity, or else the input's own",
+      {{"none", false}, {"lj", true}}, [&wanted](bool has_pair) { wanted.has_pair = has_pair; });
+  add_number(command, "--cutoff", wanted.cutoff, positive(),
+             "Pairs interact if they are nearer than this");
+  add_number(command, "--sigma", wanted.sigma, positive(),
+             "The distance at which a pair's energy is 0 (default 1)");
+  add_number(command, "--epsilon", wanted.epsilon, not_negative(),
+             "The depth of a pair's well (default 1)");
+  add_number(command, "--skin", wanted.skin, not_negative(),
+             "How much further the neighbour list reaches (default 0.12 of the cutoff)");
+  add_box(command, request);
+}
+
 inline CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std::string const& name,
                                   std::string const& help) {
   using particles::Method;
-  CLI::App& command = add_job(app, request, job, name, help,
-                              "A text file of bodies, a snapshot of Gadget, SWIFT or AREPO, "
-                              "plummer:N, cold:N, cube:N or collision:N");
+  CLI::App& command =
+      add_job(app, request, job, name, help,
+              "A text file of bodies, extended XYZ, a snapshot of Gadget, SWIFT or AREPO, "
+              "plummer:N, cold:N, cube:N, collision:N or fcc:CELLS");
   ParticleRequest& wanted = request.particles;
   particles::ForceOptions& forces = wanted.step.forces;
   add_choice<Method>(command, "--method", "How forces are summed",
@@ -25,6 +42,7 @@ inline CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std:
              "The softening length (default 0)");
   add_number(command, "--G", forces.G, Number<double>{"a finite number"},
              "The gravitational constant (default 1), unless a snapshot states its units");
+  add_pair_flags(command, request);
   command.add_flag("--ids", wanted.ids, "Add each body's id and type to a table");
   command.parse_complete_callback([&wanted, &command] {
     for (auto const* const option : command.get_options()) {
@@ -39,13 +57,18 @@ inline void add_run_files(CLI::App& nbody, ParticleRequest& wanted) {
     return nbody.add_option(name, path, help)->type_name("FILE");
   };
   auto* const diagnostics = add_file("--diagnostics", wanted.diagnostics,
-                                     "Write energy, momenta and virial ratio as a table");
+                                     "Write energy, momenta and virial ratio as a table, and with "
+                                     "--pair the temperature and pressure");
   add_number(nbody, "--diagnostics-every", wanted.diagnostics_every, count_from_one(),
              "Take a row every N steps (default 1); each costs a force evaluation")
       ->needs(diagnostics);
-  auto* const snapshots =
-      add_number(nbody, "--snapshot-every", wanted.snapshot_every, count_from_one(),
-                 "Write a Gadget HDF5 snapshot every N steps");
+  auto* const snapshots = add_number(nbody, "--snapshot-every", wanted.snapshot_every,
+                                     count_from_one(), "Write a snapshot every N steps");
+  add_choice<std::string>(
+      nbody, "--snapshot-format", "Gadget's HDF5, or extended XYZ",
+      {{"hdf5", ".hdf5"}, {"xyz", ".xyz"}},
+      [&wanted](std::string const& extension) { wanted.snapshot_extension = extension; });
+  nbody.get_option("--snapshot-format")->needs(snapshots);
   add_file("--snapshot-prefix", wanted.snapshot_prefix,
            "They are PREFIX_000.hdf5 and so on (default snapshot)")
       ->type_name("PREFIX")
@@ -78,8 +101,8 @@ inline void add_particle_jobs(CLI::App& app, Request& request) {
   using particles::Integrator;
   particles::StepOptions& step = request.particles.step;
   add_particle_job(app, request, Job::forces, "forces", "Each body's acceleration and potential");
-  CLI::App& nbody =
-      add_particle_job(app, request, Job::nbody, "nbody", "Move bodies under their own gravity");
+  CLI::App& nbody = add_particle_job(app, request, Job::nbody, "nbody",
+                                     "Move bodies under their own gravity, or a pair force");
   nbody.get_option("input")->required(false);
   add_number(nbody, "--dt", step.dt,
              Number<double>{"a finite number other than 0", [](double x) { return x != 0; }},

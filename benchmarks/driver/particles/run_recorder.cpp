@@ -9,12 +9,17 @@
 #include "common/jobs.hpp"
 #include "common/run_files.hpp"
 #include "common/text.hpp"
+#include "particles/body_input.hpp"
 
 namespace korral::driver {
 namespace {
 
-/// Checkpoints hold these rows, so their layout is part of the format.
-constexpr Index row_width = 1 + std::tuple_size_v<Measures>;
+std::vector<std::string> history_headings(io::Checkpoint const& start) {
+  std::vector<std::string> headings{
+      "step", "energy", "kinetic", "potential", "virial_ratio", "px", "py", "pz", "lx", "ly", "lz"};
+  if (start.info.pair) headings.insert(headings.end(), {"temperature", "pressure"});
+  return headings;
+}
 
 }  // namespace
 
@@ -28,11 +33,12 @@ RunRecorder::RunRecorder(Request const& request, io::Checkpoint const& start,
       fetch_(std::move(fetch)),
       measure_(std::move(measure)),
       step_(start.run.steps_before),
+      headings_(history_headings(start)),
       history_(start.history),
       progress_("step", step_, step_ + start.run.steps),
       notes_(std::move(notes)) {
   Stopwatch const clock;
-  if (std::ssize(history_) % row_width != 0)
+  if (history_.size() % headings_.size() != 0)
     fail(wanted_.resume, "its history is another program's");
   if (!wanted_.checkpoint.empty()) stop_requests_.emplace();
   if (history_.empty()) add_row();
@@ -96,14 +102,14 @@ double RunRecorder::error_of(double energy) const {
 void RunRecorder::record_step() {
   if (!wanted_.diagnostics.empty() && step_ % wanted_.diagnostics_every == 0) add_row();
   if (wanted_.snapshot_every > 0 && step_ % wanted_.snapshot_every == 0) {
-    io::write_snapshot(snapshot_name(wanted_, step_ / wanted_.snapshot_every), fetch_(),
-                       {start_.run.time_at(step_), start_.single_precision, start_.info}, share_);
+    write_state(snapshot_name(wanted_, step_ / wanted_.snapshot_every), fetch_(),
+                start_.run.time_at(step_), start_, share_);
   }
 }
 
 void RunRecorder::add_row() {
   auto const step = static_cast<double>(step_);
-  if (!history_.empty() && *(history_.end() - row_width) == step) return;
+  if (!history_.empty() && *(history_.end() - std::ssize(headings_)) == step) return;
   history_.push_back(step);
   history_.insert(history_.end(), measures().begin(), measures().end());
 }
@@ -128,14 +134,12 @@ void RunRecorder::write_diagnostics() const {
   std::vector<std::int64_t> steps;
   std::vector<double> times;
   std::vector<double> errors;
-  for (std::size_t row = 0; row < history_.size(); row += row_width) {
+  for (std::size_t row = 0; row < history_.size(); row += headings_.size()) {
     steps.push_back(static_cast<Index>(history_[row]));
     times.push_back(start_.run.time_at(steps.back()));
     errors.push_back(error_of(history_[row + 1]));
   }
-  auto columns = columns_of({"step", "energy", "kinetic", "potential", "virial_ratio", "px", "py",
-                             "pz", "lx", "ly", "lz"},
-                            history_);
+  auto columns = columns_of(headings_, history_);
   columns[0] = {"step", steps.data()};
   columns.insert(columns.begin() + 1, {"time", times.data()});
   columns.insert(columns.begin() + 3, {"energy_error", errors.data()});

@@ -1,7 +1,6 @@
 // Writes an N-body run's diagnostics, snapshots and checkpoints as it goes.
 #pragma once
 
-#include <array>
 #include <functional>
 
 #include <korral/io/snapshots.hpp>
@@ -12,8 +11,10 @@
 
 namespace korral::driver {
 
-/// Energy, its kinetic and potential parts, the virial ratio, momentum and angular momentum.
-using Measures = std::array<double, 10>;
+/// Energy, its kinetic and potential parts, the virial ratio, momentum and angular momentum, and
+/// under a pair force the temperature and pressure. Checkpoints hold these, so their layout is part
+/// of the format.
+using Measures = std::vector<double>;
 
 /// All that a run of `korral nbody` shows and saves on its way. None of it changes the run.
 class RunRecorder {
@@ -29,10 +30,10 @@ class RunRecorder {
   /// Keeps the diagnostics of a run that has broken down.
   void abandon() const { write_diagnostics(); }
 
+  Measures const& measures();
   double seconds() const { return seconds_; }
 
  private:
-  Measures const& measures();
   double error_of(double energy) const;
   void record_step();
   void add_row();
@@ -47,9 +48,10 @@ class RunRecorder {
   std::function<particles::HostBodies()> fetch_;
   std::function<Measures()> measure_;
   Index step_;
+  std::vector<std::string> headings_;
   /// A row for the start, and one for each that --diagnostics took: the step, then its measures.
   std::vector<double> history_;
-  Measures measured_{};
+  Measures measured_;
   Index measured_step_ = -1;
   double measuring_seconds_ = 0;
   Stopwatch since_measured_;

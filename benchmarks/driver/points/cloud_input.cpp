@@ -44,9 +44,7 @@ points::HostCloud cloud_of(particles::HostBodies bodies) {
   return cloud;
 }
 
-points::HostCloud read_snapshot(Request const& request, std::vector<std::string>& notes) {
-  io::BodiesFile file = read_body_file(request);
-  notes = file.notes;
+points::HostCloud with_identities(Request const& request, io::BodiesFile file) {
   Index const size = file.bodies.size();
   if (file.info.ids.empty()) {
     file.info.ids.resize(size);
@@ -65,17 +63,24 @@ CloudInput::CloudInput(Request const& request) : request_(request) {
   std::vector<std::string> generators = body_generators();
   generators.insert(generators.begin(), "surface");
   auto const generated = parse_generated(request.input, generators);
-  bool const is_whole = generated || io::is_snapshot(request.input);
+  // Only these need its box. The others take it as a table, with all its columns.
+  bool const takes_box = request.job == Job::neighbors || request.job == Job::cluster;
+  bool const is_whole =
+      generated || io::is_snapshot(request.input) ||
+      (takes_box && request.columns.empty() && io::is_extended_xyz(request.input));
   if (is_whole && (!request.more_tiles.empty() || !request.points.read.classes.empty()))
     throw UsageError(
         concat(generated ? "a generated cloud" : "a snapshot", " has neither tiles nor classes"));
   if (generated && generated->name == "surface") {
     require_host_memory(request, 12 * static_cast<double>(generated->size));
     whole_.xyz = points::wavy_surface(generated->size, request.seed, request.share);
-  } else if (generated) {
-    whole_ = cloud_of(generate_bodies(request, *generated));
   } else if (is_whole) {
-    whole_ = read_snapshot(request, snapshot_notes_);
+    io::BodiesFile file =
+        generated ? generate_bodies(request, *generated) : read_body_file(request);
+    snapshot_notes_ = file.notes;
+    box_ = file.info.box;
+    whole_ =
+        generated ? cloud_of(std::move(file.bodies)) : with_identities(request, std::move(file));
   } else {
     std::vector<std::filesystem::path> tiles{request.input};
     tiles.insert(tiles.end(), request.more_tiles.begin(), request.more_tiles.end());

@@ -15,6 +15,8 @@ class CloudInput {
   points::HostCloud read_chunk();
   points::HostCloud read_all() { return read(std::numeric_limits<Index>::max()); }
 
+  /// The periodic box of generated or stored bodies, with 0 for an open axis.
+  std::array<double, 3> const& box() const { return box_; }
   bool at_end() const { return !reader_ || reader_->at_end(); }
   double fraction_read() const { return reader_ && !at_end() ? reader_->fraction_read() : 1; }
   /// Adds the reader's notes and counts, once all is read. Returns how many of all ranks' points
@@ -28,6 +30,7 @@ class CloudInput {
   std::optional<io::CloudReader> reader_;
   points::HostCloud whole_;  ///< Without a reader, until it is taken.
   std::vector<std::string> snapshot_notes_;
+  std::array<double, 3> box_{};
   bool keeps_places_ = false;
 };
 

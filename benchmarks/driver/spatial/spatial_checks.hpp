@@ -21,11 +21,10 @@ class SpatialChecks {
   using Row = std::vector<spatial::reference::Neighbor<T>>;
 
  public:
-  SpatialChecks(Request const& request, std::vector<T> const& xyz)
+  SpatialChecks(Request const& request, std::vector<T> const& xyz, std::array<double, 3> const& box)
       : request_(request),
         wanted_(request.spatial),
-        points_(xyz, {static_cast<T>(wanted_.box[0]), static_cast<T>(wanted_.box[1]),
-                      static_cast<T>(wanted_.box[2])}) {}
+        points_(xyz, {static_cast<T>(box[0]), static_cast<T>(box[1]), static_cast<T>(box[2])}) {}
 
   void check_list(HostList<T> const& list) const {
     for (Index i = 0; i < points_.size(); i += sample_step()) {

@@ -14,9 +14,7 @@ inline CLI::App& add_spatial_job(CLI::App& app, Request& request, Job job, std::
       {{"same", std::nullopt}, {"float", Scalar::float32}, {"double", Scalar::float64}},
       [&request](std::optional<Scalar> type) { request.spatial.precision = type; });
   add_number(command, "--radius", request.spatial.radius,
-             job == Job::normals
-                 ? Number<double>{"a positive number", [](double x) { return x > 0; }}
-                 : not_negative(),
+             job == Job::normals ? positive() : not_negative(),
              "Neighbours are the points within this distance")
       ->required(job == Job::cluster);
   if (job != Job::cluster) {
@@ -44,27 +42,17 @@ inline CLI::App& add_spatial_job(CLI::App& app, Request& request, Job job, std::
   return command;
 }
 
-inline void add_box(CLI::App& command, std::array<double, 3>& box) {
-  add_text(command, "--box", "L[,L,L]", "The sides of a periodic box; 0 leaves an axis open",
-           [&box](auto const& text) {
-             auto const sides = not_negative().list(text, "--box");
-             if (sides.size() != 1 && sides.size() != 3)
-               throw UsageError("--box is '" + text + "', but takes one side or three");
-             box = {sides.front(), sides[sides.size() / 2], sides.back()};
-           });
-}
-
 inline void add_spatial_jobs(CLI::App& app, Request& request) {
   SpatialRequest& wanted = request.spatial;
   CLI::App& neighbors = add_spatial_job(app, request, Job::neighbors, "neighbors",
                                         "Each point's neighbours and their distances");
-  add_box(neighbors, wanted.box);
+  add_box(neighbors, request);
 
   CLI::App& cluster = add_spatial_job(app, request, Job::cluster, "cluster",
                                       "Clusters by DBSCAN, or friends-of-friends groups");
   add_number(cluster, "--min-points", wanted.min_points, count_from_one(),
              "A core point has this many within the radius, itself included (default 1)");
-  add_box(cluster, wanted.box);
+  add_box(cluster, request);
 
   CLI::App& normals =
       add_spatial_job(app, request, Job::normals, "normals", "Surface normals and curvature");

@@ -1,9 +1,16 @@
-// Each job holds its cloud whole. Its time includes the building of the index.
+// Each job holds its cloud whole, or a rank's share of it. Its time includes the building of the
+// index.
 #include <korral/core/transfer.hpp>
 #include <korral/spatial.hpp>
 
+#if defined(KORRAL_HAS_MPI)
+#include <korral/mpi/clusters.hpp>
+#endif
+
+#include "common/collect.hpp"
 #include "common/jobs.hpp"
 #include "common/progress.hpp"
+#include "particles/pair_settings.hpp"
 #include "points/cloud_fields.hpp"
 #include "points/cloud_input.hpp"
 #include "points/cloud_output.hpp"
@@ -22,6 +29,7 @@ class SpatialJob {
   SpatialJob(Request const& request, Summary& summary, points::HostCloud& cloud)
       : request_(request),
         wanted_(request.spatial),
+        box_(request.box.value_or(std::array<double, 3>{})),
         summary_(summary),
         cloud_(cloud),
         xyz_(std::visit([](auto const& all) { return std::vector<T>(all.begin(), all.end()); },
@@ -48,6 +56,9 @@ class SpatialJob {
   }
 
   void find_clusters() {
+#if defined(KORRAL_HAS_MPI)
+    if (request_.share.parts > 1) return link_friends(*request_.ranks);
+#endif
     Array<std::int32_t> const found("korral::driver::labels", cloud_.size());
     Index clusters = 0;
     search([&] {
@@ -107,12 +118,64 @@ class SpatialJob {
 
  private:
   double radius() const { return wanted_.radius.value_or(0); }
-  SpatialChecks<T> checks() const { return {request_, xyz_}; }
+  SpatialChecks<T> checks() const { return {request_, xyz_, box_}; }
+
+#if defined(KORRAL_HAS_MPI)
+  void link_friends(mpi::Communicator const& ranks) {
+    auto const starts = ranks.starts(cloud_.size());
+    if (starts.back() > std::numeric_limits<std::int32_t>::max())
+      fail(request_.input, "it has ", starts.back(),
+           " points, but the field cluster holds numbers below 2^31");
+    auto const points = summary_.timed("upload", [&] { return to_device<3>(exec_, xyz_); });
+    Array<std::int64_t> const found("korral::driver::labels", cloud_.size());
+    Index clusters = 0;
+    summary_.run_trials(request_.trials, [&] {
+      clusters = mpi::friends_of_friends(exec_, ranks, points, radius(), found,
+                                         {{box_[0], box_[1], box_[2]}}, workspace_);
+    });
+    summary_.add("precision", sizeof(T) == sizeof(float) ? "float" : "double");
+    summary_.set_rate(static_cast<double>(starts.back()), "points");
+    auto const wide = to_host(exec_, found);
+    std::vector<std::int32_t> const labels(wide.begin(), wide.end());
+    summary_.add("clusters", clusters);
+    summary_.add("noise_points", ranks.sum(Index{std::ranges::count(labels, spatial::noise)}));
+    summary_.add("largest_cluster", largest_cluster(ranks, starts, labels));
+    verify(request_, summary_, [&] {
+      auto const all = collected(request_.share, labels);
+      xyz_ = collected(request_.share, xyz_);
+      index_ = spatial::NeighborIndex<T>(exec_, to_device<3>(exec_, xyz_),
+                                         {radius(), {box_[0], box_[1], box_[2]}});
+      checks().check_clusters(on_host(find_list()), all);
+    });
+    set_field(cloud_, points::host_field("cluster", labels, points::Merge::majority), summary_);
+    write();
+  }
+
+  /// The rank that has a cluster's first point adds up each rank's count of it.
+  static Index largest_cluster(mpi::Communicator const& ranks, std::vector<Index> const& starts,
+                               std::vector<std::int32_t> labels) {
+    std::erase(labels, spatial::noise);
+    std::ranges::sort(labels);
+    mpi::ByRank<std::array<Index, 2>> counts;
+    for (std::int32_t const label : labels) {
+      if (counts.values.empty() || counts.values.back()[0] != label)
+        counts.values.push_back({label, 0});
+      ++counts.values.back()[1];
+    }
+    for (Index const start : starts)
+      counts.starts.push_back(
+          std::ranges::lower_bound(counts.values, std::array<Index, 2>{start, 0}) -
+          counts.values.begin());
+    std::vector<Index> sizes(starts[ranks.rank() + 1] - starts[ranks.rank()] + 1);
+    for (auto const& [label, count] : ranks.all_to_all(counts).values)
+      sizes[label - starts[ranks.rank()]] += count;
+    return std::ranges::max(ranks.gather(std::ranges::max(sizes)));
+  }
+#endif
 
   void search(std::function<void()> const& work) {
     auto const points = summary_.timed("upload", [&] { return to_device<3>(exec_, xyz_); });
-    auto const& box = wanted_.box;
-    index_ = spatial::NeighborIndex<T>({radius(), {box[0], box[1], box[2]}});
+    index_ = spatial::NeighborIndex<T>({radius(), {box_[0], box_[1], box_[2]}});
     Progress progress("step", 0, 2 * Index{request_.trials});
     Index steps = 0;
     auto const report = [&](char const* remark) {
@@ -153,6 +216,7 @@ class SpatialJob {
 
   Request const& request_;
   SpatialRequest const& wanted_;
+  std::array<double, 3> box_;
   Summary& summary_;
   points::HostCloud& cloud_;
   std::vector<T> xyz_;
@@ -172,12 +236,17 @@ void run_in_precision(Request const& request, Summary& summary, points::HostClou
 
 }  // namespace
 
-void run_spatial(Request const& request, Summary& summary) {
+void run_spatial(Request const& given, Summary& summary) {
   Stopwatch const clock;
-  CloudInput input(request);
+  CloudInput input(given);
+  Request request = given;
+  if (request.job == Job::neighbors || request.job == Job::cluster) {
+    request.box = request.box.value_or(input.box());
+    describe_box(*request.box, summary);
+  }
   points::HostCloud cloud = input.read_all();
   summary.add_time("load", clock.seconds());
-  summary.add("points", cloud.size() - input.describe(summary));
+  summary.add("points", request.share.sum(cloud.size()) - input.describe(summary));
   auto const precision = request.spatial.precision;
   if (precision ? precision == points::Scalar::float32 : cloud.xyz.index() == 0) {
     run_in_precision<float>(request, summary, cloud);

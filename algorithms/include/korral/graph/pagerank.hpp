@@ -23,6 +23,16 @@ struct RankTotals {
   }
 };
 
+template <class Offset>
+struct OffsetOnce {
+  Offset const* offsets;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index v) const {
+    return static_cast<Index>(backend::load_streaming(offsets + v));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Index cached(Index v) const { return static_cast<Index>(offsets[v]); }
+};
+
 struct PullOptions : MostlyShortSegments {
   static constexpr int occupancy = 90;
   static constexpr bool sums_stores = true;
@@ -120,7 +130,7 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
     };
     auto const pull = [&]<class Term>(Term const& term) {
       reduce_segments<PullOptions>(
-          name + "::pull", exec, problem.rows, problem.in_arcs, ReadArray<Offset>{in.offsets},
+          name + "::pull", exec, problem.rows, problem.in_arcs, OffsetOnce<Offset>{in.offsets},
           Rank{0}, Plus{}, VisitArc<Vertex, Offset, Term>{in.neighbors, term}, update, scratch);
     };
     if (tiled) {

@@ -1,4 +1,4 @@
-// Reads the bodies of an N-body run from a snapshot or a text table.
+// Reads the bodies of an N-body run from a snapshot, extended XYZ or a text table.
 #pragma once
 
 #include <filesystem>
@@ -19,13 +19,16 @@ struct BodiesFile {
   std::vector<std::filesystem::path> files = {};  ///< All that were read.
 };
 
-/// Reads a snapshot of Gadget, SWIFT or AREPO, from any one of its files; or a text file whose
-/// header names x, y, z and mass (or m), and optionally vx, vy and vz, in any order. An error names
-/// the file, the line and the cause.
+/// Reads a snapshot of Gadget, SWIFT or AREPO, from any one of its files; the last frame of
+/// extended XYZ; or a text file whose header names x, y, z and mass (or m), and optionally vx, vy
+/// and vz, in any order. An error names the file, the line and the cause.
 BodiesFile read_bodies(std::filesystem::path const& path, Share const& share = {});
 
 /// Whether read_bodies takes the file for a snapshot, by its name or its first bytes.
 bool is_snapshot(std::filesystem::path const& path);
+
+/// Whether the file begins as extended XYZ does, with the key Properties or Lattice.
+bool is_extended_xyz(std::filesystem::path const& path);
 
 /// Reads a text file with these columns, such as {"mass", "x", "y", "z"} or {"mass=Msun"}.
 BodiesFile read_body_table(std::filesystem::path const& path,

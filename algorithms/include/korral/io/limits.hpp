@@ -30,6 +30,8 @@ inline constexpr Index laz_points = (Index{1} << 32) - 1;
 /// The files of one snapshot, and its types of particles.
 inline constexpr Index snapshot_files = 65536;
 inline constexpr Index particle_types = 64;
+inline constexpr Index species = 256;
+inline constexpr Index species_name_bytes = 64;
 
 /// Compressed data may unpack to this many times its size, or else to `any_expansion_bytes`.
 inline constexpr Index expansion = 200;

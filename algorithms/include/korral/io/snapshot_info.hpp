@@ -1,11 +1,14 @@
 // What a snapshot says beside its bodies' motion, to be carried through a run to its output.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
+
+#include <korral/particles/options.hpp>
 
 namespace korral::io {
 
@@ -48,6 +51,13 @@ struct SnapshotInfo {
   std::vector<SnapshotAttribute> attributes = {};
   /// Densities and smoothing lengths, without which yt doesn't open AREPO's or SWIFT's gas.
   std::vector<GasField> gas = {};
+  /// The sides of a periodic box that starts at the origin, with 0 for an open axis.
+  std::array<double, 3> box = {};
+  /// The force of the run, if that isn't gravity.
+  std::optional<particles::LennardJonesOptions> pair = {};
+  /// Words such as "Ar", and for each body the place of its own among them; or neither.
+  std::vector<std::string> species_names = {};
+  std::vector<std::uint8_t> species = {};
 };
 
 }  // namespace korral::io

@@ -1,5 +1,6 @@
-// Writes snapshots and checkpoints of bodies in Gadget's HDF5 layout, and reads checkpoints.
-// `read_bodies` reads snapshots. Each share has some of the bodies, and all else whole.
+// Writes snapshots and checkpoints of bodies in Gadget's HDF5 layout or extended XYZ, and reads
+// checkpoints. `read_bodies` reads snapshots. Each share has some of the bodies, and all else
+// whole.
 #pragma once
 
 #include <filesystem>
@@ -24,6 +25,14 @@ struct SnapshotOptions {
 /// Writes the bodies by type, each type in its own order. The file appears whole or not at all.
 void write_snapshot(std::filesystem::path const& path, particles::HostBodies const& bodies,
                     SnapshotOptions const& options = {}, Share const& share = {});
+
+/// Whether the extension is .xyz or .extxyz.
+bool is_extended_xyz_name(std::filesystem::path const& path);
+
+/// Writes one frame, for ASE and OVITO. It has no place for types, units, attributes or gas. The
+/// file appears whole or not at all.
+void write_extended_xyz(std::filesystem::path const& path, particles::HostBodies const& bodies,
+                        SnapshotOptions const& options = {}, Share const& share = {});
 
 /// All that a run needs to go on. `run.steps_before` is the number of steps taken, and `run.steps`
 /// the number left. `run.after_step` isn't stored.

@@ -153,6 +153,7 @@ class Communicator {
   /// Returns the count that each rank has for this one.
   std::vector<Index> impl_swap_counts(std::vector<Index> const& counts) const;
   void impl_all_reduce_min(std::span<double> values) const;
+  bool impl_is(Communicator const& other) const { return state_ == other.state_; }
   bool impl_stages(bool on_gpu) const;
   char* impl_staging(Index bytes) const;
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <korral/mpi/detail/particles/essential_trees.hpp>
+#include <korral/mpi/detail/particles/pair_exchange.hpp>
 #include <korral/mpi/detail/particles/ring.hpp>
 #include <korral/particles/advance.hpp>
 #include <korral/particles/diagnostics.hpp>
@@ -14,9 +15,10 @@ using particles::detail::AccelerationAndJerk;
 using particles::detail::BodyScore;
 using particles::detail::checked_motion;
 using particles::detail::checked_problem;
-using particles::detail::ExternalField;
 using particles::detail::ForceProblem;
+using particles::detail::GivenForce;
 using particles::detail::Omitted;
+using particles::detail::PairExchange;
 using particles::detail::Phase;
 using particles::detail::solve;
 using particles::detail::take_steps;
@@ -34,7 +36,12 @@ class SystemOnRanks : public WholeSystem<Exec, T> {
                   particles::ForceOptions const& options, AccelerationAndJerk* result,
                   Scratch<Exec> scratch) const override;
 
+  std::shared_ptr<PairExchange<Exec, T>> pair_exchange(
+      std::shared_ptr<PairExchange<Exec, T>> const& kept, Vector3<T> const& box,
+      T radius) const override;
+
   bool is_all_here() const override { return false; }
+  Index first_body() const override { return first_body_; }
 
   BodyScore lowest(BodyScore const& own) const override {
     auto const all = ranks_.gather(BodyScore{own.score, first_body_ + own.body});
@@ -66,6 +73,14 @@ void SystemOnRanks<Exec, T>::find_jerks(Exec const& exec, Index count, Phase con
   sum_jerks_round_ring(exec, ranks_, count, bodies, options, result, scratch);
 }
 
+template <class Exec, class T>
+std::shared_ptr<PairExchange<Exec, T>> SystemOnRanks<Exec, T>::pair_exchange(
+    std::shared_ptr<PairExchange<Exec, T>> const& kept, Vector3<T> const& box, T radius) const {
+  if (ranks_.size() == 1) return nullptr;
+  if (kept && static_cast<PairsOnRanks<Exec, T> const&>(*kept).serves(ranks_)) return kept;
+  return std::make_shared<PairsOnRanks<Exec, T>>(ranks_, box, radius);
+}
+
 extern template class SystemOnRanks<DefaultExecutionSpace, float>;
 extern template class SystemOnRanks<DefaultExecutionSpace, double>;
 
@@ -87,7 +102,7 @@ template <class Exec, class Positions, class Velocities, class Masses>
 particles::StepResult advance_on_ranks(
     Exec const& exec, Communicator const& ranks, Positions const& positions,
     Velocities const& velocities, Masses const& masses, particles::StepOptions options,
-    ExternalField<Exec, typename Positions::non_const_value_type> const& external,
+    GivenForce<Exec, typename Positions::non_const_value_type> const& force,
     Scratch<Exec> scratch) {
   options.after_step = [&ranks, own = options.after_step](Index step) {
     return ranks.sum(Index{own && !own(step)}) == 0;
@@ -96,7 +111,16 @@ particles::StepResult advance_on_ranks(
     auto const bodies = checked_motion<Exec>(positions, velocities, masses);
     SystemOnRanks<Exec, typename Positions::non_const_value_type> const system(ranks,
                                                                                bodies.size());
-    return take_steps(exec, bodies, options, external, system, scratch);
+    return take_steps(exec, bodies, options, force, system, scratch);
+  });
+}
+
+/// Returns work(system) for bodies with these masses, on all ranks together.
+template <class Exec, class Masses, class Work>
+auto with_system(Communicator const& ranks, Masses const& masses, Work const& work) {
+  return ranks.together([&] {
+    return work(
+        SystemOnRanks<Exec, ElementOf<Masses>>(ranks, static_cast<Index>(masses.extent(0))));
   });
 }
 
@@ -153,12 +177,62 @@ particles::StepResult advance(Exec const& exec, Communicator const& ranks,
                     particles::detail::MovableBodies<Exec, Positions, Velocities, Masses>,
                     particles::detail::IsExternalField<Field, Positions>>) {
     using T = typename Positions::non_const_value_type;
-    return detail::advance_on_ranks(exec, ranks, positions, velocities, masses, options,
-                                    particles::detail::ExternalField<Exec, T>(
-                                        particles::detail::EvaluateField<T, Field>{field}),
-                                    workspace);
+    return detail::advance_on_ranks(
+        exec, ranks, positions, velocities, masses, options,
+        detail::GivenForce<Exec, T>{{}, particles::detail::EvaluateField<T, Field>{field}},
+        workspace);
   } else {
     return {};
+  }
+}
+
+/// A pair force sends each body to its domain's owner and back at each evaluation. After `migrate`,
+/// that is its own rank or a neighbour. Any other term of `force` sees this rank's bodies, by their
+/// index here.
+template <class Exec, class Positions, class Velocities, class Masses, class T>
+particles::StepResult advance(Exec const& exec, Communicator const& ranks,
+                              Positions const& positions, Velocities const& velocities,
+                              Masses const& masses, particles::StepOptions const& options,
+                              particles::Force<T, Exec> const& force,
+                              OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::accepts<
+                    particles::detail::MovableBodies<Exec, Positions, Velocities, Masses>,
+                    particles::detail::HasPrecisionOfForce<Positions, T>>) {
+    return detail::advance_on_ranks(exec, ranks, positions, velocities, masses, options,
+                                    detail::GivenForce<Exec, T>{force.impl_sum()}, workspace);
+  } else {
+    return {};
+  }
+}
+
+template <class Exec, class Positions, class Velocities, class Masses, class T, class Accelerations>
+void evaluate_force(Exec const& exec, Communicator const& ranks, Positions const& positions,
+                    Velocities const& velocities, Masses const& masses,
+                    particles::Force<T, Exec> const& force, Accelerations const& result,
+                    double time = 0, OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::accepts<particles::detail::EvaluatesForce<Exec, T, Positions, Velocities,
+                                                                  Masses, Accelerations>>) {
+    detail::with_system<Exec>(ranks, masses, [&](detail::WholeSystem<Exec, T> const& system) {
+      particles::detail::evaluate_views(exec, positions, velocities, masses, force.impl_sum(),
+                                        result, detail::Omitted{}, time, system, workspace);
+    });
+  }
+}
+
+template <class Exec, class Positions, class Velocities, class Masses, class T, class Accelerations,
+          class Potentials>
+  requires Kokkos::is_view_v<Potentials>
+void evaluate_force(Exec const& exec, Communicator const& ranks, Positions const& positions,
+                    Velocities const& velocities, Masses const& masses,
+                    particles::Force<T, Exec> const& force, Accelerations const& result,
+                    Potentials const& potentials, double time = 0,
+                    OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::accepts<particles::detail::EvaluatesForce<
+                    Exec, T, Positions, Velocities, Masses, Accelerations, Potentials>>) {
+    detail::with_system<Exec>(ranks, masses, [&](detail::WholeSystem<Exec, T> const& system) {
+      particles::detail::evaluate_views(exec, positions, velocities, masses, force.impl_sum(),
+                                        result, potentials, time, system, workspace);
+    });
   }
 }
 
@@ -171,17 +245,36 @@ particles::Diagnostics diagnostics(Exec const& exec, Communicator const& ranks,
                                    OptionalWorkspace<Exec> workspace = {}) {
   if constexpr (detail::accepts<
                     particles::detail::MovingBodies<Exec, Positions, Velocities, Masses>>) {
-    return ranks.together([&] {
-      detail::SystemOnRanks<Exec, typename Positions::non_const_value_type> const system(
-          ranks, static_cast<Index>(masses.extent(0)));
-      return ranks.sum(particles::detail::diagnose_views(exec, positions, velocities, masses,
-                                                         options, system, workspace));
+    return detail::with_system<Exec>(ranks, masses, [&](auto const& system) {
+      return ranks.sum(particles::detail::diagnose_views(
+          exec, positions, velocities, masses,
+          particles::detail::checked_gravity<Exec, Positions>(options), 0, system, workspace));
     });
   } else {
     return {};
   }
 }
 
+template <class Exec, class Positions, class Velocities, class Masses, class T>
+particles::Diagnostics diagnostics(Exec const& exec, Communicator const& ranks,
+                                   Positions const& positions, Velocities const& velocities,
+                                   Masses const& masses, particles::Force<T, Exec> const& force,
+                                   double time = 0, OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::accepts<
+                    particles::detail::MovingBodies<Exec, Positions, Velocities, Masses>,
+                    particles::detail::HasPrecisionOfForce<Positions, T>>) {
+    return detail::with_system<Exec>(ranks, masses, [&](auto const& system) {
+      return ranks.sum(particles::detail::diagnose_views(
+          exec, positions, velocities, masses, force.impl_sum(), time, system, workspace));
+    });
+  } else {
+    return {};
+  }
+}
+
+KORRAL_IMPL_USAGE(evaluate_force,
+                  "evaluate_force(exec, ranks, positions, velocities, masses, force, result[, "
+                  "potentials][, time])");
 KORRAL_IMPL_USAGE(accelerations,
                   "accelerations(exec, ranks, positions, masses, result[, potentials][, options])");
 KORRAL_IMPL_USAGE(advance, "advance(exec, ranks, positions, velocities, masses, options[, field])");

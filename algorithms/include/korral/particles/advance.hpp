@@ -1,8 +1,9 @@
-// Integrates an N-body system in time, under gravity and an optional external field.
+// Integrates an N-body system in time, under gravity or any other force.
 #pragma once
 
 #include <korral/particles/detail/hermite.hpp>
 #include <korral/particles/detail/kick_drift.hpp>
+#include <korral/particles/force.hpp>
 
 namespace korral::particles::detail {
 
@@ -34,24 +35,38 @@ StepResult repeat_steps(Stepper stepper, StepOptions const& options) {
   return {taken, stepper.evaluations()};
 }
 
+/// A run's force as the caller gave it: a sum, or else the options' gravity and perhaps a field.
 template <class Exec, class T>
-StepResult take_steps(Exec const& exec, Motion<T> const& bodies, StepOptions const& options,
-                      ExternalField<Exec, T> const& external, WholeSystem<Exec, T> const& system,
+struct GivenForce {
+  ForceSum<Exec, T> sum = {};
+  ExternalField<Exec, T> external = {};
+};
+
+template <class Exec, class T>
+StepResult take_steps(Exec const& exec, Motion<T> const& bodies, StepOptions options,
+                      GivenForce<Exec, T> force, WholeSystem<Exec, T> const& system,
                       Scratch<Exec> scratch) {
+  auto& terms = force.sum.terms;
+  if (terms.empty()) terms = {gravity_term<Exec, T>(options.forces)};
+  if (options.integrator == Integrator::hermite4 && (terms.size() > 1 || !terms[0].gravity))
+    fail(advance_name, "hermite4 needs the force's rate of change, so its only Force is gravity");
+  options.forces = terms[0].gravity.value_or(ForceOptions{});
+  if (force.external) terms.push_back(field_term(force.external));
   check_step_options<T>(options);
   require_valid_bodies(advance_name, "body", exec, bodies.sources(), bodies.velocities.as_const(),
                        scratch);
-  Run<Exec, T> const run{exec, bodies, options, external, system, scratch};
+  require_fitting_bodies(advance_name, exec, force.sum, bodies.masses, scratch);
+  Run<Exec, T> const run{exec, bodies, options, force.sum, force.external, system, scratch};
   if (options.integrator == Integrator::hermite4)
     return repeat_steps(Hermite<Exec, T>(run), options);
   return repeat_steps(KickDrift<Exec, T>(run), options);
 }
 
-#define KORRAL_IMPL_TAKE_STEPS(T)                                         \
-  template StepResult take_steps(                                         \
-      DefaultExecutionSpace const&, Motion<T> const&, StepOptions const&, \
-      ExternalField<DefaultExecutionSpace, T> const&,                     \
-      WholeSystem<DefaultExecutionSpace, T> const&, Scratch<DefaultExecutionSpace>)
+#define KORRAL_IMPL_TAKE_STEPS(T)                                                             \
+  template StepResult take_steps(DefaultExecutionSpace const&, Motion<T> const&, StepOptions, \
+                                 GivenForce<DefaultExecutionSpace, T>,                        \
+                                 WholeSystem<DefaultExecutionSpace, T> const&,                \
+                                 Scratch<DefaultExecutionSpace>)
 
 extern KORRAL_IMPL_TAKE_STEPS(float);
 extern KORRAL_IMPL_TAKE_STEPS(double);
@@ -98,7 +113,23 @@ StepResult advance(Exec const& exec, Positions const& positions, Velocities cons
     using T = typename Positions::non_const_value_type;
     return detail::take_steps(
         exec, detail::checked_motion<Exec>(positions, velocities, masses), options,
-        detail::ExternalField<Exec, T>(detail::EvaluateField<T, Field>{field}), {}, workspace);
+        detail::GivenForce<Exec, T>{{}, detail::EvaluateField<T, Field>{field}}, {}, workspace);
+  } else {
+    return {};
+  }
+}
+
+/// The same under `force` alone, so `options.forces` isn't used. A force that depends on velocity
+/// is evaluated once more in each step, and makes any integrator of second order at most.
+template <class Exec, class Positions, class Velocities, class Masses, class T>
+StepResult advance(Exec const& exec, Positions const& positions, Velocities const& velocities,
+                   Masses const& masses, StepOptions const& options, Force<T, Exec> const& force,
+                   OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::accepts<detail::MovableBodies<Exec, Positions, Velocities, Masses>,
+                                detail::HasPrecisionOfForce<Positions, T>>) {
+    return detail::take_steps(exec, detail::checked_motion<Exec>(positions, velocities, masses),
+                              options, detail::GivenForce<Exec, T>{force.impl_sum()}, {},
+                              workspace);
   } else {
     return {};
   }

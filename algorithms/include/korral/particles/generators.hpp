@@ -18,6 +18,13 @@ HostBodies cold_sphere(Index count, std::uint64_t seed = 1, Share const& share =
 /// Bodies at random in the cube from 0 to 1, of mass 1 in all, at rest.
 HostBodies uniform_cube(Index count, std::uint64_t seed = 1, Share const& share = {});
 
+/// 4 × `cells`³ unit masses on a face-centred cubic lattice at density 0.8442, with random
+/// velocities at temperature 1.44 and no net momentum: the usual start of a Lennard-Jones melt.
+HostBodies fcc_lattice(Index cells, std::uint64_t seed = 1, Share const& share = {});
+
+/// The side of that lattice's periodic box.
+double fcc_side(Index cells);
+
 /// Two Plummer spheres, each of half the bodies and mass 1/2, that fall together off centre and
 /// merge. They start 6 apart in x and 1.5 in y, and first meet at about time 10.
 HostBodies colliding_spheres(Index count, std::uint64_t seed = 1, Share const& share = {});

@@ -23,6 +23,13 @@ struct ForceOptions {
   double theta = 0.5;
 };
 
+/// The settings of the built-in pair force, as files hold them.
+struct LennardJonesOptions {
+  double cutoff = 0;
+  double sigma = 1;
+  double epsilon = 1;
+};
+
 enum class Integrator : std::uint8_t {
   leapfrog,  ///< Kick, drift, kick: second order, and symplectic.
   taylor,    ///< x += v dt + a dt²/2, then v += a dt: first order.
@@ -53,7 +60,8 @@ struct StepResult {
   Index evaluations = 0;  ///< How many times the forces were worked out.
 };
 
-/// What `advance` throws when a body's state stops being finite, or its steps shrink to nothing.
+/// What `advance` throws when a body's state stops being finite, it moves too far for a pair
+/// force, or its steps shrink to nothing.
 class BodyError : public Error {
  public:
   BodyError(Index faulty_body, Index failed_step, char const* what_happened)

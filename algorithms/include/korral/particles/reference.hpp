@@ -18,6 +18,10 @@ struct Field {
 /// The field at one body, summed in long double.
 Field field_at(HostBodies const& bodies, Index body, ForceOptions const& options = {});
 
+/// The same for Lennard-Jones pairs, in a periodic box with these sides, or 0 for an open axis.
+Field lennard_jones_at(HostBodies const& bodies, Index body, LennardJonesOptions const& options,
+                       std::array<double, 3> const& box = {});
+
 /// Forces are always direct. `hermite4` chooses its steps in another way, so it agrees with the
 /// library only to their truncation error, unless η is 0.
 void advance(HostBodies& bodies, StepOptions const& options);

@@ -42,15 +42,8 @@ class NeighborIndex {
   /// An index of no points, for `rebuild` to fill.
   explicit NeighborIndex(IndexOptions const& options = {}) {
     char const* const name = "korral::spatial::NeighborIndex";
-    auto const length = [&](char const* what, double given) {
-      if (!(given >= 0 && given < detail::Metric<T>::open))
-        detail::fail(name, what, " is ", given, ", but must be finite and not negative");
-      return static_cast<T>(given);
-    };
-    state_->radius = length("the radius", options.radius);
-    state_->box = {length("a side of the box", options.box[0]),
-                   length("a side of the box", options.box[1]),
-                   length("a side of the box", options.box[2])};
+    state_->radius = detail::checked_length<T>(name, "the radius", options.radius);
+    state_->box = detail::checked_box<T>(name, options.box);
   }
 
   /// Fences.
@@ -99,10 +92,7 @@ class NeighborIndex {
   bool uses_cells() const { return state_->problem.cells.starts != nullptr; }
 
   /// The memory held.
-  std::size_t bytes() const {
-    return state_->point_memory.size() + state_->node_memory.size() + state_->start_memory.size() +
-           state_->size_memory.size();
-  }
+  std::size_t bytes() const { return state_->bytes(); }
 
   /// The points' numbers in the index's order, which keeps near points together. `korral::gather`
   /// sorts arrays by it. Doesn't fence.

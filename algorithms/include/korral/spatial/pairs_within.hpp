@@ -85,6 +85,15 @@ struct IsCutoffProblem
           SumsPairs<typename Where::Real,
                     PairTypes<typename Where::Real, LoadTarget, LoadSource, Pair>, Store>> {};
 
+template <class Types, class T>
+void require_displacement(std::string_view function, Metric<T> const& metric) {
+  if (!Types::is_long && metric.is_periodic) {
+    fail(function,
+         "in a periodic box, pair must take the displacement: (target, source, "
+         "displacement, distance_squared)");
+  }
+}
+
 /// What both schedules do, with `Real` the type that the sums are kept in.
 template <class T, class Real, class Types, class LoadTarget, class Store>
 struct SumPairs {
@@ -205,11 +214,7 @@ void pairs_within(std::string const& label, Exec const& exec, Where const& index
     using Types = detail::PairTypes<T, LoadTarget, LoadSource, Pair>;
     char const* const name = "korral::spatial::pairs_within";
     auto const queries = detail::queries_of(index);
-    if (!Types::is_long && queries.impl_index->problem.metric.is_periodic) {
-      detail::fail(name,
-                   "in a periodic box, pair must take the displacement: (target, source, "
-                   "displacement, distance_squared)");
-    }
+    detail::require_displacement<Types>(name, queries.impl_index->problem.metric);
     auto const radii = detail::checked_radii(name, exec, queries, radius, workspace);
     auto const problem = detail::search_problem(exec, queries, radii.largest, workspace);
 

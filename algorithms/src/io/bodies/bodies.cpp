@@ -4,6 +4,7 @@
 
 #include <korral/io/snapshots.hpp>
 
+#include "bodies/extended_xyz.hpp"
 #include "bodies/snapshot_file.hpp"
 #include "text/numbers.hpp"
 #include "text/text_blocks.hpp"
@@ -14,6 +15,9 @@ namespace korral::io {
 using namespace detail;
 
 namespace {
+
+constexpr char const* formats =
+    "tables of bodies as text, extended XYZ, and files of Gadget's binary or HDF5 snapshots";
 
 /// Null for a text.
 OpenSnapshotFile snapshot_format_of(std::filesystem::path const& path) {
@@ -31,8 +35,13 @@ BodiesFile read_text(std::filesystem::path const& path, Names const& given, Shar
                                  {{"vx", "velx", "velocityx"}, false},
                                  {{"vy", "vely", "velocityy"}, false},
                                  {{"vz", "velz", "velocityz"}, false}});
-  TextBlocks blocks(path,
-                    "tables of bodies as text, and files of Gadget's binary or HDF5 snapshots");
+  TextBlocks blocks(path, formats);
+  if (given.empty() && (has_xyz_keys(blocks.opening()) || has_atom_rows(blocks.opening()) ||
+                        format_extension(path) == ".extxyz")) {
+    BodiesFile atoms = read_extended_xyz(blocks, share);
+    atoms.files = {path};
+    return atoms;
+  }
   TextTable table(blocks.opening(), {.wanted = columns,
                                      .columns = given,
                                      .needs_names = "mass,x,y,z,vx,vy,vz",
@@ -92,6 +101,14 @@ BodiesFile read_bodies(std::filesystem::path const& path, Share const& share) {
 }
 
 bool is_snapshot(std::filesystem::path const& path) { return snapshot_format_of(path) != nullptr; }
+
+bool is_extended_xyz(std::filesystem::path const& path) {
+  if (!is_regular_file(path)) return false;  // A pipe can be read only once.
+  InputFile file(path);
+  std::string start;
+  file.append_to(start, 1 << 16);
+  return has_xyz_keys({file.name(), start});
+}
 
 BodiesFile read_body_table(std::filesystem::path const& path, Names const& columns,
                            Share const& share) {

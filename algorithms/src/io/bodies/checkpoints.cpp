@@ -12,7 +12,7 @@ namespace {
 
 /// Every release reads every earlier version. A choice is stored as its number in its enum, so
 /// those are only ever appended to.
-constexpr int format_version = 2;
+constexpr int format_version = 3;
 constexpr char const* group = "/Korral";
 
 void add_run(Hdf5File const& file, Checkpoint const& checkpoint) {
@@ -72,7 +72,8 @@ Checkpoint read_checkpoint(std::filesystem::path const& path, Share const& share
       file.fail("its ", name, " is ", value, ", which no run has");
     return static_cast<decltype(most)>(static_cast<Index>(value));
   };
-  if (real("FormatVersion") != 1 && real("FormatVersion") != format_version) {
+  if (double const version = real("FormatVersion");
+      version != std::clamp<double>(std::floor(version), 1, format_version)) {
     file.fail("its format version is ", real("FormatVersion"),
               ", but this Korral reads only up to ", format_version);
   }

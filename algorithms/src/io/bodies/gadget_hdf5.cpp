@@ -50,6 +50,10 @@ class GadgetHdf5 : public SnapshotFile {
     file_.append_dataset(path_of(name, 0), rows, 1, values);
   }
 
+  void append_species(Index type, Rows const& rows, std::vector<std::uint64_t>& species) override {
+    file_.append_dataset(path_of(species_dataset, type), rows, 1, species);
+  }
+
   std::vector<std::filesystem::path> sources() const override {
     std::vector<std::filesystem::path> all;
     for (Index type = 0; type < std::ssize(counts); ++type) {
@@ -74,7 +78,7 @@ class GadgetHdf5 : public SnapshotFile {
     for (char const* const group :
          {"/Header", "/Parameters", "/Config", "/Units", "/InternalCodeUnits", "/Cosmology",
           "/Policy", "/RuntimePars", "/GravityScheme", "/HydroScheme", "/SubgridScheme",
-          "/PhysicalConstants/InternalUnits"}) {
+          "/PhysicalConstants/InternalUnits", molecular_group}) {
       add(group, group);
     }
     constexpr std::array written_names{"Coordinates", "Velocities", "Masses", "ParticleIDs"};

@@ -5,6 +5,7 @@
 
 #include "bodies/attribute_list.hpp"
 #include "bodies/hdf5_file.hpp"
+#include "bodies/molecular_settings.hpp"
 
 namespace korral::io::detail {
 
@@ -28,6 +29,8 @@ class SnapshotFile {
   /// What else it has for a type, and the rows of one of those for gas.
   virtual std::vector<std::string> other_fields(Index type) const = 0;
   virtual void append_gas(std::string const& /*name*/, Rows const& /*rows*/, Reals& /*values*/) {}
+  virtual void append_species(Index /*type*/, Rows const& /*rows*/,
+                              std::vector<std::uint64_t>& /*species*/) {}
   /// Other files that it takes data from.
   virtual std::vector<std::filesystem::path> sources() const { return {}; }
   /// What is worth carrying to an output, as HDF5 would hold it.

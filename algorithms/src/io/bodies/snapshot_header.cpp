@@ -73,6 +73,7 @@ Attributes attributes_to_write(SnapshotOptions const& options, Wholes const& cou
                 Wholes{options.single_precision ? 0 : 1});
   if (options.info.units) set_units(all, *options.info.units);
   if (!are_swifts(all)) make_plain_gadget(all);
+  add_molecular_settings(options.info, all);
   return all;
 }
 

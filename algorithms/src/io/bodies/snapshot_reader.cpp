@@ -106,11 +106,14 @@ class SnapshotReader {
   }
 
   void sort_other_fields(Index type, SnapshotFile const& file) {
-    if (read_.info.attributes.empty()) read_.info.attributes = file.attributes(read_.notes);
+    if (read_.info.attributes.empty()) {
+      read_.info.attributes = file.attributes(read_.notes);
+      take_molecular_settings(name_, read_.info);
+    }
     for (std::string const& name : file.other_fields(type)) {
       if (type == 0 && std::ranges::count(gas_names, name) != 0) {
         read_.info.gas.push_back({name, {}});
-      } else {
+      } else if (name != species_dataset || read_.info.species_names.empty()) {
         left_out_.insert(printable_name(name));
       }
     }
@@ -140,18 +143,25 @@ class SnapshotReader {
     for (GasField& field : info.gas) {
       if (type == 0) file->append_gas(field.name, rows, field.values);
     }
+    std::vector<std::uint64_t> species;
+    if (!info.species_names.empty()) file->append_species(type, rows, species);
+    for (std::uint64_t const one : species) {
+      if (one >= std::min<std::size_t>(info.species_names.size(), limits::species))
+        fail(each.string(), "species ", one, " has no name");
+      info.species.push_back(static_cast<std::uint8_t>(one));
+    }
   }
 
   void number_the_rest(Index first_body) {
     if (types_without_ids_.empty()) return;
-    auto& [ids, types, units, attributes, gas] = read_.info;
+    auto& ids = read_.info.ids;
     std::uint64_t largest = ids.empty() ? 0 : std::ranges::max(ids);
     for (Index const bits : share_.gather(std::bit_cast<Index>(largest)))
       largest = std::max(largest, std::bit_cast<std::uint64_t>(bits));
     if (largest + total_ < largest)
       fail(name_, "some particles have no ids, and none are left above ", largest);
     for (std::size_t i = 0; i < ids.size(); ++i) {
-      if (types_without_ids_.contains(types[i])) ids[i] = largest + first_body + i + 1;
+      if (types_without_ids_.contains(read_.info.types[i])) ids[i] = largest + first_body + i + 1;
     }
     read_.notes.push_back(
         concat("numbered the particles that have no ids by their places, from ", largest + 1));

@@ -52,7 +52,9 @@ bool is_comoving(Attributes const& all) {
 
 void interpret_attributes(BodiesFile& file) {
   Attributes const& all = file.info.attributes;
-  file.info.units = find_units(all, file.notes);
+  std::vector<std::string> notes_on_G;
+  file.info.units = find_units(all, file.info.pair ? notes_on_G : file.notes);
+  if (std::ranges::max(file.info.box) > 0) return;
   double const box = number_in(all, {header_group}, "BoxSize").value_or(0);
   if (is_comoving(all)) {
     file.notes.emplace_back(

@@ -5,7 +5,6 @@
 #include "common/file.hpp"
 
 namespace korral::io::detail {
-namespace {
 
 void require_matching_sizes(std::string const& name, particles::HostBodies const& bodies,
                             SnapshotInfo const& info) {
@@ -23,7 +22,16 @@ void require_matching_sizes(std::string const& name, particles::HostBodies const
     if (Index const gas = std::ranges::count(info.types, 0); std::ssize(field.values) != gas)
       fail(name, gas, " bodies of gas have ", field.values.size(), " values of ", field.name);
   }
+  if (std::ssize(info.species) != (info.species_names.empty() ? 0 : size))
+    fail(name, size, " bodies have ", info.species.size(), " species, with ",
+         info.species_names.size(), " names");
+  if (!info.species.empty() && std::ranges::max(info.species) >= info.species_names.size())
+    fail(name, "species ", int{std::ranges::max(info.species)}, " has no name");
+  if (!std::ranges::all_of(info.species_names, is_species_name))
+    fail(name, "each species' name must be one short word");
 }
+
+namespace {
 
 class SnapshotWriter {
  public:
@@ -54,7 +62,7 @@ class SnapshotWriter {
       }
       Index const real_bytes = options_.single_precision ? 4 : 8;
       if (share_.parts > 1)
-        file_->move_to_disk(total * (8 + 7 * real_bytes) +
+        file_->move_to_disk(total * (16 + 7 * real_bytes) +
                             counts_[0] * std::ssize(info.gas) * real_bytes);
     }
     std::vector<std::uint64_t> numbers(info.ids.empty() ? bodies.size() : 0);
@@ -66,6 +74,9 @@ class SnapshotWriter {
       add(type, "Velocities", 3, of_type(type, 3, bodies.velocities));
       add(type, "Masses", 1, of_type(type, 1, bodies.masses));
       add(type, "ParticleIDs", 1, of_type(type, 1, info.ids.empty() ? numbers : info.ids));
+      if (!info.species_names.empty())
+        add(type, species_dataset, 1,
+            of_type(type, 1, std::vector<std::uint64_t>(info.species.begin(), info.species.end())));
       for (GasField const& field : info.gas) {
         if (type == 0) add(type, field.name, 1, field.values);
       }

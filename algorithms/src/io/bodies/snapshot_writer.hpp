@@ -5,12 +5,16 @@
 
 #include "bodies/attribute_list.hpp"
 #include "bodies/hdf5_file.hpp"
+#include "bodies/molecular_settings.hpp"
 
 namespace korral::io::detail {
 
 inline bool are_swifts(Attributes const& all) {
   return std::ranges::count(all, "/Policy", &SnapshotAttribute::owner) != 0;
 }
+
+void require_matching_sizes(std::string const& name, particles::HostBodies const& bodies,
+                            SnapshotInfo const& info);
 
 /// The attributes that came with the bodies, made true of the new file, which has `counts` of each
 /// type.

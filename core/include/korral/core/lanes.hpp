@@ -17,6 +17,12 @@ KOKKOS_FORCEINLINE_FUNCTION Real fast_rsqrt(Real const& x) {
   return backend::rsqrt(x);
 }
 
+/// 1/x, with a relative error of at most 4 epsilons where both are normal.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real fast_reciprocal(Real const& x) {
+  return backend::reciprocal(x);
+}
+
 /// factor / x^(3/2), the core of an inverse-square force. It is faster than cubing `fast_rsqrt`.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real times_rsqrt_cubed(Real const& factor, Real const& x) {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <korral/core/detail/sorting/radix_sort.hpp>
-#include <korral/particles/detail/whole_system.hpp>
+#include <korral/particles/detail/force_terms.hpp>
 
 namespace korral::particles::detail {
 

@@ -26,6 +26,9 @@ struct IndexState {
 
   Index size() const { return problem.end; }
   Index finite() const { return problem.tree.points; }
+  std::size_t bytes() const {
+    return point_memory.size() + node_memory.size() + start_memory.size() + size_memory.size();
+  }
 };
 
 /// Room for `count` values in `memory`, which only ever grows.
@@ -42,6 +45,31 @@ Metric<T> metric_of(Vector3<T> const& box, bool is_planar) {
   auto const period = [](T side) { return side > 0 ? side : Metric<T>::open; };
   T const depth = is_planar ? 0 : box.z;
   return {{period(box.x), period(box.y), period(depth)}, box.x > 0 || box.y > 0 || depth > 0};
+}
+
+template <class T>
+T checked_length(std::string_view function, std::string_view what, double length) {
+  if (!(length >= 0 && length < Metric<T>::open))
+    fail(function, what, " is ", length, ", but must be finite and not negative");
+  return static_cast<T>(length);
+}
+
+template <class T>
+Vector3<T> checked_box(std::string_view function, double const (&sides)[3]) {
+  auto const side = [&](int axis) {
+    return checked_length<T>(function, "a side of the box", sides[axis]);
+  };
+  return {side(0), side(1), side(2)};
+}
+
+template <class T>
+void require_one_image(std::string_view function, std::string_view what, T radius,
+                       Metric<T> const& metric) {
+  T const side = std::min({metric.periods.x, metric.periods.y, metric.periods.z});
+  if (metric.is_periodic && radius > side / 2) {
+    fail(function, what, " of ", radius, " is more than half the periodic box's side of ", side,
+         ", so a point could meet another twice");
+  }
 }
 
 inline void require_indexable(std::string_view function, Index points) {

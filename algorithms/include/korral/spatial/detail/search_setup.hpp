@@ -107,12 +107,8 @@ Radii<T> checked_radii(char const* function, Exec const& exec, Queries<T, Exec> 
     radii.largest = static_cast<T>(radius);
     radii.reach = reach_of(radii.largest);
   }
-  Metric<T> const metric = metric_of(queries.impl_index->box, queries.impl_index->is_planar);
-  T const side = std::min({metric.periods.x, metric.periods.y, metric.periods.z});
-  if (metric.is_periodic && radii.largest > side / 2) {
-    fail(function, "a radius of ", radii.largest, " is more than half the periodic box's side of ",
-         side, ", so a point could meet another twice");
-  }
+  require_one_image(function, "a radius", radii.largest,
+                    metric_of(queries.impl_index->box, queries.impl_index->is_planar));
   return radii;
 }
 

@@ -176,6 +176,27 @@ KOKKOS_FORCEINLINE_FUNCTION Real rsqrt(Real const& x) {
   }
 }
 
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real reciprocal(Real const& x) {
+  if constexpr (std::is_arithmetic_v<Real>) {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+    Real y;
+    if constexpr (sizeof(Real) == 4) {
+      asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+      return y;
+    } else {
+      asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+      double const residual = fma(-x, y, 1.0);  // One third-order step triples the 20 good bits.
+      return fma(y, fma(residual, residual, residual), y);
+    }
+#else
+    return 1 / x;
+#endif
+  } else {
+    return Real(typename Real::value_type(1)) / x;
+  }
+}
+
 #if defined(KORRAL_IMPL_CUDA)
 // These flush subnormal arguments to zero, which saves the instructions that would rescale them.
 KOKKOS_FORCEINLINE_FUNCTION float rsqrt(float x) {

@@ -1,7 +1,7 @@
 // Finds the cells of this rank's tree that each other rank could open.
 #pragma once
 
-#include <korral/mpi/detail/particles/domains.hpp>
+#include <korral/mpi/detail/particles/curve_domains.hpp>
 
 namespace korral::mpi::detail {
 
@@ -88,7 +88,8 @@ KORRAL_HOLDS_LAMBDAS std::optional<Index> list_sent_cells(Exec const& exec, Open
 
 template <class Exec, class T>
 std::span<SentCell const> choose_sent_cells(Exec const& exec, int rank, GravityTree<T> const& tree,
-                                            Domains<T> const& domains, Scratch<Exec>& scratch) {
+                                            CurveDomains<T> const& domains,
+                                            Scratch<Exec>& scratch) {
   std::vector<SentCell> roots;
   for (int r = 0; r < std::ssize(domains.sizes) && tree.cell_count > 0; ++r) {
     if (r != rank && domains.sizes[r] > 0)

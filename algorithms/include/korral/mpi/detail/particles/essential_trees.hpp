@@ -120,8 +120,8 @@ void sum_by_essential_trees(Exec const& exec, Communicator const& ranks,
   require_tree_size(name, problem.targets.size());
   require_valid_bodies(name, "body", exec, problem.sources, {}, scratch);
   Units<T> const* const units = upload(exec, std::vector{Units<T>(system.largest)}, scratch);
-  Domains<T> const domains = assign_domains(exec, ranks, ScaledPosition<T>{problem.targets, units},
-                                            system.bodies, scratch);
+  CurveDomains<T> const domains = assign_domains(
+      exec, ranks, ScaledPosition<T>{problem.targets, units}, system.bodies, scratch);
   require_tree_size(name, domains.plan.routing.received());
   BodyBlock<T> const own = migrate_bodies(exec, ranks, domains.plan, problem.sources, scratch);
   {

@@ -16,16 +16,17 @@ struct MergeGpu {
   using Team = backend::Team<Exec>;
   using Key = typename Problem::Key;
   static constexpr bool pairs = Rule::pairs_equal_keys;
-  static constexpr int items = backend::items_per_thread(ceil_div(2 * sizeof(Key), 3));
-  /// A cut that is moved can make a part one item longer.
-  static constexpr int tile = items * Team::size - (pairs ? 1 : 0);
-
   /// What a thread keeps of an item: its key or, if more than that is written, its slot.
   static constexpr bool keeps_slots = decltype(Problem::emit)::needs_source;
+  static constexpr int items = sizeof(Key) <= 4 && !keeps_slots
+                                   ? 27
+                                   : backend::items_per_thread(ceil_div(2 * sizeof(Key), 3));
+  /// A cut that is moved can make a part one item longer.
+  static constexpr int tile = items * Team::size - (pairs ? 1 : 0);
   using Kept = std::conditional_t<keeps_slots, int, Key>;
 
   struct Shared {
-    static constexpr unsigned teams_at_once = sizeof(Key) <= 8 ? 6 : 0;
+    static constexpr unsigned teams_at_once = items > 15 ? 4 : sizeof(Key) <= 8 ? 6 : 0;
 
     Key keys[items * Team::size +
              1];  ///< The last are copies, so that a walk may read past the end.
@@ -72,7 +73,7 @@ struct MergeGpu {
     unsigned keeps = 0;
     Key x = shared.keys[at.first];
     Key y = shared.keys[sizes.first + at.second];
-    KORRAL_UNROLL(16)
+    KORRAL_UNROLL(items)
     for (int k = 0; k < items; ++k) {
       auto const step = merge_step<Rule>(at, end, x, y, problem.less);
       if constexpr (keeps_slots) {
@@ -90,12 +91,13 @@ struct MergeGpu {
     if constexpr (pairs) {
       Index const before = team.exclusive_scan(own, Plus{}, shared.totals.scan);
       slot = team.rank() == 0 ? 0 : static_cast<int>(before);
+      look_back.offer(team, index, slot + own);
       if (team.rank() == Team::size - 1) shared.kept = static_cast<int>(slot + own);
     } else if constexpr (!keeps_slots) {
       team.barrier();
     }
     Index const through = slot + own;
-    KORRAL_UNROLL(16)
+    KORRAL_UNROLL(items)
     for (int k = 0; k < items; ++k) {
       if ((keeps >> k & 1U) == 0) continue;
       if constexpr (keeps_slots) {
@@ -118,13 +120,13 @@ struct MergeGpu {
   KOKKOS_FORCEINLINE_FUNCTION void stage(Team const& team, Shared& shared, MergeCut<Index> corner,
                                          MergeCut<int> sizes) const {
     Key loaded[items];
-    KORRAL_UNROLL(16)
+    KORRAL_UNROLL(items)
     for (int k = 0; k < items; ++k) {
       int const slot = Kokkos::min(k * Team::size + team.rank(), sizes.first + sizes.second - 1);
       loaded[k] = slot < sizes.first ? problem.first(corner.first + slot)
                                      : problem.second(corner.second + (slot - sizes.first));
     }
-    KORRAL_UNROLL(16)
+    KORRAL_UNROLL(items)
     for (int k = 0; k < items; ++k) shared.keys[k * Team::size + team.rank()] = loaded[k];
     if (team.rank() == 0) shared.keys[items * Team::size] = loaded[0];
     team.barrier();
@@ -133,7 +135,7 @@ struct MergeGpu {
   KOKKOS_FORCEINLINE_FUNCTION void write(Team const& team, Shared const& shared,
                                          MergeCut<Index> corner, int from_first, Index place,
                                          int kept) const {
-    KORRAL_UNROLL(16)
+    KORRAL_UNROLL(items)
     for (int k = 0; k < items; ++k) {
       int const slot = k * Team::size + team.rank();
       if (slot >= kept) continue;

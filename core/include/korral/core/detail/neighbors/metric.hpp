@@ -53,6 +53,14 @@ struct Metric {
     return {image(d.x, periods.x), image(d.y, periods.y), image(d.z, periods.z)};
   }
 
+  /// Whether no side of the periodic box is within `margin` of a point.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_inside(Vector3<T> const& p, T margin) const {
+    auto const is_clear = [&](T x, T period) {
+      return period == open || (x > margin && x < period - margin);
+    };
+    return is_clear(p.x, periods.x) && is_clear(p.y, periods.y) && is_clear(p.z, periods.z);
+  }
+
   /// The same as length_squared(displacement(from, to)), in fewer steps.
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION Real distance_squared(Vector3<Real> const& from,

@@ -153,13 +153,18 @@ class QueryBatch {
 };
 
 template <class Problem, class Search>
-[[gnu::flatten]] void search_cells_cpu(Problem const problem, Search const& search, int begin,
-                                       int end) {
+[[gnu::flatten]] void search_cells_cpu(Problem problem, Search const& search, int begin, int end) {
+  bool const is_periodic = problem.metric.is_periodic;
   for (int slot = begin; slot < end; ++slot) {
     auto const query = problem.query(slot);
     typename Search::State state;
     search.start(state, query);
     if (query.is_finite() && search.reach(state) >= 0) {
+      if (is_periodic) {
+        double const radius = problem.cells.grid.widened(std::sqrt(search.reach(state)));
+        problem.metric.is_periodic =
+            !problem.metric.is_inside(query.position, static_cast<typename Problem::Real>(radius));
+      }
       problem.cells.for_each_run(query.position, search.reach(state), [&](int first, int last) {
         if (LooksBack<Search>) last = std::min(last, slot);
         for (; first < last; first += fanout)

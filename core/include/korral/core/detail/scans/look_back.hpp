@@ -50,13 +50,18 @@ class LookBack {
     return tiles_ == 1 ? 0 : team.index_by_start(cells_, shared.tile);
   }
 
-  /// Leaves the total of the earlier tiles in `shared.before`, or T{} for the first. The last
-  /// thread passes this tile's. Every thread must call it, and it is a barrier.
+  /// The last thread passes this tile's total, here and to `join`. The more work lies between the
+  /// two, the less a team waits.
+  KOKKOS_FORCEINLINE_FUNCTION void offer(Team const& team, Index tile, T const& total) const {
+    if (team.rank() == Team::size - 1 && tiles_ > 1) publish(0, tile, total);
+  }
+
+  /// Leaves the total of the earlier tiles in `shared.before`, or T{} for the first. Every thread
+  /// must call it, and it is a barrier.
   template <class Op>
   KOKKOS_FORCEINLINE_FUNCTION void join(Team const& team, Shared& shared, Index tile, T total,
                                         Op const& op) const {
     bool const is_last = team.rank() == Team::size - 1;
-    if (is_last && tiles_ > 1) publish(0, tile, total);
     if (is_last && tile == 0) shared.before = T{};
     team.barrier();
     T before{};

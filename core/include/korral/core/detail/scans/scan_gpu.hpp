@@ -23,12 +23,18 @@ struct ScanGpu {
   static constexpr bool has_runs = !std::is_same_v<Begins, OneRun>;
   using Total = std::conditional_t<has_runs, CountedValue<T>, T>;
   using Join = std::conditional_t<has_runs, CountingOp<Op>, Op>;
-  static constexpr int items = backend::items_per_thread(ceil_div(sizeof(T), 2));
+  /// Runs cost more for each tile, so theirs are as large as shared memory allows.
+  static constexpr int items = [] {
+    if (has_runs && sizeof(T) == 4) return 23;
+    if (Kind == Emits::runs && sizeof(T) == 8 && backend::Traits<Exec>::static_shared_bytes > 0)
+      return 17;
+    return backend::items_per_thread(ceil_div(sizeof(T), 2));
+  }();
   static constexpr int tile = items * Team::size;
 
   struct Shared {
     static constexpr unsigned teams_at_once =
-        has_runs && sizeof(T) <= 8 ? (sizeof(T) <= 4 ? 6 : 5) : 0;
+        has_runs && sizeof(T) <= 8 ? (items == 17 ? 4 : 5) : 0;
 
     T values[tile];
     union {
@@ -60,7 +66,7 @@ struct ScanGpu {
     int const own = team.rank() * items;
     unsigned starts = 0;  // Bit k: the thread's item k begins a run.
     T folded = shared.values[own];
-    KORRAL_UNROLL(16)
+    KORRAL_UNROLL(items)
     for (int k = 0; k < items; ++k) {
       if constexpr (has_runs) starts |= unsigned{shared.begins[own + k]} << k;
       if (k > 0) folded = step(folded, shared.values[own + k], starts >> k & 1U);
@@ -68,30 +74,40 @@ struct ScanGpu {
     Join const join{op};
     Total const total = total_of(folded, starts);
     Total before = team.exclusive_scan(total, join, shared.totals.scan);
-    look_back.join(team, shared.totals, index, static_cast<Total>(join(before, total)), join);
-    Total const earlier = shared.totals.before;
-    if (team.rank() == 0) {
-      before = earlier;
-    } else if (index > 0) {
-      before = static_cast<Total>(join(earlier, before));
-    }
-
-    if (index == 0 && team.rank() == 0) starts |= 1U;
-    T running = value_of(before);
-    KORRAL_UNROLL(16)
-    for (int k = 0; k < items; ++k) {
-      running = step(running, shared.values[own + k], starts >> k & 1U);
-      shared.values[own + k] = running;
-    }
+    auto const through = static_cast<Total>(join(before, total));
+    look_back.offer(team, index, through);
     if constexpr (Kind == Emits::runs) {
-      emit_runs(team, shared, first, present, static_cast<int>(before.runs - earlier.runs), starts);
+      // Only the tile's first run needs the earlier tiles, so the rest is done while they finish.
+      if (team.rank() == 0) before = Total{};
+      scan_stretch(shared, own, before.value, team.rank() == 0 ? starts | 1U : starts);
+      list_heads(team, shared, static_cast<int>(before.runs), starts);
+      look_back.join(team, shared.totals, index, through, join);
+      emit_runs(team, shared, first, present);
     } else {
+      look_back.join(team, shared.totals, index, through, join);
+      Total const earlier = shared.totals.before;
+      if (team.rank() == 0) {
+        before = earlier;
+      } else if (index > 0) {
+        before = static_cast<Total>(join(earlier, before));
+      }
+      scan_stretch(shared, own, value_of(before),
+                   index == 0 && team.rank() == 0 ? starts | 1U : starts);
       team.barrier();
-      KORRAL_UNROLL(16)
+      KORRAL_UNROLL(items)
       for (int k = 0; k < items; ++k) {
         int const slot = k * Team::size + team.rank();
         if (slot < present) emit(first + slot, value_before(shared, slot), shared.values[slot]);
       }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void scan_stretch(Shared& shared, int own, T running,
+                                                unsigned starts) const {
+    KORRAL_UNROLL(items)
+    for (int k = 0; k < items; ++k) {
+      running = step(running, shared.values[own + k], starts >> k & 1U);
+      shared.values[own + k] = running;
     }
   }
 
@@ -101,14 +117,14 @@ struct ScanGpu {
                                          int present) const {
     T loaded[items];
     [[maybe_unused]] bool starts[items];
-    KORRAL_UNROLL(16)
+    KORRAL_UNROLL(items)
     for (int k = 0; k < items; ++k) {
       Index const i = IsInner ? first + team.rank() + k * Team::size
                               : first + Kokkos::min(k * Team::size + team.rank(), present - 1);
       loaded[k] = static_cast<T>(load(i));
       if constexpr (has_runs) starts[k] = IsInner ? begins.after_first(i) : begins(i);
     }
-    KORRAL_UNROLL(16)
+    KORRAL_UNROLL(items)
     for (int k = 0; k < items; ++k) {
       int const slot = k * Team::size + team.rank();
       shared.values[slot] = IsInner || slot < present ? loaded[k] : T{};
@@ -118,23 +134,31 @@ struct ScanGpu {
   }
 
   /// The runs are listed first, so that neighbouring threads write neighbouring ones.
-  KOKKOS_FORCEINLINE_FUNCTION void emit_runs(Team const& team, Shared& shared, Index first,
-                                             int present, int head, unsigned starts) const {
+  KOKKOS_FORCEINLINE_FUNCTION void list_heads(Team const& team, Shared& shared, int head,
+                                              unsigned starts) const {
     for_each_bit(starts, [&](int k) {
       shared.heads[head++] = static_cast<std::uint16_t>(team.rank() * items + k);
     });
     if (team.rank() == Team::size - 1) shared.head_count = head;
-    team.barrier();
-    Index const earlier = shared.totals.before.runs;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void emit_runs(Team const& team, Shared const& shared, Index first,
+                                             int present) const {
+    Total const earlier = shared.totals.before;
+    auto const run_before = [&](int head, int slot) {
+      if (slot == 0) return earlier.value;
+      return head == 0 ? static_cast<T>(op(earlier.value, shared.values[slot - 1]))
+                       : shared.values[slot - 1];
+    };
     int const heads = shared.head_count;
     KORRAL_UNROLL(4)
     for (int h = team.rank(); h < heads; h += Team::size) {
       int const slot = shared.heads[h];
-      emit.open(earlier + h, first + slot);
-      if (earlier + h > 0) emit.close(earlier + h - 1, value_before(shared, slot));
+      emit.open(earlier.runs + h, first + slot);
+      if (earlier.runs + h > 0) emit.close(earlier.runs + h - 1, run_before(h, slot));
     }
     if (team.rank() == 0 && first + present == count)
-      emit.finish(Total{shared.values[present - 1], earlier + heads});
+      emit.finish(Total{run_before(heads, present), earlier.runs + heads});
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T step(T const& running, T const& value, unsigned starts) const {

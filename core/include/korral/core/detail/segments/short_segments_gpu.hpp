@@ -58,7 +58,7 @@ struct ReduceShortSegmentsGpu {
     KORRAL_UNROLL(4)
     for (int k = 0; k < block; k += Team::size) {
       Index const s = Kokkos::min(first + k, reducer.segments - 1);
-      has_long |= static_cast<Index>(reducer.offset(s + 1) - reducer.offset(s)) > longest;
+      has_long |= offset(s + 1) - offset(s) > longest;
     }
     has_long = team.any(has_long);
     if (team.rank() == 0) uneven.is_uneven[team.index()] = has_long;
@@ -76,15 +76,15 @@ struct ReduceShortSegmentsGpu {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T fold(Index s) const {
-    auto const begin = static_cast<Index>(reducer.offset(s));
-    auto const length = static_cast<int>(static_cast<Index>(reducer.offset(s + 1)) - begin);
+    auto const begin = offset(s);
+    auto const length = static_cast<int>(offset(s + 1) - begin);
     T total = reducer.identity;
     KORRAL_UNROLL(1)
     for (int i = 0; i < length; i += at_once) {
       typename Reducer::Item loaded[at_once];
       KORRAL_UNROLL(4)
       for (int k = 0; k < at_once; ++k)
-        loaded[k] = value(s, begin + Kokkos::min(i + k, length - 1));
+        loaded[k] = read(reducer.value, s, begin + Kokkos::min(i + k, length - 1));
       KORRAL_UNROLL(4)
       for (int k = 0; k < at_once; ++k) {
         if (i + k < length) total = reducer.op(total, static_cast<T>(loaded[k]));
@@ -93,12 +93,17 @@ struct ReduceShortSegmentsGpu {
     return total;
   }
 
-  /// A thread comes back to each cache line, so a value that streams its loads offers `cached`.
-  KOKKOS_FORCEINLINE_FUNCTION auto value(Index s, Index i) const {
-    if constexpr (requires { reducer.value.cached(s, i); }) {
-      return reducer.value.cached(s, i);
+  KOKKOS_FORCEINLINE_FUNCTION Index offset(Index s) const {
+    return static_cast<Index>(read(reducer.offset, s));
+  }
+
+  /// A thread comes back to each cache line, so a functor that streams its loads offers `cached`.
+  template <class Functor, class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION static auto read(Functor const& functor, Indices... indices) {
+    if constexpr (requires { functor.cached(indices...); }) {
+      return functor.cached(indices...);
     } else {
-      return reducer.value(s, i);
+      return functor(indices...);
     }
   }
 };

@@ -22,7 +22,7 @@ struct RadixSortGpu {
   static constexpr int groups = Team::size / group;
   /// Cells up to this size pass through shared memory. Of larger ones, only their places do.
   static constexpr std::size_t staged_bytes = Rows::widest_cell > 4 ? 8 : 4;
-  static constexpr int items = staged_bytes == 4 ? 20 : 14;
+  static constexpr int items = staged_bytes == 4 ? 24 : 14;
   static constexpr int tile = items * Team::size;
 
   /// A tile's word for a digit is a count, whether that includes the earlier tiles, and the parity
@@ -46,7 +46,7 @@ struct RadixSortGpu {
   };
 
   struct Shared {
-    static constexpr unsigned teams_at_once = 3;
+    static constexpr unsigned teams_at_once = Rows::width == 1 ? 3 : 2;
 
     union {
       /// Each group's count of a digit, and above bit 16 the lanes that hold it just now.

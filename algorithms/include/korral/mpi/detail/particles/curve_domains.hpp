@@ -14,7 +14,7 @@ using spatial::detail::Box;
 using spatial::detail::write_hilbert_keys;
 
 template <class T>
-struct Domains {
+struct CurveDomains {
   SendPlan plan;
   std::vector<Box<T>> boxes;  ///< For each rank with bodies, one round them all and then its runs'.
   std::vector<Index> first_boxes;
@@ -95,9 +95,9 @@ Box<T> grown_frame(Box<T> frame, Box<T> const& bodies) {
 }
 
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS Domains<T> assign_domains(Exec const& exec, Communicator const& ranks,
-                                               ScaledPosition<T> const& position, Index bodies,
-                                               Scratch<Exec>& outer) {
+KORRAL_HOLDS_LAMBDAS CurveDomains<T> assign_domains(Exec const& exec, Communicator const& ranks,
+                                                    ScaledPosition<T> const& position, Index bodies,
+                                                    Scratch<Exec>& outer) {
   Index const count = position.positions.size();
   auto order = take_double_buffer<std::uint32_t>(exec, count, outer);
   Scratch<Exec> scratch(outer);
@@ -117,7 +117,7 @@ KORRAL_HOLDS_LAMBDAS Domains<T> assign_domains(Exec const& exec, Communicator co
   auto const starts = count_below(exec, keys.current, count, run_keys, scratch);
   auto const boxes = box_runs(exec, ranks, position, order.current, starts, scratch);
 
-  Domains<T> domains;
+  CurveDomains<T> domains;
   std::vector<Index> sent{0};
   for (int r = 0; r < ranks.size(); ++r) {
     sent.push_back(starts[first_runs[r + 1]]);

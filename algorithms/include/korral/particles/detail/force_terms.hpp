@@ -1,0 +1,150 @@
+// The one form in which the integrators take any force: a sum of terms, each of which fills the
+// accelerations. Being std::functions lets the integrators come compiled.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <korral/particles/detail/whole_system.hpp>
+
+namespace korral::particles::detail {
+
+template <class T>
+struct Evaluation {
+  Sources<T> bodies;
+  Triples<T const> velocities;
+  double time = 0;
+  Fields<T> fields;
+  Strided<T> virials;
+  bool has_energies = false;  ///< Whether potentials and virials are wanted. They start as 0.
+  Strided<std::int64_t const> ids;
+
+  Index size() const { return bodies.masses.size; }
+};
+
+template <class T>
+struct ClearEnergies {
+  Evaluation<T> wanted;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    wanted.fields.potentials[i] = wanted.virials[i] = 0;
+  }
+};
+
+/// What a pair force asks of the integrators.
+template <class T>
+struct MotionLimits {
+  Vector3<T> box;  ///< 0 on an open axis.
+  T longest_move = Kokkos::Experimental::infinity_v<T>;
+};
+
+template <class Exec, class T>
+struct ForceTerm {
+  std::function<void(Exec const&, Evaluation<T> const&, WholeSystem<Exec, T> const&, Scratch<Exec>)>
+      evaluate;
+  bool uses_velocities = false;
+  /// Otherwise it may be called before the host has learnt that a run has broken down.
+  bool needs_finite_bodies = false;
+  std::optional<ForceOptions> gravity = {};
+  std::optional<MotionLimits<T>> limits = {};
+};
+
+template <class Exec, class T>
+struct ForceSum {
+  std::vector<ForceTerm<Exec, T>> terms;
+  Kokkos::View<std::int64_t const*, typename Exec::memory_space> ids = {};
+
+  bool any(bool ForceTerm<Exec, T>::* property) const {
+    return std::ranges::any_of(terms, property);
+  }
+
+  std::optional<MotionLimits<T>> limits() const {
+    std::optional<MotionLimits<T>> all;
+    for (auto const& term : terms) {
+      if (term.limits && (!all || term.limits->longest_move < all->longest_move)) all = term.limits;
+    }
+    return all;
+  }
+};
+
+template <class Exec, class T>
+ForceTerm<Exec, T> gravity_term(ForceOptions const& options) {
+  auto const evaluate = [options](Exec const& exec, Evaluation<T> const& wanted,
+                                  WholeSystem<Exec, T> const& system, Scratch<Exec> scratch) {
+    system.find_forces(
+        exec, ForceProblem<T>{wanted.bodies, wanted.bodies.positions, true, wanted.fields, options},
+        scratch);
+  };
+  // The tree would refuse a bad position itself, but without the step.
+  return {evaluate, false, options.method == Method::tree, options};
+}
+
+template <class Exec, class T>
+ForceTerm<Exec, T> field_term(ExternalField<Exec, T> const& field) {
+  return {[field](Exec const& exec, Evaluation<T> const& wanted, WholeSystem<Exec, T> const&,
+                  Scratch<Exec>) {
+    field(exec, wanted.bodies.positions, wanted.time, wanted.fields.accelerations);
+  }};
+}
+
+/// Throws if the force can't act on these bodies. Fences `exec` for a pair force.
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS void require_fitting_bodies(std::string_view function, Exec const& exec,
+                                                 ForceSum<Exec, T> const& force,
+                                                 Strided<T const> const& masses,
+                                                 Scratch<Exec> scratch) {
+  if (force.ids.size() != 0)
+    require_size(function, "ids", static_cast<Index>(force.ids.size()), masses.size);
+  if (!force.limits()) return;
+  Index const first = korral::transform_reduce(
+      "korral::particles::bodies::check", exec, 0, masses.size, masses.size, Min{},
+      KOKKOS_LAMBDA(Index i) { return masses[i] > 0 ? masses.size : i; }, scratch);
+  if (first < masses.size) fail(function, "body ", first, " has no mass, which a pair force needs");
+}
+
+/// Fills in the fields and the virials. It doesn't fence, unless a term does.
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS void sum_terms(Exec const& exec, ForceSum<Exec, T> const& force,
+                                    Evaluation<T> wanted, WholeSystem<Exec, T> const& system,
+                                    Scratch<Exec> scratch) {
+  Index const count = wanted.size();
+  Index const energies = wanted.fields.potentials.size;
+  wanted.ids = {force.ids.data(), static_cast<Index>(force.ids.size())};
+  auto const evaluate = [&](ForceTerm<Exec, T> const& term, Evaluation<T> const& part) {
+    backend::for_each_index("korral::particles::force::clear", exec, energies,
+                            ClearEnergies<T>{part});
+    term.evaluate(exec, part, system, scratch);
+  };
+  evaluate(force.terms.front(), wanted);
+  if (force.terms.size() == 1) return;
+  Evaluation<T> more = wanted;
+  more.fields = {take_triples<T>(exec, count, scratch),
+                 {scratch.template take<T>(exec, energies), energies}};
+  more.virials = {scratch.template take<T>(exec, energies), energies};
+  for (std::size_t k = 1; k < force.terms.size(); ++k) {
+    evaluate(force.terms[k], more);
+    korral::parallel_for(
+        "korral::particles::force::add", exec, 0, count, KOKKOS_LAMBDA(Index i) {
+          wanted.fields.accelerations.set(
+              i, wanted.fields.accelerations[i] + more.fields.accelerations[i]);
+          if (i >= energies) return;
+          wanted.fields.potentials[i] += more.fields.potentials[i];
+          wanted.virials[i] += more.virials[i];
+        });
+  }
+}
+
+/// What an integrator works on. All of it must outlive the integrator.
+template <class Exec, class T>
+struct Run {
+  Exec const& exec;
+  Motion<T> bodies;
+  StepOptions const& options;
+  ForceSum<Exec, T> const& force;
+  ExternalField<Exec, T> const& external;  ///< It is in `force` too, but hermite4 takes it apart.
+  WholeSystem<Exec, T> const& system;
+  Scratch<Exec>& scratch;
+};
+
+}  // namespace korral::particles::detail

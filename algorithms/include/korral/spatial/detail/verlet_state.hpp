@@ -1,0 +1,224 @@
+// What a Verlet list holds, how it is built, and how it follows its points.
+//
+// A search of a NeighborIndex fills the rows. Each is then sorted by the neighbours' numbers, so
+// that no sum over it depends on when it was built.
+// Verlet, "Computer experiments on classical fluids. I", 1967.
+#pragma once
+
+#include <korral/core/detail/neighbors/listed_pairs.hpp>
+#include <korral/core/detail/neighbors/sort_sliced_rows.hpp>
+#include <korral/core/detail/scans/scan.hpp>
+#include <korral/spatial/detail/fill_verlet_rows.hpp>
+
+namespace korral::spatial::detail {
+
+/// A flag that kernels raise and the host reads without a copy.
+template <class Exec>
+class HostFlag {
+  using Memory = std::conditional_t<backend::Traits<Exec>::is_gpu, Kokkos::SharedHostPinnedSpace,
+                                    Kokkos::HostSpace>;
+
+ public:
+  /// Calls launch(address), whose kernels may store 1 there. Fences `exec`.
+  template <class Launch>
+  bool is_raised_by(std::string const& label, Exec const& exec, Launch const& launch) {
+    if (flag_.data() == nullptr)
+      flag_ = Kokkos::View<int, Memory>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label));
+    flag_() = 0;
+    launch(flag_.data());
+    exec.fence(label);
+    return flag_() != 0;
+  }
+
+ private:
+  Kokkos::View<int, Memory> flag_;
+};
+
+template <class T, class Exec>
+struct VerletState {
+  T radius = 0;
+  T skin = 0;
+  IndexState<T, Exec> index;  ///< It has the points where they were at the last build.
+  ListedPoints<T, Exec> listed;
+  bool is_built = false;
+  Index builds = 0;
+  Index laid_out_slices = -1;
+  HostFlag<Exec> flag;
+
+  using Bytes = typename IndexState<T, Exec>::Bytes;
+  Bytes point_memory;
+  Bytes start_memory;
+  Bytes use_memory;
+  Bytes entry_memory;
+  Bytes row_memory;
+
+  std::size_t bytes() const {
+    return index.bytes() + point_memory.size() + start_memory.size() + use_memory.size() +
+           entry_memory.size() + row_memory.size();
+  }
+
+  /// A little more than the radius and the skin, so that no rounding loses a pair.
+  T listed_radius() const {
+    T const side = std::max({index.box.x, index.box.y, index.box.z});
+    return radius + skin + 8 * std::numeric_limits<T>::epsilon() * (radius + skin + side);
+  }
+};
+
+/// By default every point gets a row, and rows are in the order of the points' numbers.
+struct ListPlan {
+  Index rows = -1;                     ///< Only this many first points get one.
+  std::int32_t const* keys = nullptr;  ///< A permutation that orders them instead.
+};
+
+/// Gives each slice room for its rows. Where lengths are even, as in a liquid, all get the longest,
+/// so that the next builds fit without a count first.
+template <class Exec, class Bytes>
+KORRAL_HOLDS_LAMBDAS void lay_out_rows(Exec const& exec, SlicedRows<Exec>& laid_out, Bytes& memory,
+                                       RowUse const* uses, Scratch<Exec> scratch) {
+  using Rows = SlicedRows<Exec>;
+  std::string const label = "korral::spatial::verlet_list::lay_out";
+  Rows const rows = laid_out;
+  auto* const result = scratch.template take<Index>(exec, 1);
+  auto const length = KOKKOS_LAMBDA(Index slice)->Index {
+    return rows.use_of_slice(slice, uses).length;
+  };
+  reduce_indices(label, exec, rows.slices(), Index{0}, Max{}, length, result, scratch);
+  Index const longest = read_back(label, exec, result);
+  reduce_indices(label, exec, rows.slices(), Index{0}, Plus{}, length, result, scratch);
+  Index const usual = read_back(label, exec, result) / rows.slices();
+  Index const least = std::min(longest, (usual + usual / 4) / Rows::step * Rows::step + Rows::step);
+  scan_indices<Index>(
+      label, exec, rows.slices(),
+      KOKKOS_LAMBDA(Index slice) {
+        return Kokkos::max(Index{rows.use_of_slice(slice, uses).length}, least) * Rows::slice_rows;
+      },
+      Plus{},
+      KOKKOS_LAMBDA(Index slice, Index /*before*/, Index through) {
+        rows.starts[slice + 1] = through;
+      },
+      scratch);
+  Index const entries = read_back(label, exec, rows.starts + rows.slices()) + Rows::read_ahead;
+  // It is freed first, since it is most of the list's memory.
+  if (static_cast<Index>(memory.size()) < entries * Index{sizeof(std::int32_t)}) memory = {};
+  laid_out.entries = reserved<std::int32_t>(exec, memory, entries);
+}
+
+/// Numbers the slots of the first `rows` points, and gives the others -1.
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS void choose_rows(Exec const& exec, SearchProblem<T, Exec> const& problem,
+                                      ListedPoints<T, Exec> const& listed, std::int32_t* slot_rows,
+                                      Scratch<Exec> scratch) {
+  PointStoreFor<T, Exec> const points = problem.points;
+  scan_indices<Index>(
+      "korral::spatial::verlet_list::rows", exec, problem.end,
+      KOKKOS_LAMBDA(Index slot)->Index {
+        return points[static_cast<int>(slot)].index < listed.rows.rows ? 1 : 0;
+      },
+      Plus{},
+      KOKKOS_LAMBDA(Index slot, Index before, Index through) {
+        slot_rows[slot] = through > before ? static_cast<std::int32_t>(before) : -1;
+        if (through > before) listed.row_slots[before] = static_cast<std::int32_t>(slot);
+      },
+      scratch);
+}
+
+/// Fences `exec`, but not at the end.
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS void build_list(Exec const& exec, PointColumns<T> const& points,
+                                     ListPlan const& plan, VerletState<T, Exec>& state,
+                                     Scratch<Exec> scratch) {
+  std::string const label = "korral::spatial::verlet_list::";
+  Index const count = points.size();
+  require_indexable("korral::spatial::VerletList", count);
+  state.is_built = false;
+  state.listed.rows.rows = 0;  // Should memory run out, the list is left empty.
+  T const radius = state.index.radius = state.listed_radius();
+  build_index(exec, points, state.index, scratch);
+  SearchProblem<T, Exec> const problem = state.index.problem;
+
+  ListedPoints<T, Exec> listed{problem.metric,
+                               reserved<IndexedPoint<T>>(exec, state.point_memory, count + 1),
+                               state.listed.rows};
+  listed.rows.rows = static_cast<int>(plan.rows < 0 ? count : plan.rows);
+  Index const slices = listed.rows.slices();
+  bool const has_layout = slices == std::exchange(state.laid_out_slices, -1);
+  Index* const starts = listed.rows.starts = reserved<Index>(exec, state.start_memory, slices + 1);
+  listed.rows.uses = reserved<RowUse>(exec, state.use_memory, slices);
+  if (!has_layout)
+    backend::for_each_index(
+        label + "clear", exec, slices + 1, KOKKOS_LAMBDA(Index s) { starts[s] = 0; });
+  auto* const uses = scratch.template take<RowUse>(exec, count);
+  auto* const key_slots = scratch.template take<std::int32_t>(exec, count + 1);
+  std::int32_t* slot_rows = nullptr;
+  if (listed.rows.rows < count) {
+    slot_rows = scratch.template take<std::int32_t>(exec, count);
+    listed.row_slots = reserved<std::int32_t>(exec, state.row_memory, count);
+    choose_rows(exec, problem, listed, slot_rows, scratch);
+  }
+
+  auto const fill = [&](int* overflows) {
+    FillVerletRows<T, Exec> const rows{listed,           problem.points, static_cast<int>(count),
+                                       reach_of(radius), radius,         plan.keys,
+                                       slot_rows,        uses,           key_slots,
+                                       overflows};
+    if constexpr (backend::uses_teams<Exec>) {
+      search_neighbors(label + "fill", exec, problem, rows);
+    } else {
+      search_neighbors(label + "fill", exec, problem, FillVerletRowsInBatches<T, Exec>{rows});
+    }
+  };
+  if (!has_layout) fill(nullptr);
+  if (slices > 0 && (!has_layout || state.flag.is_raised_by(label + "fill", exec, fill))) {
+    lay_out_rows(exec, listed.rows, state.entry_memory, uses, scratch);
+    fill(nullptr);
+  }
+  sort_sliced_rows(
+      label + "sort", exec,
+      SortSlicedRows<Exec>{listed.rows, uses, static_cast<std::int32_t>(count), key_slots});
+  state.listed = listed;
+  state.laid_out_slices = slices > 0 ? slices : -1;
+  state.is_built = true;
+  ++state.builds;
+}
+
+template <class T, class Exec>
+struct FollowPoints {
+  PointColumns<T> given;
+  PointStoreFor<T, Exec> anchors;
+  ListedPoints<T, Exec> list;
+  T farthest_squared;
+  int* has_strayed;
+
+  KOKKOS_FUNCTION void operator()(Index slot) const {
+    IndexedPoint<T> const anchor = anchors[static_cast<int>(slot)];
+    Vector3<T> const now = held(given[anchor.index], list.metric);
+    list.points[slot] = {now, anchor.index};
+    bool const stays_lost = Kokkos::isnan(now.x) && Kokkos::isnan(anchor.position.x);
+    if (!(list.metric.distance_squared(anchor.position, now) <= farthest_squared) && !stays_lost)
+      backend::store_relaxed(has_strayed, 1);
+  }
+};
+
+/// Takes the points' new positions, and says whether the list still holds every pair within the
+/// radius. Fences `exec`.
+template <class Exec, class T>
+bool follow_points(Exec const& exec, PointColumns<T> const& points, VerletState<T, Exec>& state) {
+  if (!state.is_built || points.size() != state.index.size() ||
+      points.is_planar != state.index.is_planar)
+    return false;
+  std::string const label = "korral::spatial::verlet_list::follow";
+  return !state.flag.is_raised_by(label, exec, [&](int* has_strayed) {
+    backend::for_each_index(label, exec, points.size(),
+                            FollowPoints<T, Exec>{points, state.index.problem.points, state.listed,
+                                                  state.skin * state.skin / 4, has_strayed});
+  });
+}
+
+#define KORRAL_IMPL_BUILD_LIST(T)                                                                 \
+  template void build_list(DefaultExecutionSpace const&, PointColumns<T> const&, ListPlan const&, \
+                           VerletState<T, DefaultExecutionSpace>&, Scratch<DefaultExecutionSpace>)
+
+extern KORRAL_IMPL_BUILD_LIST(float);
+extern KORRAL_IMPL_BUILD_LIST(double);
+
+}  // namespace korral::spatial::detail
