@@ -84,8 +84,8 @@ if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA"
   get_target_property(twin_sources korral_algorithms SOURCES)
   # The tree walk's GPU schedule needs real warps.
   if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA")
-    list(FILTER twin_sources INCLUDE REGEX "^src/(graph/|particles/(.*_sum|generators))")
-    set(backend_test particles/tree_test.cpp)
+    list(FILTER twin_sources INCLUDE REGEX "^src/(graph/|particles/(.*_sum|generators)|spatial/verlet)")
+    set(backend_test particles/tree_test.cpp spatial/verlet_list_test.cpp)
   else()
     list(FILTER twin_sources INCLUDE REGEX "^src/(graph|points)/")
     set(backend_test points/decimate_test.cpp)
@@ -101,8 +101,9 @@ if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA"
   # Teams of two have tiny tiles, so they need more scratch than a GPU, and are slow on large clouds.
   set(left_out *BytesOfScratch*:DecimateAccuracy.*)
   if(KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP" AND NOT KORRAL_FULL_TESTS)
-    # These spend half a minute in barriers, and shorter tests run the same schedules.
-    string(APPEND left_out :PageRank.MatchesTheReference*:Triangles.MatchTheReference)
+    # These spend two minutes in barriers, and shorter tests run the same schedules.
+    string(APPEND left_out :PageRank.MatchesTheReference*:Triangles.MatchTheReference
+           :NeighborsWithin.MatchesBruteForce*:NeighborsWithin.TakesOther*:AllPairs.AMutualFunction*)
   endif()
   add_test(NAME twins COMMAND korral_test_twins --gtest_filter=-${left_out})
   korral_use_threads(twins 2)

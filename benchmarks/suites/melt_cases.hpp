@@ -53,10 +53,12 @@ void check_pair_forces(Rows<T> const& positions, Rows<T> const& forces, double s
   auto const xyz = to_host(Exec{}, positions);
   particles::HostBodies const atoms{
       {xyz.begin(), xyz.end()}, {}, std::vector<double>(xyz.size() / 3, 1)};
+  particles::LennardJonesOptions options;
+  options.cutoff = Melt<T>::cutoff;
   auto const found = to_host(Exec{}, forces);
   for (Index i = 0; i < atoms.size(); i += atoms.size() / 4 + 1) {
     auto const field =
-        particles::reference::lennard_jones_at(atoms, i, {Melt<T>::cutoff}, {side, side, side});
+        particles::reference::lennard_jones_at(atoms, i, options, {side, side, side});
     require(std::abs(found[3 * i] - field.acceleration[0]) <=
                 100 * std::numeric_limits<T>::epsilon() * field.total_pull,
             "a force differs from the reference");
@@ -82,7 +84,9 @@ struct LennardJonesSums {
 
 inline void measure_force_pass(benchmark::State& state, Index cells, bool is_shuffled) {
   Melt<float> const melt(cells, is_shuffled);
-  spatial::VerletList<float> list({melt.cutoff, 0.3, {melt.side, melt.side, melt.side}});
+  double const side = melt.side;
+  spatial::VerletOptions const options{Melt<float>::cutoff, 0.3, {side, side, side}};
+  spatial::VerletList<float> list(options);
   list.update(Exec{}, melt.positions);
   LennardJonesSums<float> const sums{Rows<float>("forces", melt.size())};
   Workspace<Exec> workspace;

@@ -109,7 +109,8 @@ class Ase(MoleculeTest):
         frames = ase.io.read(run, ":")
         self.assertEqual([frame.info["Time"] for frame in frames], [0, 1, 2])
         numpy.testing.assert_allclose(frames[0].get_velocities(), atoms.get_velocities(), atol=1e-8)
-        last = ase.io.read(self.run_to("end.xyz", self.folder / "end.hdf5", "--dt", 1, "--steps", 0))
+        end = self.run_to("end.xyz", self.folder / "end.hdf5", "--dt", 1, "--steps", 0)
+        last = ase.io.read(end)
         self.assertEqual((last, list(last.symbols)), (frames[2], list(atoms.symbols)))
         self.assertEqual((list(last.pbc), last.cell[0, 0]), ([True, True, False], 21.04))
 

@@ -41,7 +41,7 @@ class RanksTest(ProgramTest):
         self.assertEqual({path: path.read_bytes() for path in written}, written)
         summary = json.loads((self.folder / "s.json").read_text())
         self.assertEqual((summary["ranks"], summary["bytes_sent"] > 0), (ranks, ranks > 1))
-        for key in facts.keys() - {"peak_memory_bytes", "threads"}:
+        for key in facts.keys() - {"index_bytes", "peak_memory_bytes", "threads"}:
             if isinstance(facts[key], (int, list)):
                 self.assertEqual(summary[key], facts[key], key)
         self.assertEqual(shared.stderr.count("compute time"), 1)

@@ -66,7 +66,8 @@ void require_valid_file(io::BodiesFile const& file, std::filesystem::path const&
   if (file.info.ids.empty()) return;
   io::write_snapshot(folder / "copy.hdf5", file.bodies, {file.time, false, file.info});
   auto const copy = io::read_bodies(folder / "copy.hdf5");
-  require(copy.info.ids == file.info.ids && copy.info.types == file.info.types &&
+  require(copy.info.ids == file.info.ids && copy.info.species == file.info.species &&
+              (file.info.types.empty() || copy.info.types == file.info.types) &&
               copy.bodies.masses == file.bodies.masses,
           "a copy has the same bodies");
 }

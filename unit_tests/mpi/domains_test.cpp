@@ -82,10 +82,10 @@ TEST(Domains, MigrateGatherAHaloAndAddItBack) {
       Kokkos::View<int**, Kokkos::LayoutLeft, Memory> const copies("copies", halo.size(), 2);
       Kokkos::deep_copy(copies, 1);
       halo.scatter_add(Exec{}, copies);
-      auto const counted = host(copies);
+      auto const counted = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, copies);
       auto const everywhere = ranks.world.join(all);
       for (Index k = 0; k < halo.owned(); ++k)
-        EXPECT_EQ(counted[2 * k + 1], std::ranges::count(everywhere, owned[k]));
+        EXPECT_EQ(counted(k, 1), std::ranges::count(everywhere, owned[k]));
       EXPECT_TRUE(fails_with("rows, but needs", [&] {
         halo.gather(Exec{}, poisoned<std::int64_t>(ranks.world.rank() == 0 ? 9999 : halo.size()));
       }));

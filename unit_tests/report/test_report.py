@@ -2,6 +2,7 @@
 import json
 import os
 import pathlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -113,8 +114,10 @@ class Report(unittest.TestCase):
         results = json.loads((self.folder / "results.json").read_text())
         self.assertIn("plain", results["jobs"]["direct forces"]["peers"])
         self.assertEqual(results["jobs"]["scan"]["work"], {"bytes": 2 * 4 * 4096})
+        # These have no count of bytes or operations that any method would need.
+        unbounded = "PCD|own positions|steps|Lennard-Jones|centroids, |sequential_for"
         self.assertEqual([title for title, job in results["jobs"].items()
-                          if not job["work"] and "PCD" not in title], ["sequential_for"])
+                          if not job["work"] and not re.search(unbounded, title)], [])
         self.assertIn("Kokkos Version", results["facts"]["Kokkos configuration"])
         self.assertIn(results["facts"]["device"], list(page.itertext()))
         if results["facts"]["backend"] == "OpenMP":

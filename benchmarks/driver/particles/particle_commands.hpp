@@ -17,7 +17,7 @@ inline void add_pair_flags(CLI::App& command, Request& request) {
   add_number(command, "--epsilon", wanted.epsilon, not_negative(),
              "The depth of a pair's well (default 1)");
   add_number(command, "--skin", wanted.skin, not_negative(),
-             "How much further the neighbour list reaches (default 0.12 of the cutoff)");
+             "How much further the neighbour list reaches; if not given, 0.12 of the cutoff");
   add_box(command, request);
 }
 

@@ -12,8 +12,6 @@ namespace korral::particles {
 template <class T, class Exec = DefaultExecutionSpace>
 class Force {
  public:
-  explicit Force(detail::ForceTerm<Exec, T> term) : sum_{{std::move(term)}} {}
-
   friend Force operator+(Force a, Force const& b) {
     auto const first = a.sum_.limits();
     auto const second = b.sum_.limits();
@@ -33,11 +31,11 @@ class Force {
     return numbered;
   }
 
+  static Force impl_of(detail::ForceTerm<Exec, T> const& term) { return Force(term); }
   detail::ForceSum<Exec, T> const& impl_sum() const { return sum_; }
 
  private:
-  static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,
-                "korral: a Force is in float or double");
+  explicit Force(detail::ForceTerm<Exec, T> const& term) : sum_{{term}} {}
 
   detail::ForceSum<Exec, T> sum_;
 };
@@ -172,7 +170,7 @@ using EvaluatesForce =
 template <class T, class Exec = DefaultExecutionSpace>
 Force<T, Exec> gravity(ForceOptions const& options = {}) {
   detail::check_force_options("korral::particles::gravity", options);
-  return Force<T, Exec>(detail::gravity_term<Exec, T>(options));
+  return Force<T, Exec>::impl_of(detail::gravity_term<Exec, T>(options));
 }
 
 /// A wall, a field or a drag. f(index, position, time) or f(index, position, velocity, time) runs
@@ -189,7 +187,7 @@ Force<T, Exec> body_force(F const& f) {
                            Kernel{f, wanted});
     };
   }
-  return Force<T, Exec>(term);
+  return Force<T, Exec>::impl_of(term);
 }
 
 /// Any force. code(exec, state) runs on the host, and launches on `exec` whatever fills all of
@@ -204,7 +202,7 @@ Force<T, Exec> custom_force(Code code, CustomForceOptions const& options = {}) {
       (*shared)(exec, detail::state_for_user<Exec>(wanted, options.uses_velocities));
     };
   }
-  return Force<T, Exec>(term);
+  return Force<T, Exec>::impl_of(term);
 }
 
 /// Writes the accelerations that `force` gives at `time`. Fences `exec`.

@@ -212,9 +212,9 @@ Force<T, Exec> pair_force(Pair const& pair, PairOptions const& options) {
   using Properties = std::conditional_t<detail::GivesPairTerm<Pair, T, Index, Index>,
                                         detail::OwnNumbers, detail::NoProperties>;
   if constexpr (detail::accepts<detail::IsPairForce<T, Properties, Pair>>) {
-    return Force<T, Exec>(detail::pair_term<T, Exec>(Properties{}, pair, options));
+    return Force<T, Exec>::impl_of(detail::pair_term<T, Exec>(Properties{}, pair, options));
   } else {
-    return Force<T, Exec>({});
+    return Force<T, Exec>::impl_of({});
   }
 }
 
@@ -226,9 +226,9 @@ Force<T, Exec> pair_force(Properties const& properties, Pair const& pair,
                           PairOptions const& options) {
   if constexpr (detail::accepts<detail::GivesProperties<T, Properties>,
                                 detail::IsPairForce<T, Properties, Pair>>) {
-    return Force<T, Exec>(detail::pair_term<T, Exec>(properties, pair, options));
+    return Force<T, Exec>::impl_of(detail::pair_term<T, Exec>(properties, pair, options));
   } else {
-    return Force<T, Exec>({});
+    return Force<T, Exec>::impl_of({});
   }
 }
 

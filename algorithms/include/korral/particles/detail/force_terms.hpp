@@ -41,6 +41,9 @@ struct MotionLimits {
 
 template <class Exec, class T>
 struct ForceTerm {
+  static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,
+                "korral: a Force is in float or double");
+
   std::function<void(Exec const&, Evaluation<T> const&, WholeSystem<Exec, T> const&, Scratch<Exec>)>
       evaluate;
   bool uses_velocities = false;

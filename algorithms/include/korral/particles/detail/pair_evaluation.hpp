@@ -137,17 +137,26 @@ void sum_pairs(Exec const& exec, PairState<Exec, T>& state, Evaluation<T> const&
   if (exchange) return sum_pairs_on_ranks(exec, state, wanted, system.first_body(), scratch);
 
   Triples<T const> const positions = wanted.bodies.positions;
-  if (!spatial::detail::follow_points(exec, {positions}, state.list)) {
+  std::function<void()> const sum = [&] {
+    Scratch<Exec> own = scratch;
+    PropertyRows<T> const rows{own.template take<T>(exec, wanted.size() * state.properties),
+                               state.properties};
+    state.load(exec, wanted, rows, 0);
+    state.sum(exec, state.list, rows, {wanted.fields, wanted.virials, wanted.bodies.masses}, own);
+  };
+  // A small system sums while the host learns whether the list held, and again if it didn't.
+  bool const sums_meanwhile = gains_by_running_ahead(exec, wanted.size());
+  if (spatial::detail::follow_points(exec, {positions}, state.list,
+                                     sums_meanwhile ? sum : nullptr)) {
+    if (sums_meanwhile) return;
+  } else {
     if (wanted.ids.size == 0) {
       spatial::detail::build_list(exec, {positions}, {}, state.list, scratch);
     } else {
       build_by_ids(exec, positions, wanted.size(), wanted.ids.data, state.list, scratch);
     }
   }
-  PropertyRows<T> const rows{scratch.template take<T>(exec, wanted.size() * state.properties),
-                             state.properties};
-  state.load(exec, wanted, rows, 0);
-  state.sum(exec, state.list, rows, {wanted.fields, wanted.virials, wanted.bodies.masses}, scratch);
+  sum();
 }
 
 #define KORRAL_IMPL_SUM_PAIRS(T)                                                              \

@@ -111,7 +111,8 @@ struct MeanOfNarrow {
   FieldArray out;
 
   static bool suits(FieldArray const& field) {
-    return field.merge == Merge::mean && field.width == 1 && field.bytes <= (field.is_real ? 4 : 2);
+    return field.merge == Merge::mean && !field.has_no_data && field.width == 1 &&
+           field.bytes <= (field.is_real ? 4 : 2);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Index /*c*/, Index k) const {

@@ -44,7 +44,9 @@ class PackedCloud {
                                      field.bytes, static_cast<int>(bytes)};
     }
     row_words = static_cast<int>(ceil_div(bytes, sizeof(Word)));
-    if (row_words <= 16 && points_.size() * bytes >= bytes_worth_moving<Exec> &&
+    // Coordinates alone are read only once, so they gain less.
+    Index const least_bytes = (job.fields.empty() ? 2 : 1) * bytes_worth_moving<Exec>;
+    if (row_words <= 16 && points_.size() * bytes >= least_bytes &&
         is_scattered(exec, cloud, scratch))
       words = scratch.template take<Word>(exec, points_.size() * row_words);
   }

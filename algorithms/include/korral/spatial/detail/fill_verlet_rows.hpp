@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include <korral/core/backend/team.hpp>
 #include <korral/core/detail/neighbors/listed_pairs.hpp>
 #include <korral/spatial/detail/search_setup.hpp>
 
@@ -64,6 +65,58 @@ struct FillVerletRows {
   }
 };
 
+/// On a GPU several threads share each point's runs of cells. They gather its row in shared memory,
+/// in any order since it is sorted afterwards, so that neighbouring threads write neighbouring
+/// entries.
+template <class T, class Exec>
+struct FillVerletRowsInTeams {
+  using Team = backend::Team<Exec>;
+  static constexpr int points = std::min(Team::size, 32);
+  static constexpr int parts = Team::size / points;
+
+  static constexpr int staged = 112;
+
+  struct Shared {
+    int lengths[points];
+    std::int32_t indices[staged][points];
+  };
+
+  SearchProblem<T, Exec> problem;
+  FillVerletRows<T, Exec> rows;
+
+  KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
+    int const part = team.rank() / points;
+    int* const length = shared.lengths + team.rank() % points;
+    Query<T> const query =
+        problem.query(static_cast<int>(team.index()) * points + team.rank() % points);
+    typename FillVerletRows<T, Exec>::State state{nullptr, 0, 0, -1};
+    if (query.slot < problem.end) rows.start(state, query);
+    if (part == 0) *length = 0;
+    team.barrier();
+    if (state.row >= 0 && query.is_finite()) {
+      problem.cells.for_each_run(query.position, rows.reach_squared, [&](int begin, int end) {
+        KORRAL_UNROLL(1)
+        for (int slot = begin + part; slot < end; slot += parts) {
+          Neighbor<T> const neighbor = problem.neighbor(query, slot);
+          if (!(neighbor.distance_squared <= rows.reach_squared) || slot == query.slot) continue;
+          state.length = Team::fetch_add(length, 1);
+          if (state.length < staged) {
+            shared.indices[state.length][team.rank() % points] = neighbor.index;
+          } else {
+            rows.visit(state, query, neighbor);
+          }
+        }
+      });
+    }
+    team.barrier();
+    state.length = *length;
+    for (int k = part; k < Kokkos::min(Kokkos::min(state.length, state.room), int{staged});
+         k += parts)
+      state.first[k * rows.stride] = rows.key_of(shared.indices[k][team.rank() % points]);
+    if (part == 0 && query.slot < problem.end) rows.finish(state, query);
+  }
+};
+
 /// For each byte, the numbers of its set bits.
 inline constexpr auto set_bits_of_bytes = [] {
   std::array<std::array<std::int32_t, 8>, 256> table{};
@@ -119,5 +172,18 @@ struct FillVerletRowsInBatches : FillVerletRows<T, Exec> {
       state.first[(length + k) * Base::stride] = this->key_of(this->searched[state.slots[k]].index);
   }
 };
+
+template <class T, class Exec>
+void fill_verlet_rows(std::string const& label, Exec const& exec,
+                      SearchProblem<T, Exec> const& problem, FillVerletRows<T, Exec> const& rows) {
+  if constexpr (backend::uses_teams<Exec>) {
+    using Teams = FillVerletRowsInTeams<T, Exec>;
+    if (problem.cells.starts == nullptr) return search_neighbors(label, exec, problem, rows);
+    backend::for_each_team<typename Teams::Shared>(
+        label, exec, ceil_div(problem.end, Teams::points), Teams{problem, rows});
+  } else {
+    search_neighbors(label, exec, problem, FillVerletRowsInBatches<T, Exec>{rows});
+  }
+}
 
 }  // namespace korral::spatial::detail

@@ -8,31 +8,10 @@
 #include <korral/core/detail/neighbors/listed_pairs.hpp>
 #include <korral/core/detail/neighbors/sort_sliced_rows.hpp>
 #include <korral/core/detail/scans/scan.hpp>
+#include <korral/core/detail/support/host_flag.hpp>
 #include <korral/spatial/detail/fill_verlet_rows.hpp>
 
 namespace korral::spatial::detail {
-
-/// A flag that kernels raise and the host reads without a copy.
-template <class Exec>
-class HostFlag {
-  using Memory = std::conditional_t<backend::Traits<Exec>::is_gpu, Kokkos::SharedHostPinnedSpace,
-                                    Kokkos::HostSpace>;
-
- public:
-  /// Calls launch(address), whose kernels may store 1 there. Fences `exec`.
-  template <class Launch>
-  bool is_raised_by(std::string const& label, Exec const& exec, Launch const& launch) {
-    if (flag_.data() == nullptr)
-      flag_ = Kokkos::View<int, Memory>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label));
-    flag_() = 0;
-    launch(flag_.data());
-    exec.fence(label);
-    return flag_() != 0;
-  }
-
- private:
-  Kokkos::View<int, Memory> flag_;
-};
 
 template <class T, class Exec>
 struct VerletState {
@@ -122,6 +101,53 @@ KORRAL_HOLDS_LAMBDAS void choose_rows(Exec const& exec, SearchProblem<T, Exec> c
       scratch);
 }
 
+/// Sorts moved points into the index's cells as they are, with no wait for the device. It leaves a
+/// cell's points in any order, and the tree stale.
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS void refill_cells(Exec const& exec, PointColumns<T> const& points,
+                                       IndexState<T, Exec> const& index, Scratch<Exec> scratch) {
+  std::string const label = "korral::spatial::verlet_list::cells";
+  Metric<T> const metric = index.problem.metric;
+  PointStoreFor<T, Exec> const store = index.problem.points;
+  CellGrid const grid = index.problem.cells.grid;
+  auto* const starts = reinterpret_cast<std::int32_t*>(index.start_memory.data());
+  auto* const places = scratch.template take<Kokkos::Array<std::int32_t, 2>>(exec, points.size());
+  backend::for_each_index(
+      label, exec, grid.cells() + 1, KOKKOS_LAMBDA(Index cell) { starts[cell] = 0; });
+  backend::for_each_index(
+      label, exec, points.size(), KOKKOS_LAMBDA(Index i) {
+        Vector3<T> const p = held(points[i], metric);
+        int const cell = Kokkos::isnan(p.x) ? grid.cells() : grid.cell_of(p);
+        places[i] = {cell, Kokkos::atomic_fetch_add(starts + cell, 1)};
+      });
+  scan_indices<std::int32_t>(
+      label, exec, grid.cells() + 1, ReadArray<std::int32_t>{starts}, Plus{},
+      KOKKOS_LAMBDA(Index cell, std::int32_t before, std::int32_t) { starts[cell] = before; },
+      scratch);
+  backend::for_each_index(
+      label, exec, points.size(), KOKKOS_LAMBDA(Index i) {
+        store.set(starts[places[i][0]] + places[i][1],
+                  {held(points[i], metric), static_cast<std::int32_t>(i)});
+      });
+}
+
+/// The cells of a periodic box serve many builds. It is planned anew now and then, in case the
+/// points have formed clumps.
+template <class Exec, class T>
+void index_for_list(Exec const& exec, PointColumns<T> const& points, VerletState<T, Exec>& state,
+                    Scratch<Exec> scratch) {
+  if constexpr (backend::uses_teams<Exec>) {
+    constexpr Index builds_per_plan = 32;
+    IndexState<T, Exec> const& index = state.index;
+    bool const is_closed = std::min({index.box.x, index.box.y, index.box.z}) > 0 &&
+                           !index.is_planar && !points.is_planar;
+    if (is_closed && index.problem.cells.starts != nullptr && index.size() == points.size() &&
+        state.builds % builds_per_plan != 0)
+      return refill_cells(exec, points, index, scratch);
+  }
+  build_index(exec, points, state.index, scratch);
+}
+
 /// Fences `exec`, but not at the end.
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void build_list(Exec const& exec, PointColumns<T> const& points,
@@ -133,7 +159,7 @@ KORRAL_HOLDS_LAMBDAS void build_list(Exec const& exec, PointColumns<T> const& po
   state.is_built = false;
   state.listed.rows.rows = 0;  // Should memory run out, the list is left empty.
   T const radius = state.index.radius = state.listed_radius();
-  build_index(exec, points, state.index, scratch);
+  index_for_list(exec, points, state, scratch);
   SearchProblem<T, Exec> const problem = state.index.problem;
 
   ListedPoints<T, Exec> listed{problem.metric,
@@ -161,20 +187,23 @@ KORRAL_HOLDS_LAMBDAS void build_list(Exec const& exec, PointColumns<T> const& po
                                        reach_of(radius), radius,         plan.keys,
                                        slot_rows,        uses,           key_slots,
                                        overflows};
-    if constexpr (backend::uses_teams<Exec>) {
-      search_neighbors(label + "fill", exec, problem, rows);
-    } else {
-      search_neighbors(label + "fill", exec, problem, FillVerletRowsInBatches<T, Exec>{rows});
-    }
+    fill_verlet_rows(label + "fill", exec, problem, rows);
   };
+  std::function<void()> const sort = [&] {
+    sort_sliced_rows(
+        label + "sort", exec,
+        SortSlicedRows<Exec>{listed.rows, uses, static_cast<std::int32_t>(count), key_slots});
+  };
+  bool const sorts_meanwhile = gains_by_running_ahead(exec, count);
   if (!has_layout) fill(nullptr);
-  if (slices > 0 && (!has_layout || state.flag.is_raised_by(label + "fill", exec, fill))) {
+  if (slices > 0 && (!has_layout || state.flag.is_raised_by(label + "fill", exec, fill,
+                                                            sorts_meanwhile ? sort : nullptr))) {
     lay_out_rows(exec, listed.rows, state.entry_memory, uses, scratch);
     fill(nullptr);
+    sort();
+  } else if (!sorts_meanwhile) {
+    sort();
   }
-  sort_sliced_rows(
-      label + "sort", exec,
-      SortSlicedRows<Exec>{listed.rows, uses, static_cast<std::int32_t>(count), key_slots});
   state.listed = listed;
   state.laid_out_slices = slices > 0 ? slices : -1;
   state.is_built = true;
@@ -200,18 +229,24 @@ struct FollowPoints {
 };
 
 /// Takes the points' new positions, and says whether the list still holds every pair within the
-/// radius. Fences `exec`.
+/// radius. It fences `exec`, unless it calls meanwhile(), which may use the list in the hope that
+/// it does.
 template <class Exec, class T>
-bool follow_points(Exec const& exec, PointColumns<T> const& points, VerletState<T, Exec>& state) {
+bool follow_points(Exec const& exec, PointColumns<T> const& points, VerletState<T, Exec>& state,
+                   std::function<void()> const& meanwhile = {}) {
   if (!state.is_built || points.size() != state.index.size() ||
       points.is_planar != state.index.is_planar)
     return false;
   std::string const label = "korral::spatial::verlet_list::follow";
-  return !state.flag.is_raised_by(label, exec, [&](int* has_strayed) {
-    backend::for_each_index(label, exec, points.size(),
-                            FollowPoints<T, Exec>{points, state.index.problem.points, state.listed,
-                                                  state.skin * state.skin / 4, has_strayed});
-  });
+  return !state.flag.is_raised_by(
+      label, exec,
+      [&](int* has_strayed) {
+        backend::for_each_index(
+            label, exec, points.size(),
+            FollowPoints<T, Exec>{points, state.index.problem.points, state.listed,
+                                  state.skin * state.skin / 4, has_strayed});
+      },
+      meanwhile);
 }
 
 #define KORRAL_IMPL_BUILD_LIST(T)                                                                 \

@@ -14,15 +14,15 @@ namespace korral::detail {
 /// with (i & bit) == value.
 struct ExchangeRound {
   int top;
-  int bit = top;
-  int span = top;
-  int distance = top;
-  int value = 0;
+  int bit;
+  int span;
+  int distance;
+  int value;
 
   KOKKOS_FUNCTION static constexpr ExchangeRound first(int count) {
     int half = 1;
     while (half < count - half) half *= 2;
-    return {half};
+    return {half, half, half, half, 0};
   }
 
   /// After the last, `bit` is 0.
@@ -117,6 +117,7 @@ struct SortSlicedRows {
     RowUse const use = rows.use_of_slice(row / stride, of_rows);
     if (row % stride == 0) rows.uses[row / stride] = use;
     auto const length = static_cast<int>(use.length);
+    if (length > rows.room_of(row)) return;  // The caller will fill and sort it again.
     std::int32_t* const first = rows.first_of(row);
     int const own = filled(row);
     bool const fits = length <= 2 * block;
