@@ -197,11 +197,14 @@ TEST(Sort, BehavesAndNeedsOneCopyOfScratch) {
   Index const count = KORRAL_IMPL_HOST_TEAM_SIZE > 0 ? 20'000 : 2'000'000;
   auto const keys = device(random_values<int>(count, 0, 1 << 30));
   auto const values = poisoned<int>(count);
-  EXPECT_TRUE(behaves([&](Exec const& exec, auto& workspace) {
-    sort_by_key(exec, keys, values, workspace);
-    sort_by_key(exec, keys, values, Backwards{}, workspace);
-    EXPECT_LT(workspace.bytes(), 8 * count * 105 / 100 + (1 << 20));
-  }));
+  auto const check = [&](auto const& less) {
+    EXPECT_TRUE(behaves([&](Exec const& exec, auto& workspace) {
+      sort_by_key(exec, keys, values, less, workspace);
+      EXPECT_LT(workspace.bytes(), 8 * count * 105 / 100 + (1 << 20));
+    }));
+  };
+  check(Less{});
+  check(Backwards{});
 }
 
 }  // namespace

@@ -25,10 +25,13 @@ struct ScanGpu {
   using Join = std::conditional_t<has_runs, CountingOp<Op>, Op>;
   /// Runs cost more for each tile, so theirs are as large as shared memory allows.
   static constexpr int items = [] {
-    if (has_runs && sizeof(T) == 4) return 23;
-    if (Kind == Emits::runs && sizeof(T) == 8 && backend::Traits<Exec>::static_shared_bytes > 0)
-      return 17;
-    return backend::items_per_thread(ceil_div(sizeof(T), 2));
+    constexpr std::size_t most_bytes = std::size_t{44} << 10;
+    constexpr std::size_t others = sizeof(typename LookBack<Total, Exec>::Shared);
+    int most = backend::items_per_thread(ceil_div(sizeof(T), 2));
+    if (has_runs && sizeof(T) == 4) most = 23;
+    if (Kind == Emits::runs && sizeof(T) == 8) most = 17;
+    while (most > 1 && others + most * (sizeof(T) + 2) * Team::size > most_bytes) most -= 2;
+    return most;
   }();
   static constexpr int tile = items * Team::size;
 
