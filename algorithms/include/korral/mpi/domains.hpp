@@ -48,12 +48,8 @@ class Domains {
   }
 
   DomainBounds bounds(int rank) const {
-    for (auto const& node : map_.nodes) {
-      if (node.ranks == 1 && node.first_rank == rank)
-        return {{node.low[0], node.low[1], node.low[2]},
-                {node.high[0], node.high[1], node.high[2]}};
-    }
-    detail::fail(name, "there is no rank ", rank);
+    auto const& node = map_.node_of(rank);
+    return {{node.low[0], node.low[1], node.low[2]}, {node.high[0], node.high[1], node.high[2]}};
   }
 
   detail::DomainMap const& impl_map() const { return map_; }

@@ -44,6 +44,9 @@ struct Band {
     Index hops = 0;
     int near_side = 0;
     int far_side = 0;
+    /// Until a band is given up the limit only rises, so a distance tells who is in the pile. From
+    /// then on a bitmap does, which costs an atomic each way.
+    bool marks_pile = false;
   } plan;
 
   KOKKOS_FUNCTION Index far() const { return plan.far_kept + far_added; }
@@ -55,7 +58,7 @@ struct RelaxArc {
   Strided<Weight const> weights;
   Strided<Distance> distances;
   Bitmap near;
-  Bitmap far;
+  Bitmap far;  ///< Without words, unless the pile is marked.
   Distance limit;
   Distance* far_bound;  ///< This thread's own.
   int most_hops;
@@ -100,8 +103,9 @@ struct RelaxArc {
     if (!(distance < before)) return Destination::none;
     if (distance < limit) return Destination::frontier;
     *far_bound = Min{}(*far_bound, distance);
-    bool const may_be_new = before == no_path<Distance>() || far.seems_absent(u);
-    return may_be_new && far.claim(u) ? Destination::deferred : Destination::none;
+    bool const is_new =
+        far.words == nullptr ? before == no_path<Distance>() : far.seems_absent(u) && far.claim(u);
+    return is_new ? Destination::deferred : Destination::none;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Destination visit_urgently(Vertex v, Index arc, Vertex& found) const {
@@ -161,6 +165,7 @@ struct NearFarStep {
     bool const gives_up = now.plan.hops > 4 * band_hops && now.plan.arcs > now.far();
     Plan plan = now.plan;
     plan.far_kept = now.far();
+    if (gives_up && !plan.marks_pile) return mark_pile(worker, now, plan, next);
     plan.arcs += now.near.items;
     plan.steps = gives_up ? 0 : plan.steps + 1;
     plan.hops += 1;
@@ -186,9 +191,23 @@ struct NearFarStep {
       worker.expand(near, now.near,
                     RelaxArc<Vertex, Weight, Distance>{
                         queues.out.neighbors, weights, distances, queues.members(plan.near_side),
-                        in_pile, plan.limit, &far_bound, most_hops(), &next.own_hops},
+                        plan.marks_pile ? in_pile : Bitmap{}, plan.limit, &far_bound, most_hops(),
+                        &next.own_hops},
                     outputs(plan, next));
     }
+  }
+
+  /// Leaves the near vertices for the next step.
+  template <class Worker>
+  KOKKOS_FORCEINLINE_FUNCTION void mark_pile(Worker const& worker, State const& now, Plan plan,
+                                             State& next) const {
+    Vertex const* const pile = far_piles + plan.far_side * queues.vertices;
+    worker.for_each(now.far(), [&](Index i) { in_pile.claim(static_cast<Index>(pile[i])); });
+    if (!worker.is_leader()) return;
+    plan.marks_pile = true;
+    next.plan = plan;
+    next.near = now.near;
+    next.far_bound = now.far_bound;
   }
 
   template <class Worker>
@@ -199,6 +218,7 @@ struct NearFarStep {
     plan.delta =
         Max{}(next_delta(now), double{nearest * Kokkos::Experimental::epsilon_v<Distance>});
     plan.least_delta = Min{}(now.plan.least_delta, plan.delta);
+    plan.marks_pile = now.plan.marks_pile;
     plan.last_split = now.far();
     plan.near_side = now.plan.near_side;
     plan.far_side = 1 - now.plan.far_side;
@@ -210,16 +230,17 @@ struct NearFarStep {
     worker.filter(
         is_large ? queues.vertices : now.far(),
         [is_large, pile = far_piles + now.plan.far_side * queues.vertices, known = distances,
-         members = in_pile, settled = Min{}(now.plan.limit, nearest), limit = plan.limit,
-         &far_bound](Index i, Vertex& found) {
+         members = in_pile, is_marked = plan.marks_pile, settled = Min{}(now.plan.limit, nearest),
+         limit = plan.limit, &far_bound](Index i, Vertex& found) {
           found = is_large ? static_cast<Vertex>(i) : pile[i];
           auto const v = static_cast<Index>(found);
           Distance const distance = known[v];
-          auto const waits =
-              static_cast<int>(distance >= settled) & static_cast<int>(!members.seems_absent(v));
+          auto const waits = static_cast<int>(distance >= settled) &
+                             static_cast<int>(is_marked ? !members.seems_absent(v)
+                                                        : distance < no_path<Distance>());
           auto const is_far = static_cast<int>(distance >= limit);
           far_bound = Min{}(far_bound, (waits & is_far) != 0 ? distance : no_path<Distance>());
-          if ((waits & ~is_far) != 0) members.remove(v);
+          if (is_marked && (waits & ~is_far) != 0) members.remove(v);
           return static_cast<Destination>(waits << is_far);  // A branch would be mispredicted.
         },
         outputs(plan, next));

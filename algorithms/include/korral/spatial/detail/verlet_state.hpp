@@ -22,6 +22,7 @@ struct VerletState {
   bool is_built = false;
   Index builds = 0;
   Index laid_out_slices = -1;
+  Index least_room = 0;  ///< Of a row, in that layout.
   HostFlag<Exec> flag;
 
   using Bytes = typename IndexState<T, Exec>::Bytes;
@@ -49,11 +50,22 @@ struct ListPlan {
   std::int32_t const* keys = nullptr;  ///< A permutation that orders them instead.
 };
 
-/// Gives each slice room for its rows. Where lengths are even, as in a liquid, all get the longest,
-/// so that the next builds fit without a count first.
+/// With a little to spare, since a rank's share of the points changes from build to build.
 template <class Exec, class Bytes>
-KORRAL_HOLDS_LAMBDAS void lay_out_rows(Exec const& exec, SlicedRows<Exec>& laid_out, Bytes& memory,
-                                       RowUse const* uses, Scratch<Exec> scratch) {
+void reserve_entries(Exec const& exec, SlicedRows<Exec>& rows, Bytes& memory, Index entries) {
+  entries += SlicedRows<Exec>::read_ahead;
+  if (static_cast<Index>(memory.size()) < entries * Index{sizeof(std::int32_t)}) {
+    memory = {};  // It is freed first, since it is most of the list's memory.
+    entries += std::min<Index>(entries / 32, 1 << 18);
+  }
+  rows.entries = reserved<std::int32_t>(exec, memory, entries);
+}
+
+/// Gives each slice room for its rows. Where lengths are even, as in a liquid, all get the longest,
+/// so that the next builds fit without a count first. Returns the least room of a row.
+template <class Exec, class Bytes>
+KORRAL_HOLDS_LAMBDAS Index lay_out_rows(Exec const& exec, SlicedRows<Exec>& laid_out, Bytes& memory,
+                                        RowUse const* uses, Scratch<Exec> scratch) {
   using Rows = SlicedRows<Exec>;
   std::string const label = "korral::spatial::verlet_list::lay_out";
   Rows const rows = laid_out;
@@ -76,10 +88,8 @@ KORRAL_HOLDS_LAMBDAS void lay_out_rows(Exec const& exec, SlicedRows<Exec>& laid_
         rows.starts[slice + 1] = through;
       },
       scratch);
-  Index const entries = read_back(label, exec, rows.starts + rows.slices()) + Rows::read_ahead;
-  // It is freed first, since it is most of the list's memory.
-  if (static_cast<Index>(memory.size()) < entries * Index{sizeof(std::int32_t)}) memory = {};
-  laid_out.entries = reserved<std::int32_t>(exec, memory, entries);
+  reserve_entries(exec, laid_out, memory, read_back(label, exec, rows.starts + rows.slices()));
+  return least;
 }
 
 /// Numbers the slots of the first `rows` points, and gives the others -1.
@@ -167,12 +177,16 @@ KORRAL_HOLDS_LAMBDAS void build_list(Exec const& exec, PointColumns<T> const& po
                                state.listed.rows};
   listed.rows.rows = static_cast<int>(plan.rows < 0 ? count : plan.rows);
   Index const slices = listed.rows.slices();
-  bool const has_layout = slices == std::exchange(state.laid_out_slices, -1);
+  Index const last_slices = std::exchange(state.laid_out_slices, -1);
+  bool const has_layout = last_slices > 0 && 8 * std::abs(slices - last_slices) <= last_slices;
   Index* const starts = listed.rows.starts = reserved<Index>(exec, state.start_memory, slices + 1);
   listed.rows.uses = reserved<RowUse>(exec, state.use_memory, slices);
-  if (!has_layout)
+  if (slices != last_slices) {
+    Index const each = has_layout ? state.least_room * SlicedRows<Exec>::slice_rows : 0;
     backend::for_each_index(
-        label + "clear", exec, slices + 1, KOKKOS_LAMBDA(Index s) { starts[s] = 0; });
+        label + "lay_out", exec, slices + 1, KOKKOS_LAMBDA(Index s) { starts[s] = s * each; });
+    reserve_entries(exec, listed.rows, state.entry_memory, slices * each);
+  }
   auto* const uses = scratch.template take<RowUse>(exec, count);
   auto* const key_slots = scratch.template take<std::int32_t>(exec, count + 1);
   std::int32_t* slot_rows = nullptr;
@@ -198,7 +212,7 @@ KORRAL_HOLDS_LAMBDAS void build_list(Exec const& exec, PointColumns<T> const& po
   if (!has_layout) fill(nullptr);
   if (slices > 0 && (!has_layout || state.flag.is_raised_by(label + "fill", exec, fill,
                                                             sorts_meanwhile ? sort : nullptr))) {
-    lay_out_rows(exec, listed.rows, state.entry_memory, uses, scratch);
+    state.least_room = lay_out_rows(exec, listed.rows, state.entry_memory, uses, scratch);
     fill(nullptr);
     sort();
   } else if (!sorts_meanwhile) {

@@ -15,7 +15,7 @@ class PairsOnRanks final : public particles::detail::PairExchange<Exec, T> {
   bool serves(Communicator const& ranks) const { return ranks.impl_is(near_.map.ranks); }
 
   void plan(Exec const& exec, Triples<T const> const& positions, Scratch<Exec> scratch) override {
-    constexpr double tolerated = 1.05;
+    constexpr double tolerated = 1.03;
     bool must_cut = near_.map.nodes.empty();
     if (!must_cut) {
       plan_migration<Exec, T>(exec, near_.map, {positions}, near_.migration, scratch);

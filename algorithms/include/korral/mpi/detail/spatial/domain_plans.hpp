@@ -17,6 +17,13 @@ struct DomainMap {
   std::array<double, 3> box;
   std::vector<DomainNode> nodes = {};
 
+  DomainNode const& node_of(int rank) const {
+    for (DomainNode const& node : nodes) {
+      if (node.ranks == 1 && node.first_rank == rank) return node;
+    }
+    fail("korral::mpi::Domains", "there is no rank ", rank);
+  }
+
   template <class T>
   Metric<T> metric(bool is_planar) const {
     return spatial::detail::metric_of(
@@ -73,12 +80,17 @@ struct HaloSearch {
   double radius;
   int own_rank;
   bool wants_images;
+  DomainNode own;
 
   /// Calls visit(rank, image) for each copy of the point that a halo needs.
   template <class Visit>
   KOKKOS_FUNCTION void for_each_copy(Vector3<double> const& point, Visit const& visit) const {
     if (!is_finite(point)) return;
     double const p[] = {point.x, point.y, point.z};
+    bool is_deep_inside = true;
+    for (int axis = 0; axis < 3; ++axis)
+      is_deep_inside &= p[axis] - own.low[axis] > radius && own.high[axis] - p[axis] > radius;
+    if (is_deep_inside) return;
     for (DomainNode const* node = nodes; node < nodes + (2 * nodes->ranks - 1);) {
       double squares[3][3];  // Of the gap along each axis, under each shift.
       double nearest = 0;
@@ -111,8 +123,8 @@ struct HaloSearch {
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void cut_domains(Exec const& exec, PointColumns<T> const& points,
                                       DomainMap& map, Scratch<Exec> scratch) {
-  // So many make the ranks' shares even to 2 or 3%.
-  Index const wanted = std::min(Index{4096} * map.ranks.size(), Index{1} << 20);
+  // So many make the ranks' shares even to 1 or 2%.
+  Index const wanted = std::min(Index{16384} * map.ranks.size(), Index{1} << 20);
   Index const stride = ceil_div(map.ranks.sum(points.size()) + 1, wanted);
   Index const count = points.size();
   Metric<T> const metric = map.metric<T>(points.is_planar);
@@ -166,7 +178,8 @@ KORRAL_HOLDS_LAMBDAS void plan_halo(Exec const& exec, DomainMap const& map,
       {period(metric.periods.x), period(metric.periods.y), period(metric.periods.z)},
       radius + slack,
       map.ranks.rank(),
-      wants_images};
+      wants_images,
+      map.node_of(map.ranks.rank())};
   Metric<T> const wrapping = wants_images ? Metric<T>{} : metric;
   Index* const firsts = kept.first_items = reserved<Index>(exec, kept.first_memory, count + 1);
   backend::for_each_index(

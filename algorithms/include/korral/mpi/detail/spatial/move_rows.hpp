@@ -34,7 +34,12 @@ struct RowCopy {
   KOKKOS_FUNCTION void operator()(Index k) const {
     Index const source = from_order == nullptr ? k : from_order[k];
     Index const target = to_order == nullptr ? k : to_order[k];
-    for (Index c = 0; c < to.width; ++c) to(target, c) = from(source, c);
+    if (to.width == 3) {  // The usual case is several times as fast without a loop.
+      T const row[] = {from(source, 0), from(source, 1), from(source, 2)};
+      for (int c = 0; c < 3; ++c) to(target, c) = row[c];
+    } else {
+      for (Index c = 0; c < to.width; ++c) to(target, c) = from(source, c);
+    }
   }
 };
 
