@@ -52,10 +52,14 @@ korral_test_program(resources SOURCES resources_test.cpp LIBRARIES korral_test_m
 foreach(name IN ITEMS core graph particles points resources spatial)
   korral_add_threaded_test(${name} korral_test_${name})
 endforeach()
-# These long runs of two or three bodies would spend minutes waking more threads than there are cores.
+# These long runs of two or three bodies would spend minutes waking more threads than there are cores,
+# or in the sanitizers' checks of each launch.
 if(TEST particles.threads_5)
-  set_property(TEST particles.threads_5 APPEND PROPERTY ENVIRONMENT
-               "GTEST_FILTER=-*ThousandOrbits:*BurrausProblem*")
+  set(short_runs "GTEST_FILTER=-*ThousandOrbits:*BurrausProblem*")
+  set_property(TEST particles.threads_5 APPEND PROPERTY ENVIRONMENT "${short_runs}")
+  if(KORRAL_SANITIZE AND NOT KORRAL_FULL_TESTS)
+    set_property(TEST particles.threads_2 APPEND PROPERTY ENVIRONMENT "${short_runs}")
+  endif()
 endif()
 
 if(KORRAL_FULL_TESTS)
