@@ -190,7 +190,8 @@ KORRAL_HOLDS_LAMBDAS void measure_paths(benchmark::State& state, Problem const& 
   auto const lengths = graph::random_weights<float>(Exec{}, static_cast<Index>(edges.extent(0)));
   int const side = workload.size;
   korral::parallel_for(
-      "grade", Exec{}, 0, decades > 0 ? lengths.size() : 0, KOKKOS_LAMBDA(Index e) {
+      "grade", Exec{}, 0, decades > 0 ? static_cast<Index>(lengths.size()) : 0,
+      KOKKOS_LAMBDA(Index e) {
         lengths(e) *= Kokkos::pow(
             10.F, -decades * static_cast<float>(edges(e, 0) % side) / static_cast<float>(side));
       });

@@ -140,6 +140,7 @@ TEST(Sort, MovesValuesWiderThanAWord) {
   constexpr Index count = 9000;
   auto const keys = random_values<std::uint16_t>(count, 0, 999);
   std::vector<Tuple<double, double, int>> values;
+  values.reserve(count);
   for (int i = 0; i < count; ++i) values.emplace_back(i, -i, i);
   auto const view = device(values);
   sort_by_key(Exec{}, device(keys), view);

@@ -54,7 +54,7 @@ TEST(Domains, MigrateGatherAHaloAndAddItBack) {
       mpi::Domains const domains(Exec{}, ranks.world, points, {{1, 1, 0}});
       auto const migration = mpi::migrate(Exec{}, domains, points, numbers);
       auto const own = domains.bounds(ranks.world.rank());
-      EXPECT_NEAR(numbers.size(), count / ranks.world.size(), 1);
+      EXPECT_LE(std::abs(migration.received() - count / ranks.world.size()), 1);
       auto const arrived = host(points);
       auto owned = host(numbers);
       for (Index k = 0; k < std::ssize(owned); ++k) {

@@ -101,6 +101,7 @@ TEST(FieldMerges, LabelsGoByMajorityAndThenTheSmallest) {
   // Few labels are counted eight at a time, and many are sorted.
   for (int const distinct : {8, 9, 20, 100}) {
     std::vector<int> labels;
+    labels.reserve(distinct);
     for (int k = 0; k < distinct; ++k) labels.push_back(-255 + 2 * k);
     EXPECT_EQ(merged(labels, Merge::majority)[0], -255);
     int const last = labels.back();
