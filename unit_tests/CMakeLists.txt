@@ -39,7 +39,7 @@ korral_test_program(core SOURCES ${core_tests} core/order_test.cpp core/sequence
 korral_test_program(
   graph SOURCES ${graph_tests} graph/kokkos_kernels_test.cpp
   LIBRARIES korral_test_support korral::algorithms)
-korral_test_program(particles SOURCES particles/advance_test.cpp particles/forces_test.cpp
+korral_test_program(particles SOURCES particles/advance_test.cpp particles/fmm_test.cpp particles/forces_test.cpp
                                       particles/pair_force_test.cpp particles/tree_test.cpp
                     LIBRARIES korral_test_support korral::algorithms)
 korral_test_program(points SOURCES points/accumulator_test.cpp points/decimate_test.cpp
@@ -86,10 +86,10 @@ if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA"
    OR (KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP" AND (KORRAL_TEST_GPU_SCHEDULES OR KORRAL_FULL_TESTS)))
   set(algorithms "${PROJECT_SOURCE_DIR}/algorithms")
   get_target_property(twin_sources korral_algorithms SOURCES)
-  # The tree walk's GPU schedule needs real warps.
+  # The tree walks' GPU schedules need real warps.
   if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA")
-    list(FILTER twin_sources INCLUDE REGEX "^src/(graph/|particles/(.*_sum|generators)|spatial/verlet)")
-    set(backend_test particles/tree_test.cpp spatial/verlet_list_test.cpp)
+    list(FILTER twin_sources INCLUDE REGEX "^src/(graph/|particles/(.*_sum|fmm|generators)|spatial/verlet)")
+    set(backend_test particles/fmm_test.cpp particles/tree_test.cpp spatial/verlet_list_test.cpp)
   else()
     list(FILTER twin_sources INCLUDE REGEX "^src/(graph|points)/")
     set(backend_test points/decimate_test.cpp)

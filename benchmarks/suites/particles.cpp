@@ -24,8 +24,11 @@ struct Cluster {
   Array<T> masses;
   Rows<T> accelerations;
 
-  explicit Cluster(Index count)
-      : host(particles::plummer_sphere(count)), accelerations("accelerations", count) {
+  explicit Cluster(Index count, std::string const& shape = "plummer")
+      : host(shape == "plummer" ? particles::plummer_sphere(count)
+                                : particles::uniform_cube(count)),
+        accelerations("accelerations", count) {
+    for (Index i = 0; i < count && shape == "charges"; ++i) host.masses[i] = i % 2 == 0 ? 1 : -1;
     std::vector<T> const rounded(host.positions.begin(), host.positions.end());
     host.positions.assign(rounded.begin(), rounded.end());
     positions = to_device<3>(Exec{}, rounded);
@@ -113,6 +116,38 @@ std::vector<double> sorted_errors(Cluster<T> const& cluster) {
   return errors;
 }
 
+/// `errors` ascend. The memory is the scratch, and the positions, masses and accelerations.
+template <class T>
+void count_errors_and_memory(benchmark::State& state, std::vector<double> const& errors,
+                             Workspace<Exec> const& workspace, Index count) {
+  state.counters["error_50"] = errors[errors.size() / 2];
+  state.counters["error_99"] = errors[errors.size() * 99 / 100];
+  state.counters["error_100"] = errors.back();
+  state.counters["bytes_per_body"] =
+      static_cast<double>(workspace.bytes()) / static_cast<double>(count) + 7 * sizeof(T);
+}
+
+/// Without softening. The time includes building the trees, and measuring the error.
+template <class T>
+void add_fmm_case(std::string const& shape, Index count, double tolerance) {
+  std::string const job = "forces_fmm_" + shape;
+  add_case(job, detail::concat("korral_tolerance", tolerance), std::to_string(count),
+           [=, errors = std::vector<double>()](benchmark::State& state) mutable {
+             auto const& cluster = input<Cluster<T>>(job + std::to_string(count), count, shape);
+             Workspace<Exec> workspace;
+             auto const work = [&] {
+               particles::accelerations(
+                   Exec{}, cluster.positions, cluster.masses, cluster.accelerations,
+                   {.method = particles::Method::fmm, .tolerance = tolerance}, workspace);
+             };
+             measure(state, static_cast<double>(count), work, [&] {
+               errors = sorted_errors(cluster);
+               require(errors[errors.size() / 2] < tolerance, "the FMM is inaccurate");
+             });
+             count_errors_and_memory<T>(state, errors, workspace, count);
+           });
+}
+
 /// What the bodies would need if each walked the tree alone, from a sample of them.
 template <class T>
 double tree_flop(Cluster<T> const& cluster, double theta) {
@@ -162,12 +197,7 @@ void add_tree_case(std::string const& job, Index count, double theta) {
           require(errors[errors.size() * 99 / 100] < bound * std::pow(std::max(2 * theta, 1.0), 4),
                   "the tree is inaccurate");
         });
-        state.counters["error_50"] = errors[errors.size() / 2];
-        state.counters["error_99"] = errors[errors.size() * 99 / 100];
-        state.counters["error_100"] = errors.back();
-        // The scratch, and the positions, masses and accelerations.
-        state.counters["bytes_per_body"] =
-            static_cast<double>(workspace.bytes()) / static_cast<double>(count) + 7 * sizeof(T);
+        count_errors_and_memory<T>(state, errors, workspace, count);
         workspace.clear();
         count_flop<T>(state, tree_flop(cluster, theta));
       });
@@ -232,6 +262,13 @@ void add_cases() {
   if (on_gpu) add_tree_case<float>("forces_tree", 100'000'000, 0.5);
   for (Index const count : {4096, on_gpu ? 10'000'000 : 100'000})
     add_tree_case<double>("forces_tree_double", count, 0.5);
+  for (Index const count : {4096, 100'000, 1'000'000, 10'000'000})
+    add_fmm_case<float>("plummer", count, 4e-4);
+  for (char const* const shape : {"plummer", "cube"}) {
+    for (double const tolerance : {1e-3, 1e-4, 1e-5, 1e-6})
+      add_fmm_case<float>(shape, on_gpu ? 10'000'000 : 1'000'000, tolerance);
+  }
+  for (double const tolerance : {3e-4, 1e-6}) add_fmm_case<double>("charges", 200'000, tolerance);
   for (Index const count : {4096, on_gpu ? 262144 : 32768})
     add_target_cases("forces_at", count, particles::Method::direct);
   add_target_cases("forces_tree_at", on_gpu ? 1'000'000 : 100'000, particles::Method::tree);

@@ -54,6 +54,26 @@ class Particles(ProgramTest):
                                           *flags, *more)
                     self.assertLess(abs(summary["energy_error"]), 1e-3)
 
+    def test_the_fmm_verifies_and_resumes_with_its_tolerance(self):
+        flags = ["--method", "fmm", "--tolerance", 1e-3]
+        for precision in ("float", "double"):
+            _, summary = self.job("forces", "collision:4000", *flags, "--precision", precision)
+            self.assertEqual((summary["method"], summary["tolerance"]), ("fmm", 1e-3))
+        saved = self.folder / "run.hdf5"
+        run = ["nbody", "plummer:3000", "--dt", 0.01, "--softening", 0.05, *flags]
+        self.korral(*run, "--steps", 1, "--checkpoint", saved)
+        self.assert_fails(1, "another --tolerance", "nbody", "--resume", saved,
+                          "--tolerance", 1e-4)
+        rows, summary = self.job(*run, "--steps", 2)
+        self.assertLess(abs(summary["energy_error"]), 1e-3)
+        self.assertEqual(self.job("nbody", "--resume", saved, "--steps", 2)[0], rows)
+
+    def test_a_tolerance_that_would_not_be_met_is_refused(self):
+        run = ["forces", "plummer:9", "--tolerance"]
+        self.assert_fails(2, "--tolerance needs --method fmm", *run, 1e-6, "--method", "tree")
+        self.assert_fails(2, "from 1e-10 to 0.01", *run, 1e-12, "--method", "fmm")
+        self.assert_fails(1, "use double", *run, 1e-8, "--method", "fmm", "--precision", "float")
+
     def test_a_run_that_breaks_down_names_the_body_and_the_step(self):
         path = self.file("b.csv", "x,y,z,m,vx,vy,vz\n0,0,0,0,0,0,0\n1,0,0,0,1e38,0,0\n")
         self.assert_fails(1, "body 2 stopped being finite in step 4", "nbody", path,

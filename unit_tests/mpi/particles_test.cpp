@@ -104,6 +104,19 @@ TEST(RanksTree, TakesFewBodiesTwinsAndOutliers) {
   }
 }
 
+TEST(RanksFmm, RunsOnOneRankAndIsRefusedOnMore) {
+  for (Ranks const& ranks : each_spread()) {
+    auto const errors = [&] {
+      return errors_of<double>(ranks, particles::cold_sphere(2000), {.method = Method::fmm});
+    };
+    if (ranks.world.size() == 1) {
+      EXPECT_LT(errors().root_mean_square(), 1e-4);
+    } else {
+      EXPECT_TRUE(fails_with("the FMM runs on one rank", errors));
+    }
+  }
+}
+
 TEST(RanksTree, BalancesItsRangesAndSendsOnlyPartOfEachTree) {
   constexpr Index count = 200'000;
   Ranks const ranks = each_spread()[0];

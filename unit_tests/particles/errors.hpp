@@ -1,4 +1,4 @@
-// Measures the tree's errors against the direct sum, for tests.
+// Measures a method's errors against the direct sum, for tests.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +14,11 @@ struct ForceErrors {
   std::vector<double>
       relative;  ///< Of each body's acceleration, ascending. NaN counts as infinite.
   double worst_potential = 0;
+  double total_error = 0;  ///< The root of the sum of the squares, as is the next.
+  double total_size = 0;
+
+  /// What the FMM's tolerance bounds.
+  double root_mean_square() const { return ratio(total_error, total_size); }
 
   double percentile(std::size_t share) const {
     return relative.empty() ? 0 : relative[(relative.size() - 1) * share / 100];
@@ -22,9 +27,12 @@ struct ForceErrors {
   template <class T, class Exact>
   void add_pulls(std::vector<T> const& found, std::vector<Exact> const& exact) {
     for (std::size_t k = 0; k < exact.size(); k += 3) {
-      relative.push_back(ratio(
-          std::hypot(found[k] - exact[k], found[k + 1] - exact[k + 1], found[k + 2] - exact[k + 2]),
-          std::hypot(exact[k], exact[k + 1], exact[k + 2])));
+      double const error =
+          std::hypot(found[k] - exact[k], found[k + 1] - exact[k + 1], found[k + 2] - exact[k + 2]);
+      double const size = std::hypot(exact[k], exact[k + 1], exact[k + 2]);
+      relative.push_back(ratio(error, size));
+      total_error = std::hypot(total_error, error);
+      total_size = std::hypot(total_size, size);
     }
     std::ranges::sort(relative);
   }

@@ -41,6 +41,7 @@ io::Checkpoint resume(Request const& request, Summary& summary) {
         {"--eta", wanted.step.eta == run.eta},
         {"--method", forces.method == run.forces.method},
         {"--theta", forces.theta == run.forces.theta},
+        {"--tolerance", forces.tolerance == run.forces.tolerance},
         {"--softening", forces.softening == run.forces.softening},
         {"--G", forces.G == run.forces.G},
         {"--pair", wanted.has_pair == saved.info.pair.has_value()},
@@ -112,9 +113,12 @@ io::Checkpoint load_bodies(Request const& request, Summary& summary) {
     return start;
   }
   summary.add("G", start.run.forces.G);
-  bool const is_tree = start.run.forces.method == particles::Method::tree;
-  summary.add("method", is_tree ? "tree" : "direct");
-  if (is_tree) summary.add("theta", start.run.forces.theta);
+  particles::ForceOptions const& forces = start.run.forces;
+  bool const is_tree = forces.method == particles::Method::tree;
+  bool const is_fmm = forces.method == particles::Method::fmm;
+  summary.add("method", is_tree ? "tree" : is_fmm ? "fmm" : "direct");
+  if (is_tree) summary.add("theta", forces.theta);
+  if (is_fmm) summary.add("tolerance", forces.tolerance);
   return start;
 }
 

@@ -22,9 +22,10 @@ Index sample_stride(Index bodies) {
   return std::max<Index>(1, bodies / samples);
 }
 
-/// The share of a sum of forces by which the tree may be off. Its first missing term is of third
-/// order.
+/// The share of a sum of forces by which a method may be off. The tree's first missing term is of
+/// third order, and the FMM's tolerance is a mean that single bodies exceed.
 double expansion_error(particles::ForceOptions const& options) {
+  if (options.method == particles::Method::fmm) return 30 * options.tolerance;
   return options.method == particles::Method::tree ? 0.1 * std::pow(options.theta, 3) : 0;
 }
 

@@ -31,10 +31,14 @@ inline CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std:
   ParticleRequest& wanted = request.particles;
   particles::ForceOptions& forces = wanted.step.forces;
   add_choice<Method>(command, "--method", "How forces are summed",
-                     {{"direct", Method::direct}, {"tree", Method::tree}},
+                     {{"direct", Method::direct}, {"tree", Method::tree}, {"fmm", Method::fmm}},
                      [&forces](Method method) { forces.method = method; });
   add_number(command, "--theta", forces.theta, zero_to_one(),
              "The tree's opening angle (default 0.5)");
+  add_number(command, "--tolerance", forces.tolerance,
+             Number<double>{"a number from 1e-10 to 0.01",
+                            [](double x) { return x >= 1e-10 && x <= 1e-2; }},
+             "The FMM's root-mean-square error, relative to the accelerations (default 1e-4)");
   add_choice<bool>(command, "--precision", "The type to compute in",
                    {{"double", false}, {"float", true}},
                    [&wanted](bool single) { wanted.single_precision = single; });
@@ -48,6 +52,10 @@ inline CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std:
     for (auto const* const option : command.get_options()) {
       if (option->count() > 0) wanted.given.insert(option->get_name());
     }
+    // A resumed run has its own method.
+    if (wanted.given.contains("--tolerance") && wanted.step.forces.method != Method::fmm &&
+        !wanted.given.contains("--resume"))
+      throw UsageError("--tolerance needs --method fmm");
   });
   return command;
 }

@@ -57,6 +57,10 @@ template <class Exec, class T>
 void SystemOnRanks<Exec, T>::find_forces(Exec const& exec, ForceProblem<T> const& problem,
                                          Scratch<Exec> scratch) const {
   if (ranks_.size() == 1) return solve(exec, problem, scratch);
+  if (problem.options.method == particles::Method::fmm) {
+    fail("korral::mpi::accelerations", "the FMM runs on one rank, but there are ", ranks_.size(),
+         "; use the tree");
+  }
   SystemTotals<T> const system = reduce_system(exec, ranks_, problem, scratch);
   if (system.bodies == 0) return;
   if (problem.options.method == particles::Method::tree) {

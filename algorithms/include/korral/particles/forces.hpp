@@ -1,12 +1,13 @@
-// Gravity, by direct summation or a tree. Triples are N×3 Views or `Coordinates{x, y, z}`. A body
-// of mass 0 feels the others and pulls on none. Results repeat bit for bit on one device and thread
-// count.
+// Gravity, by direct summation, a tree or the FMM. Triples are N×3 Views or `Coordinates{x, y, z}`.
+// A body of mass 0 feels the others and pulls on none. Results repeat bit for bit on one device and
+// thread count.
 //
-// The direct sum doesn't fence, and doesn't check the bodies. The tree fences `exec`, and throws
-// for a number that isn't finite or a negative mass.
+// The direct sum doesn't fence, and doesn't check the bodies. The others fence `exec`, and throw
+// for a number that isn't finite. The tree also throws for a negative mass.
 #pragma once
 
 #include <korral/particles/detail/direct_sum.hpp>
+#include <korral/particles/detail/fmm/fmm_sum.hpp>
 #include <korral/particles/detail/tree_sum.hpp>
 
 namespace korral::particles::detail {
@@ -16,6 +17,8 @@ void solve(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec> scrat
   bool const is_empty = problem.sources.masses.size == 0 || problem.targets.size() == 0;
   if (problem.options.method == Method::tree && !is_empty) {
     sum_by_tree(exec, problem, scratch);
+  } else if (problem.options.method == Method::fmm && !is_empty) {
+    sum_by_fmm(exec, problem, scratch);
   } else {
     sum_directly(exec, problem, scratch);
   }

@@ -13,6 +13,7 @@ namespace korral::particles {
 enum class Method : std::uint8_t {
   direct,  ///< Every pair: exact to rounding, in time N².
   tree,    ///< Barnes-Hut with quadrupoles, in time N log N.
+  fmm,     ///< The fast multipole method: to a stated tolerance, in time N.
 };
 
 struct ForceOptions {
@@ -21,6 +22,9 @@ struct ForceOptions {
   Method method = Method::direct;
   /// The tree's opening angle, from 0 to 1. A smaller one is slower and more accurate.
   double theta = 0.5;
+  /// The FMM's root-mean-square error of the accelerations, over their root-mean-square size. From
+  /// 1e-2 down to 1e-6 in float, and to 1e-10 in double.
+  double tolerance = 1e-4;
 };
 
 /// The settings of the built-in pair force, as files hold them.

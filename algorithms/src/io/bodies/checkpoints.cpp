@@ -34,6 +34,8 @@ void add_run(Hdf5File const& file, Checkpoint const& checkpoint) {
                                     {"Theta", run.forces.theta}}) {
     file.add_attribute(group, {group, name, Reals{value}});
   }
+  if (run.forces.method == particles::Method::fmm)
+    file.add_attribute(group, {group, "Tolerance", Reals{run.forces.tolerance}});
   Index const size = std::ssize(checkpoint.history);
   file.add_dataset("/Korral/History", H5T_IEEE_F64LE, size, 1);
   file.write_rows("/Korral/History", {size, 0, size}, H5T_NATIVE_DOUBLE, checkpoint.history.data());
@@ -85,13 +87,15 @@ Checkpoint read_checkpoint(std::filesystem::path const& path, Share const& share
       {.dt = real("TimeStep"),
        .steps = whole("StepsLeft", most_steps),
        .integrator = whole("Integrator", Integrator::hermite4),
-       .forces = {real("Softening"), real("G"), whole("Method", Method::tree), real("Theta")},
+       .forces = {real("Softening"), real("G"), whole("Method", Method::fmm), real("Theta")},
        .eta = real("Eta"),
        .steps_before = whole("StepsTaken", most_steps),
        .start_time = real("StartTime")},
       whole("SinglePrecision", true),
       {},
       std::move(state.info)};
+  if (checkpoint.run.forces.method == Method::fmm)
+    checkpoint.run.forces.tolerance = real("Tolerance");
   file.append_dataset("/Korral/History", {}, 1, checkpoint.history);
   return checkpoint;
 }

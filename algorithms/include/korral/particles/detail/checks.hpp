@@ -10,6 +10,10 @@
 
 namespace korral::particles::detail {
 
+/// Rounding keeps the FMM from any better.
+template <class T>
+inline constexpr double least_tolerance = sizeof(T) == 4 ? 1e-6 : 1e-10;
+
 inline void check_force_options(std::string_view function, ForceOptions const& options) {
   if (!(options.softening >= 0) || std::isinf(options.softening)) {
     fail(function, "the softening is ", options.softening, ", but must be finite and not negative");
@@ -17,6 +21,8 @@ inline void check_force_options(std::string_view function, ForceOptions const& o
   if (!std::isfinite(options.G)) fail(function, "G is ", options.G, ", but must be finite");
   if (!(options.theta >= 0 && options.theta <= 1))
     fail(function, "theta is ", options.theta, ", outside [0, 1]");
+  if (!(options.tolerance >= least_tolerance<double> && options.tolerance <= 1e-2))
+    fail(function, "the tolerance is ", options.tolerance, ", outside [1e-10, 1e-2]");
 }
 
 template <class Exec, class Positions, class Masses>
@@ -30,12 +36,12 @@ Sources<typename Positions::non_const_value_type> checked_sources(std::string_vi
 }
 
 /// Throws for the first body with a position or velocity that isn't finite, or a mass that isn't or
-/// is negative. Velocities and masses may be empty. Fences `exec`.
+/// is negative and may not be. Velocities and masses may be empty. Fences `exec`.
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void require_valid_bodies(std::string_view function, char const* noun,
                                                Exec const& exec, Sources<T> const& bodies,
                                                Triples<T const> const& velocities,
-                                               Scratch<Exec> scratch) {
+                                               Scratch<Exec> scratch, bool are_signed = false) {
   std::string const label = "korral::particles::bodies::check";
   constexpr std::array faults{"a position that is not finite", "a velocity that is not finite",
                               "a mass that is not finite", "a negative mass"};
@@ -47,7 +53,7 @@ KORRAL_HOLDS_LAMBDAS void require_valid_bodies(std::string_view function, char c
         if (!is_finite(bodies.positions[i])) return 4 * i;
         if (velocities.size() != 0 && !is_finite(velocities[i])) return 4 * i + 1;
         if (!Kokkos::isfinite(mass)) return 4 * i + 2;
-        return mass < 0 ? 4 * i + 3 : Index{none};
+        return mass < 0 && !are_signed ? 4 * i + 3 : Index{none};
       },
       scratch);
   if (first != none) fail(function, noun, " ", first / 4, " has ", faults.at(first % 4));

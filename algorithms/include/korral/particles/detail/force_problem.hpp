@@ -28,6 +28,10 @@ struct FieldSum {
   Vector3<double> acceleration;
   double potential = 0;
 
+  friend KOKKOS_FUNCTION FieldSum operator+(FieldSum const& a, FieldSum const& b) {
+    return {a.acceleration + b.acceleration, a.potential + b.potential};
+  }
+
   KOKKOS_FUNCTION bool is_finite() const {
     return Kokkos::isfinite(acceleration.x + acceleration.y + acceleration.z + potential);
   }

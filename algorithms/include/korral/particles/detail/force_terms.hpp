@@ -79,8 +79,8 @@ ForceTerm<Exec, T> gravity_term(ForceOptions const& options) {
         exec, ForceProblem<T>{wanted.bodies, wanted.bodies.positions, true, wanted.fields, options},
         scratch);
   };
-  // The tree would refuse a bad position itself, but without the step.
-  return {evaluate, false, options.method == Method::tree, options};
+  // A tree would refuse a bad position itself, but without the step.
+  return {evaluate, false, options.method != Method::direct, options};
 }
 
 template <class Exec, class T>

@@ -56,8 +56,7 @@ struct GravityTree {
         for (int k = 0; k < Moment::count; ++k) wide[k] = values[k];
         FieldSum const far = units.unscaled(widened(QuadrupoleGravity<true>{}(
             Kokkos::Array<double, 4>{target[0], target[1], target[2], soft * soft}, wide)));
-        sum.field = {sum.field.acceleration + far.acceleration,
-                     sum.field.potential + far.potential};
+        sum.field = sum.field + far;
       } else if (links.child != 0) {
         at = links.child;
       } else if (links.end - links.begin > leaf_size) {
@@ -108,7 +107,7 @@ KORRAL_HOLDS_LAMBDAS GravityTree<T> build_tree(Exec const& exec, Sources<T> cons
   for (Index capacity = count / 3 + 64;; capacity = std::min(4 * capacity, 2 * count)) {
     CurveOrder const curve = sort_along_curve(name, exec, count, position, frame, scratch);
     auto* const links = scratch.template take<CellLinks>(exec, capacity);
-    auto const levels = link_cells(exec, count, position, curve, links, capacity, scratch);
+    auto const levels = link_cells(exec, count, position, curve, {}, links, capacity, scratch);
     if (levels.empty()) continue;
 
     auto* const bodies = scratch.template take<Packed<T, 4>>(exec, count);

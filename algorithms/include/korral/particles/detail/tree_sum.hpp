@@ -62,13 +62,20 @@ inline void require_tree_size(char const* function, Index bodies) {
     fail(function, "a tree takes fewer than 2^31 bodies, but there are ", bodies);
 }
 
+/// Only the FMM takes negative masses. Fences `exec`.
 template <class Exec, class T>
-void sum_by_tree(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec> scratch) {
+void require_tree_input(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec> scratch) {
   char const* const name = "korral::particles::accelerations";
   require_tree_size(name, std::max(problem.sources.masses.size, problem.targets.size()));
-  require_valid_bodies(name, "body", exec, problem.sources, {}, scratch);
+  require_valid_bodies(name, "body", exec, problem.sources, {}, scratch,
+                       problem.options.method == Method::fmm);
   if (!problem.at_sources)
     require_valid_bodies(name, "target", exec, Sources<T>{problem.targets, {}}, {}, scratch);
+}
+
+template <class Exec, class T>
+void sum_by_tree(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec> scratch) {
+  require_tree_input(exec, problem, scratch);
   auto const* const units = choose_units(exec, problem, scratch);
   Box<T> const* const own_frame = nullptr;
   GravityTree<T> const tree =

@@ -56,16 +56,28 @@ struct Split {
   int children;  ///< 0 for a leaf, and -1 for a crowded cell whose keys are all equal.
 };
 
-KOKKOS_INLINE_FUNCTION Split split_cell(CellLinks const& cell, std::uint64_t const* keys) {
+struct LeafRule {
+  std::uint32_t most_bodies = leaf_size;
+  /// Whether a half or a quarter of a cell that fits a leaf is one, so that leaves are fuller.
+  bool joins_octants = false;
+};
+
+KOKKOS_INLINE_FUNCTION Split split_cell(CellLinks const& cell, std::uint64_t const* keys,
+                                        LeafRule const& rule) {
   Split split{};
-  if (cell.end - cell.begin <= leaf_size) return split;
+  if (cell.end - cell.begin <= rule.most_bodies) return split;
   std::uint64_t const differing = keys[cell.begin] ^ keys[cell.end - 1];
   if (differing == 0) return {{}, -1};
   int const shift = (63 - Kokkos::Experimental::countl_zero_builtin(differing)) / 3 * 3;
   for (std::uint32_t at = cell.begin; at < cell.end;) {
-    split.starts[split.children++] = at;
-    std::uint64_t const octant = keys[at] >> shift;
-    at = partition_point(at, cell.end, [&](std::uint32_t k) { return keys[k] >> shift == octant; });
+    std::uint32_t const first = split.starts[split.children++] = at;
+    for (int bit = rule.joins_octants ? shift + 2 : shift; bit >= shift; --bit) {
+      std::uint64_t const part = keys[first] >> bit;
+      if (first != cell.begin && keys[first - 1] >> bit == part) continue;
+      at =
+          partition_point(first, cell.end, [&](std::uint32_t k) { return keys[k] >> bit == part; });
+      if (at - first <= rule.most_bodies) break;
+    }
   }
   split.starts[split.children] = cell.end;
   return split;
@@ -85,9 +97,10 @@ struct LevelCount {
 struct CountLevel {
   CellLinks const* level;
   std::uint64_t const* keys;
+  LeafRule rule;
 
   KOKKOS_FUNCTION LevelCount operator()(Index k) const {
-    int const children = split_cell(level[k], keys).children;
+    int const children = split_cell(level[k], keys, rule).children;
     if (children >= 0) return {children, 0, 0};
     return {0, 1, Index{level[k].end - level[k].begin}};
   }
@@ -149,8 +162,9 @@ KORRAL_HOLDS_LAMBDAS void rekey_cells(Exec const& exec, CountLevel const& cells,
 template <class Exec, class Position>
 KORRAL_HOLDS_LAMBDAS std::vector<Index> link_cells(Exec const& exec, Index bodies,
                                                    Position const& position,
-                                                   CurveOrder const& curve, CellLinks* links,
-                                                   Index capacity, Scratch<Exec> scratch) {
+                                                   CurveOrder const& curve, LeafRule const& rule,
+                                                   CellLinks* links, Index capacity,
+                                                   Scratch<Exec> scratch) {
   std::string const name = "korral::spatial::octree::link";
   korral::parallel_for(
       name, exec, 0, 1,
@@ -160,14 +174,14 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> link_cells(Exec const& exec, Index bodie
   for (bool renewed = false;;) {
     Index const first = levels[levels.size() - 2];
     Index const end = levels.back();
-    CountLevel const cells{links + first, curve.keys.current};
+    CountLevel const cells{links + first, curve.keys.current, rule};
     scan_indices<LevelCount>(
         name, exec, end - first, cells, Plus{},
         KOKKOS_LAMBDA(Index k, LevelCount const& before, LevelCount const& through) {
           if (first + k == end - 1) *counted = through;
           if (through.children == before.children || end + through.children > capacity) return;
           CellLinks& parent = links[first + k];
-          Split const split = split_cell(parent, cells.keys);
+          Split const split = split_cell(parent, cells.keys, cells.rule);
           parent.child = static_cast<std::uint32_t>(end + before.children);
           for (int c = 0; c < split.children; ++c) {
             links[parent.child + c] = {c + 1 < split.children ? parent.child + c + 1 : parent.next,

@@ -17,6 +17,18 @@
 #define KORRAL_UNROLL(times)
 #endif
 
+// These hold on the host too. A whole loop must have a constant count, of at most 128.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define KORRAL_UNROLL_WHOLE _Pragma("unroll")
+#define KORRAL_UNROLL_NEVER _Pragma("unroll 1")
+#elif defined(__NVCC__)
+#define KORRAL_UNROLL_WHOLE
+#define KORRAL_UNROLL_NEVER
+#else
+#define KORRAL_UNROLL_WHOLE _Pragma("GCC unroll 128")
+#define KORRAL_UNROLL_NEVER _Pragma("GCC unroll 1")
+#endif
+
 // Marks each function in a header that holds a KOKKOS_LAMBDA. nvcc keeps a lambda's host side in
 // variables of each source file, which that file's copy of the function sets. If the function is
 // inlined in one file and the linker takes its callees from another, they call a null pointer.

@@ -101,6 +101,22 @@ class Warp {
 #endif
   }
 
+  /// The sum of the lanes' values, added in a fixed order.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T sum(T value) const {
+#if defined(KORRAL_IMPL_CUDA_DEVICE)
+#pragma unroll
+    for (int distance = 1; distance < Lanes; distance *= 2)
+      value += __shfl_xor_sync(0xffffffffU, value, distance);
+    return value;
+#else
+    T total = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(member_, Lanes), [&](int, T& own) { own += value; }, total);
+    return total;
+#endif
+  }
+
   /// The greatest of the lanes' floats or doubles, none of which may be NaN.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T max(T value) const {

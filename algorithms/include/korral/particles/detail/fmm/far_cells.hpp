@@ -1,0 +1,89 @@
+// Turns the multipoles of a target cell's far sources into its local expansion (M2L). Each lane of
+// a group takes a source, and the lanes are added at the end.
+#pragma once
+
+#include <korral/core/detail/dual_trees/dual_walk.hpp>
+#include <korral/particles/detail/fmm/operators.hpp>
+#include <korral/particles/detail/fmm/trees.hpp>
+
+namespace korral::particles::detail {
+
+template <class T, class Local>
+struct SumFarCells {
+  static constexpr int degree = most_degree<Local>;
+
+  TreePair<T> trees;
+  Local terms;
+  Interactions const* lists;
+  T const* multipoles;
+  T* locals;
+
+  template <class Group>
+  [[gnu::flatten]] KOKKOS_FUNCTION void operator()(Group const& group, Index c) const {
+    using Real = typename Group::Real;
+    TargetCell<T> const cell = trees.targets[c];
+    int const stride = multipole_stride(terms);
+    auto const fours = fours_in_multipole(terms);
+    Real local[term_count(degree)];
+    terms.for_each([&](int place, int, int, int) { local[place] = T(0); });
+    lists[c].far.template for_each_run<Group::lanes>([&](std::int32_t const* run, int count) {
+      std::int32_t const* const sources = run + group.thread();
+      auto const sphere = group.gather(multipoles, stride, sources);
+      Kokkos::Array<Real, 3> const d{Real(cell.center.x) - sphere[0],
+                                     Real(cell.center.y) - sphere[1],
+                                     Real(cell.center.z) - sphere[2]};
+      Real inverse =
+          fast_rsqrt(Real(trees.softening_squared) + d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
+      if (count < Group::lanes)
+        inverse = select(Real(T(0)) < first_lanes<T>(group, count), inverse, Real(T(0)));
+
+      Real multipole[term_count(degree - 1) + 3];
+      repeat(fours, [&](int k) {
+        auto const four = group.gather(multipoles + 4 * k + 4, stride, sources);
+        repeat(Constant<4>{}, [&](int n) { multipole[4 * k + n] = four[n]; });
+      });
+      auto const scales = powers(terms.degree - One{}, Real(T(1)), sphere[3] * inverse);
+      terms.one_degree_less().for_each([&](int place, int a, int b, int z) {
+        multipole[place] = multipole[place] * scales[a + b + z];
+      });
+
+      Real derivatives[term_count(degree)];
+      differentiate<T>(terms,
+                       Kokkos::Array<Real, 3>{d[0] * inverse, d[1] * inverse, d[2] * inverse},
+                       derivatives);
+      Powers<Real> factors;
+      factors[0] = inverse;
+      factors[1] = inverse * inverse;
+      Real const ratio = Real(cell.radius) * inverse;
+      repeat(terms.degree - One{}, [&](int n) { factors[n + 2] = factors[n + 1] * ratio; });
+      convolve<T>(terms, multipole, derivatives, factors, local);
+    });
+    T* const record = locals + c * terms.size();
+    terms.for_each([&](int k, int, int, int) {
+      T const sum = group.sum(local[k]);
+      if (group.thread() == 0) record[k] = sum;
+    });
+  }
+};
+
+/// Returns `terms.size()` numbers for each of the `cells` of the target tree.
+template <class Exec, class T>
+T* sum_far_cells(Exec const& exec, Index cells, TreePair<T> const& trees, Terms const& terms,
+                 Interactions const* lists, T const* multipoles, Scratch<Exec>& scratch) {
+  T* const locals = scratch.template take<T>(exec, cells * terms.size());
+  auto const sum = [&]<class Local>(Local const& same) {
+    if (same.degree != terms.degree || same.planes != terms.planes) return false;
+    for_each_lane_group<T>("korral::particles::fmm::far_cells", exec, 0, cells,
+                           SumFarCells<T, Local>{trees, same, lists, multipoles, locals});
+    return true;
+  };
+  // Unrolled terms are three times as fast, but slow to compile. These serve the usual tolerances.
+  if constexpr (std::is_same_v<T, float>) {
+    if (sum(TermsOf<Constant<7>, Constant<2>>{}) || sum(TermsOf<Constant<6>, Constant<7>>{}))
+      return locals;
+  }
+  sum(terms);
+  return locals;
+}
+
+}  // namespace korral::particles::detail

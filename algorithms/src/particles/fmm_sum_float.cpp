@@ -1,0 +1,7 @@
+#include <korral/particles/detail/fmm/fmm_sum.hpp>
+
+namespace korral::particles::detail {
+
+KORRAL_IMPL_FMM_SUM(, float);
+
+}  // namespace korral::particles::detail

@@ -1,0 +1,132 @@
+// A dual-tree traversal, a level of the target tree at a time. Each target cell judges the source
+// cells that its parent left undecided, opens some, and leaves some to its own children. The result
+// is lists, so the sums that follow have a fixed order and need no atomics. Dehnen, "A hierarchical
+// O(N) force calculation algorithm", 2002.
+#pragma once
+
+#include <vector>
+
+#include <korral/core/detail/dual_trees/cell_chain.hpp>
+#include <korral/core/detail/tree_walks/tree_walk_common.hpp>
+#include <korral/core/loops.hpp>
+
+namespace korral::detail {
+
+/// What to do with a source cell.
+enum class Verdict : std::uint8_t {
+  far,              ///< It acts on the target cell as a whole.
+  far_from_bodies,  ///< It acts as a whole on each body of the target leaf.
+  near,             ///< Both are leaves, whose bodies meet in pairs.
+  pass_down,        ///< The target's children judge it again.
+  open,             ///< Its children are judged.
+  ignore,
+};
+
+/// A target cell's source cells.
+struct Interactions {
+  CellChain inherited;
+  CellChain far;
+  CellChain far_from_bodies;
+  CellChain near;
+};
+
+/// A rule has arrays `targets` and `sources` of cells with `links`, and judge(target, source).
+template <class Rule>
+struct JudgeCells {
+  Rule rule;
+  BlockPool pool;
+  Interactions* lists;
+
+  /// Each thread walks the subtree of an inherited cell without a stack, and then takes another.
+  template <class Group>
+  KOKKOS_FUNCTION void operator()(Group const& group, Index cell) const {
+    auto const target = rule.targets[cell];
+    CellChain const inherited = lists[cell].inherited;
+    ListBlock const* block = inherited.first;
+    int taken = 0;
+    bool is_busy = false;
+    bool is_at_top = false;
+    std::uint32_t at = 0;
+    std::uint32_t stop = 0;
+    ChainWriter far;
+    ChainWriter far_from_bodies;
+    ChainWriter near;
+    ChainWriter passed;
+    for (;;) {
+      std::uint32_t const idle = group.ballot(!is_busy);
+      int const idlers = Kokkos::Experimental::popcount_builtin(idle);
+      if (idlers != 0 && taken < inherited.size) {
+        int const place = taken % ListBlock::size;
+        if (place == 0 && taken != 0) block = block->next;
+        int const left = Kokkos::min(inherited.size - taken, ListBlock::size - place);
+        if (int const rank = rank_among(group, idle); !is_busy && rank < left) {
+          at = static_cast<std::uint32_t>(block->cells[place + rank]);
+          is_busy = is_at_top = true;
+        }
+        taken += Kokkos::min(idlers, left);
+      } else if (idlers == Group::threads) {
+        break;
+      }
+      std::uint32_t const judged = at;
+      Verdict verdict = Verdict::ignore;
+      if (is_busy) {
+        auto const source = rule.sources[at];
+        verdict = rule.judge(target, source);
+        if (is_at_top) stop = source.links.next;
+        is_at_top = false;
+        at = verdict == Verdict::open ? source.links.child : source.links.next;
+        is_busy = at != stop;
+      }
+      far.add(group, pool, verdict == Verdict::far, judged);
+      far_from_bodies.add(group, pool, verdict == Verdict::far_from_bodies, judged);
+      near.add(group, pool, verdict == Verdict::near, judged);
+      passed.add(group, pool, verdict == Verdict::pass_down, judged);
+    }
+    Interactions const own{passed.finish(group), far.finish(group), far_from_bodies.finish(group),
+                           near.finish(group)};
+    if (group.thread() != 0) return;
+    lists[cell].far = own.far;
+    lists[cell].far_from_bodies = own.far_from_bodies;
+    lists[cell].near = own.near;
+    if (target.links.child == 0) return;
+    for (auto k = target.links.child; k != target.links.next; k = rule.targets[k].links.next)
+      lists[k].inherited = own.inherited;
+  }
+};
+
+/// Returns each target cell's lists. `levels` are where the target tree's begin. Fences `exec`.
+template <class Exec, class Rule>
+KORRAL_HOLDS_LAMBDAS Interactions const* walk_dual_trees(std::string const& label, Exec const& exec,
+                                                         std::vector<Index> const& levels,
+                                                         Rule const& rule, Scratch<Exec>& scratch) {
+  auto* const lists = scratch.template take<Interactions>(exec, levels.back());
+  auto* const root = scratch.template take<ListBlock>(exec, 1);
+  auto* const taken = scratch.template take<std::uint32_t>(exec, 1);
+  double blocks_per_cell = 0;
+  for (std::size_t level = 0; level + 1 < levels.size(); ++level) {
+    auto const cells = static_cast<double>(levels[level + 1] - levels[level]);
+    // A level that outgrows this guess is done again, with just enough.
+    auto capacity = static_cast<std::uint32_t>((1.25 * blocks_per_cell + 1) * cells + 1024);
+    for (;;) {
+      Scratch<Exec> attempt(scratch);
+      BlockPool const pool{attempt.template take<ListBlock>(exec, capacity + 1), capacity, taken};
+      korral::parallel_for(
+          label, exec, 0, 1, KOKKOS_LAMBDA(Index) {
+            *taken = 0;
+            root->cells[0] = 0;
+            lists[0].inherited = {root, 1};
+          });
+      for_each_lane_group<float>(label, exec, levels[level], levels[level + 1],
+                                 JudgeCells<Rule>{rule, pool, lists});
+      std::uint32_t const needed = read_back(label, exec, taken);
+      blocks_per_cell = needed / cells;
+      if (needed <= capacity) break;
+      capacity = needed;
+    }
+    // Buffers are taken in stack order, so this keeps the last attempt's.
+    scratch.template take<ListBlock>(exec, capacity + 1);
+  }
+  return lists;
+}
+
+}  // namespace korral::detail

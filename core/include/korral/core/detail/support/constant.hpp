@@ -1,0 +1,64 @@
+// Loops whose bounds are either numbers or compile-time constants. With constants, the same text is
+// unrolled whole, so that the arrays that it indexes stay in registers. A pragma can't do that for
+// a triangular nest: g++ unrolls the inner loops before it knows their bounds.
+#pragma once
+
+#include <utility>
+
+#include <korral/core/backend/space.hpp>
+
+namespace korral::detail {
+
+template <int N>
+struct Constant {
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands for an int
+  KOKKOS_FUNCTION constexpr operator int() const { return N; }
+};
+
+using One = Constant<1>;
+
+template <int A, int B>
+KOKKOS_FUNCTION constexpr Constant<A + B> operator+(Constant<A> /*a*/, Constant<B> /*b*/) {
+  return {};
+}
+template <int A, int B>
+KOKKOS_FUNCTION constexpr Constant<A - B> operator-(Constant<A> /*a*/, Constant<B> /*b*/) {
+  return {};
+}
+template <int A, int B>
+KOKKOS_FUNCTION constexpr Constant<(A < B ? A : B)> least(Constant<A> /*a*/, Constant<B> /*b*/) {
+  return {};
+}
+KOKKOS_INLINE_FUNCTION constexpr int least(int a, int b) { return a < b ? a : b; }
+
+/// Calls visit(i) for each int in [0, count).
+template <class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void repeat(int count, Visit const& visit) {
+  KORRAL_UNROLL_NEVER
+  for (int i = 0; i < count; ++i) visit(i);
+}
+
+template <int N, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void repeat(Constant<N> /*count*/, Visit const& visit) {
+  KORRAL_UNROLL_WHOLE
+  for (int i = 0; i < N; ++i) visit(i);
+}
+
+/// The same for an outer loop: under a constant count i is a constant, fit to bound an inner one.
+template <class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void nest(int count, Visit const& visit) {
+  repeat(count, visit);
+}
+
+template <class Visit, int... I>
+KOKKOS_FORCEINLINE_FUNCTION void nest(std::integer_sequence<int, I...> /*all*/,
+                                      [[maybe_unused]] Visit const& visit) {
+  (visit(Constant<I>{}), ...);
+}
+
+template <int N, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void nest(Constant<N> /*count*/, Visit const& visit) {
+  nest(std::make_integer_sequence<int, N>{}, visit);
+}
+
+}  // namespace korral::detail
