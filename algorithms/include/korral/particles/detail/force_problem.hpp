@@ -79,6 +79,7 @@ struct Units {
   /// 0, unless two different positions may be so near that the square of their distance would be.
   T least_square = 0;
 
+  Units() = default;
   KOKKOS_FUNCTION explicit Units(Magnitudes<T> const& largest)
       : length_shift(shift(largest.length, length_exponent)),
         mass_shift(shift(largest.mass, mass_exponent)),

@@ -160,7 +160,7 @@ KOKKOS_FORCEINLINE_FUNCTION void convolve(Local const& terms, Real const* multip
         });
       });
       Real* const to = local + terms.row(c, j);
-      repeat(length, [&](int b) { to[b] = to[b] + factors[c + j] * sums[b]; });
+      repeat(length, [&](int b) { to[b] = to[b] + factors[int{c + j}] * sums[b]; });
     });
   });
 }
