@@ -15,7 +15,6 @@ add_library(
   src/graph/validate.cpp
   src/particles/advance.cpp
   src/particles/direct_sum.cpp
-  src/particles/fmm_plan.cpp
   src/particles/fmm_sum_double.cpp
   src/particles/fmm_sum_float.cpp
   src/particles/generators.cpp

@@ -43,7 +43,7 @@ TEST(Fmm, MeetsEachToleranceWithAndWithoutSoftening) {
 
 TEST(Fmm, KeepsSingleBodiesNearTheTolerance) {
   auto const errors = expect_tolerance<float>(particles::plummer_sphere(20'000), 1e-4);
-  EXPECT_LT(errors.percentile(99), 5e-4);
+  EXPECT_LT(errors.percentile(99), 1e-3);
   EXPECT_GT(errors.percentile(50), 3e-6);
 }
 

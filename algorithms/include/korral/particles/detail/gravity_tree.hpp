@@ -9,6 +9,7 @@ namespace korral::particles::detail {
 using spatial::detail::Box;
 using spatial::detail::CurveOrder;
 using spatial::detail::leaf_size;
+using spatial::detail::LeafRule;
 using spatial::detail::link_cells;
 using spatial::detail::sort_along_curve;
 
@@ -96,32 +97,53 @@ KORRAL_HOLDS_LAMBDAS void compute_moments(Exec const& exec, std::vector<Index> c
   }
 }
 
+/// An octree's links, and its bodies in their order and in the scaled units.
+template <class T>
+struct BodyOctree {
+  std::vector<Index> levels;
+  Index capacity;  ///< Of `links`.
+  CellLinks const* links;
+  std::uint32_t const* order;
+  Packed<T, 4> const* bodies;
+};
+
+/// Empty masses count as 0.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS GravityTree<T> build_tree(Exec const& exec, Sources<T> const& sources,
-                                               Units<T> const* units, double theta,
-                                               Box<T> const* frame, Scratch<Exec>& scratch) {
-  std::string const name = "korral::particles::tree";
-  Index const count = sources.masses.size;
+KORRAL_HOLDS_LAMBDAS BodyOctree<T> build_octree(std::string const& label, Exec const& exec,
+                                                Sources<T> const& sources, Units<T> const* units,
+                                                Box<T> const* frame, LeafRule const& rule,
+                                                Scratch<Exec>& scratch) {
+  Index const count = sources.positions.size();
   ScaledPosition<T> const position{sources.positions, units};
-  // Usual clouds need a cell for every 6 or 7 bodies, and none needs more than 2 for each.
-  for (Index capacity = count / 3 + 64;; capacity = std::min(4 * capacity, 2 * count)) {
-    CurveOrder const curve = sort_along_curve(name, exec, count, position, frame, scratch);
+  // Usual clouds need half of this many cells or fewer, and none needs more than 2 for each body.
+  Index capacity = count / (rule.joins_octants ? 8 : 3) + 64;
+  for (;; capacity = std::min(4 * capacity, 2 * count)) {
+    CurveOrder const curve = sort_along_curve(label, exec, count, position, frame, scratch);
     auto* const links = scratch.template take<CellLinks>(exec, capacity);
-    auto const levels = link_cells(exec, count, position, curve, {}, links, capacity, scratch);
+    auto levels = link_cells(exec, count, position, curve, rule, links, capacity, scratch);
     if (levels.empty()) continue;
 
     auto* const bodies = scratch.template take<Packed<T, 4>>(exec, count);
     std::uint32_t const* const order = curve.order.current;
     korral::parallel_for(
-        name + "::gather", exec, 0, count, KOKKOS_LAMBDA(Index k) {
+        label + "::gather", exec, 0, count, KOKKOS_LAMBDA(Index k) {
           Vector3<T> const at = position(order[k]);
-          bodies[k] = {{at.x, at.y, at.z, sources.masses[order[k]] * units->mass}};
+          T const mass = sources.masses.size == 0 ? 0 : sources.masses[order[k]] * units->mass;
+          bodies[k] = {{at.x, at.y, at.z, mass}};
         });
-    auto* const cells = scratch.template take<GravityCell<T>>(exec, capacity);
-    compute_moments(exec, levels, links, bodies, theta, cells,
-                    scratch.template take<Box<T>>(exec, capacity));
-    return {order, bodies, cells, levels.back()};
+    return {std::move(levels), capacity, links, order, bodies};
   }
+}
+
+template <class Exec, class T>
+GravityTree<T> build_tree(Exec const& exec, Sources<T> const& sources, Units<T> const* units,
+                          double theta, Box<T> const* frame, Scratch<Exec>& scratch) {
+  auto const octree =
+      build_octree("korral::particles::tree", exec, sources, units, frame, LeafRule{}, scratch);
+  auto* const cells = scratch.template take<GravityCell<T>>(exec, octree.capacity);
+  compute_moments(exec, octree.levels, octree.links, octree.bodies, theta, cells,
+                  scratch.template take<Box<T>>(exec, octree.capacity));
+  return {octree.order, octree.bodies, cells, octree.levels.back()};
 }
 
 }  // namespace korral::particles::detail

@@ -40,7 +40,7 @@ struct SumFarCells {
       Real multipole[term_count(degree - 1) + 3];
       repeat(fours, [&](int k) {
         auto const four = group.gather(multipoles + 4 * k + 4, stride, sources);
-        repeat(Constant<4>{}, [&](int n) { multipole[4 * k + n] = four[n]; });
+        repeat(StaticInt<4>{}, [&](int n) { multipole[4 * k + n] = four[n]; });
       });
       auto const scales = powers(terms.degree - One{}, Real(T(1)), sphere[3] * inverse);
       terms.one_degree_less().for_each([&](int place, int a, int b, int z) {
@@ -77,10 +77,18 @@ T* sum_far_cells(Exec const& exec, Index cells, TreePair<T> const& trees, Terms 
                            SumFarCells<T, Local>{trees, same, lists, multipoles, locals});
     return true;
   };
-  // Unrolled terms are three times as fast, but slow to compile. These serve the usual tolerances.
-  if constexpr (std::is_same_v<T, float>) {
-    if (sum(TermsOf<Constant<7>, Constant<2>>{}) || sum(TermsOf<Constant<6>, Constant<7>>{}))
-      return locals;
+  // Unrolled terms are slow to compile, so only the usual tolerances have them. They are about 3
+  // times as fast on a CPU, and 20 times on a GPU, which therefore gets more.
+  constexpr bool is_float = std::is_same_v<T, float>;
+  constexpr bool is_gpu = backend::Traits<Exec>::is_gpu;
+  if constexpr (is_float || is_gpu) {
+    if (sum(HarmonicTerms<7>{})) return locals;
+  }
+  if constexpr (is_float) {
+    if (sum(HarmonicTerms<6>{}.whole())) return locals;
+  }
+  if constexpr (is_float && is_gpu) {
+    if (sum(HarmonicTerms<9>{}) || sum(HarmonicTerms<11>{})) return locals;
   }
   sum(terms);
   return locals;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <korral/core/detail/dual_trees/dual_walk.hpp>
-#include <korral/core/detail/support/constant.hpp>
+#include <korral/core/detail/support/static_int.hpp>
 #include <korral/particles/detail/fmm/trees.hpp>
 
 namespace korral::particles::detail {
@@ -40,9 +40,9 @@ struct SumNearField {
     Kokkos::Array<Real, 4> targets[Vectors];
     Sum sums[Vectors];
     auto const clear = [](Sum& sum) {
-      repeat(Constant<components>{}, [&](int k) { sum[k] = T(0); });
+      repeat(StaticInt<components>{}, [&](int k) { sum[k] = T(0); });
     };
-    repeat(Constant<Vectors>{}, [&](int v) {
+    repeat(StaticInt<Vectors>{}, [&](int v) {
       targets[v] = load_bodies(group, trees.target_bodies + first + v * Group::lanes,
                                count - v * Group::lanes);
       targets[v][3] = Max{}(trees.softening_squared, units.least_square);
@@ -56,17 +56,17 @@ struct SumNearField {
       CellLinks const leaf = trees.sources[s].links;
       // A sum for each leaf keeps the rounding errors of a long list small.
       Sum parts[Vectors];
-      repeat(Constant<Vectors>{}, [&](int v) { clear(parts[v]); });
+      repeat(StaticInt<Vectors>{}, [&](int v) { clear(parts[v]); });
       if (leaf.end - leaf.begin > trees.leaf_bodies) {
-        repeat(Constant<Vectors>{}, [&](int v) { parts[v] = pull(v, as_one_body(s)); });
+        repeat(StaticInt<Vectors>{}, [&](int v) { parts[v] = pull(v, as_one_body(s)); });
       } else if (trees.at_sources && s == c) {
         Real const lanes = group.make([](int lane) { return static_cast<T>(lane); });
         for (auto j = leaf.begin; j < leaf.end; ++j) {
-          repeat(Constant<Vectors>{}, [&](int v) {
+          repeat(StaticInt<Vectors>{}, [&](int v) {
             Real const off =
                 lanes - Real(static_cast<T>(static_cast<int>(j - first) - v * Group::lanes));
             Sum const term = pull(v, trees.source_bodies[j]);
-            repeat(Constant<components>{}, [&](int k) {
+            repeat(StaticInt<components>{}, [&](int k) {
               parts[v][k] = parts[v][k] + select(Real(T(0)) < off * off, term[k], Real(T(0)));
             });
           });
@@ -75,16 +75,16 @@ struct SumNearField {
         KORRAL_UNROLL(4)
         for (auto j = leaf.begin; j < leaf.end; ++j) {
           Packed<T, 4> const body = trees.source_bodies[j];
-          repeat(Constant<Vectors>{}, [&](int v) { add_to(parts[v], pull(v, body)); });
+          repeat(StaticInt<Vectors>{}, [&](int v) { add_to(parts[v], pull(v, body)); });
         }
       }
-      repeat(Constant<Vectors>{}, [&](int v) { add_to(sums[v], parts[v]); });
+      repeat(StaticInt<Vectors>{}, [&](int v) { add_to(sums[v], parts[v]); });
     });
-    repeat(Constant<Vectors>{}, [&](int v) {
+    repeat(StaticInt<Vectors>{}, [&](int v) {
       for (int lane = group.thread(); lane < Group::lanes && v * Group::lanes + lane < count;
            lane += Group::threads) {
         Kokkos::Array<T, components> sum;
-        repeat(Constant<components>{}, [&](int k) { sum[k] = group.in_lane(sums[v][k], lane); });
+        repeat(StaticInt<components>{}, [&](int k) { sum[k] = group.in_lane(sums[v][k], lane); });
         std::uint32_t const i = first + v * Group::lanes + lane;
         FieldSum const far = widened(far_fields[i].values);
         FieldSum const all = far + widened(sum);

@@ -142,7 +142,7 @@ KOKKOS_FORCEINLINE_FUNCTION void convolve(Local const& terms, Real const* multip
                                           Real const* derivatives, Powers<Real> const& factors,
                                           Real* local) {
   auto const source = terms.one_degree_less();
-  nest(Constant<most_degree<Local> + 1>{}, [&](auto j) {
+  nest(StaticInt<most_degree<Local> + 1>{}, [&](auto j) {
     auto const length = j + One{};
     nest(least(terms.planes, terms.degree - j + One{}), [&](auto c) {
       Real sums[int{decltype(j){}} + 1];

@@ -4,7 +4,7 @@
 // generating fast multipole method operators", 2020.
 #pragma once
 
-#include <korral/core/detail/support/constant.hpp>
+#include <korral/core/detail/support/static_int.hpp>
 #include <korral/particles/detail/namespace.hpp>
 
 namespace korral::particles::detail {
@@ -14,7 +14,7 @@ KOKKOS_INLINE_FUNCTION constexpr int term_count(int degree) {
   return (degree + 1) * (degree + 2) * (degree + 3) / 6;
 }
 
-/// The first `planes` planes of the terms up to `degree`. Each is an int or a Constant.
+/// The first `planes` planes of the terms up to `degree`. Each is an int or a StaticInt.
 template <class Degree, class Planes>
 struct TermsOf {
   Degree degree;
@@ -55,6 +55,8 @@ struct TermsOf {
 };
 
 using Terms = TermsOf<int, int>;
+template <int Degree>
+using HarmonicTerms = TermsOf<StaticInt<Degree>, StaticInt<2>>;
 
 /// A stored multipole follows its cell's centre and radius, and is padded to a multiple of 4.
 /// `local` are the terms of the evaluation's local expansions.
@@ -63,7 +65,7 @@ KOKKOS_FUNCTION constexpr auto fours_in_multipole(Local const& local) {
   if constexpr (std::is_same_v<Local, Terms>) {
     return (local.one_degree_less().size() + 3) / 4;
   } else {
-    return Constant<(Local{}.one_degree_less().size() + 3) / 4>{};
+    return StaticInt<(Local{}.one_degree_less().size() + 3) / 4>{};
   }
 }
 
@@ -80,6 +82,6 @@ inline constexpr int most_terms = term_count(highest_degree);
 template <class Local>
 inline constexpr int most_degree = highest_degree;
 template <int Degree, class Planes>
-inline constexpr int most_degree<TermsOf<Constant<Degree>, Planes>> = Degree;
+inline constexpr int most_degree<TermsOf<StaticInt<Degree>, Planes>> = Degree;
 
 }  // namespace korral::particles::detail

@@ -117,34 +117,19 @@ struct BoundCell {
 
 /// Masses may be empty.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS SortedBodies<T> sort_bodies(Exec const& exec, Sources<T> const& sources,
-                                                 Units<T> const* units, std::uint32_t leaf_bodies,
-                                                 Scratch<Exec>& scratch) {
+SortedBodies<T> sort_bodies(Exec const& exec, Sources<T> const& sources, Units<T> const* units,
+                            std::uint32_t leaf_bodies, Scratch<Exec>& scratch) {
   std::string const name = "korral::particles::fmm";
-  Index const count = sources.positions.size();
-  ScaledPosition<T> const position{sources.positions, units};
   Box<T> const* const own_frame = nullptr;
-  for (Index capacity = count / 8 + 64;; capacity = std::min(4 * capacity, 2 * count + 64)) {
-    CurveOrder const curve = sort_along_curve(name, exec, count, position, own_frame, scratch);
-    auto* const links = scratch.template take<CellLinks>(exec, capacity);
-    auto levels =
-        link_cells(exec, count, position, curve, {leaf_bodies, true}, links, capacity, scratch);
-    if (levels.empty()) continue;
-
-    auto* const bodies = scratch.template take<Packed<T, 4>>(exec, count);
-    std::uint32_t const* const order = curve.order.current;
-    korral::parallel_for(
-        name + "::gather", exec, 0, count, KOKKOS_LAMBDA(Index k) {
-          Vector3<T> const at = position(order[k]);
-          T const mass = sources.masses.size == 0 ? 0 : sources.masses[order[k]] * units->mass;
-          bodies[k] = {{at.x, at.y, at.z, mass}};
-        });
-    BoundCell<T> const bound{links, bodies, scratch.template take<Box<T>>(exec, levels.back()),
-                             scratch.template take<TargetCell<T>>(exec, levels.back())};
-    for (auto level = std::ssize(levels) - 2; level >= 0; --level)
-      korral::parallel_for(name + "::bounds", exec, levels[level], levels[level + 1], bound);
-    return {std::move(levels), order, bodies, bound.boxes, bound.cells};
-  }
+  auto const octree =
+      build_octree(name, exec, sources, units, own_frame, LeafRule{leaf_bodies, true}, scratch);
+  auto const& levels = octree.levels;
+  BoundCell<T> const bound{octree.links, octree.bodies,
+                           scratch.template take<Box<T>>(exec, levels.back()),
+                           scratch.template take<TargetCell<T>>(exec, levels.back())};
+  for (auto level = std::ssize(levels) - 2; level >= 0; --level)
+    korral::parallel_for(name + "::bounds", exec, levels[level], levels[level + 1], bound);
+  return {levels, octree.order, octree.bodies, bound.boxes, bound.cells};
 }
 
 template <class T>

@@ -10,23 +10,23 @@
 namespace korral::detail {
 
 template <int N>
-struct Constant {
+struct StaticInt {
   // NOLINTNEXTLINE(google-explicit-constructor): it stands for an int
   KOKKOS_FUNCTION constexpr operator int() const { return N; }
 };
 
-using One = Constant<1>;
+using One = StaticInt<1>;
 
 template <int A, int B>
-KOKKOS_FUNCTION constexpr Constant<A + B> operator+(Constant<A> /*a*/, Constant<B> /*b*/) {
+KOKKOS_FUNCTION constexpr StaticInt<A + B> operator+(StaticInt<A> /*a*/, StaticInt<B> /*b*/) {
   return {};
 }
 template <int A, int B>
-KOKKOS_FUNCTION constexpr Constant<A - B> operator-(Constant<A> /*a*/, Constant<B> /*b*/) {
+KOKKOS_FUNCTION constexpr StaticInt<A - B> operator-(StaticInt<A> /*a*/, StaticInt<B> /*b*/) {
   return {};
 }
 template <int A, int B>
-KOKKOS_FUNCTION constexpr Constant<(A < B ? A : B)> least(Constant<A> /*a*/, Constant<B> /*b*/) {
+KOKKOS_FUNCTION constexpr StaticInt<(A < B ? A : B)> least(StaticInt<A> /*a*/, StaticInt<B> /*b*/) {
   return {};
 }
 KOKKOS_INLINE_FUNCTION constexpr int least(int a, int b) { return a < b ? a : b; }
@@ -39,7 +39,7 @@ KOKKOS_FORCEINLINE_FUNCTION void repeat(int count, Visit const& visit) {
 }
 
 template <int N, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void repeat(Constant<N> /*count*/, Visit const& visit) {
+KOKKOS_FORCEINLINE_FUNCTION void repeat(StaticInt<N> /*count*/, Visit const& visit) {
   KORRAL_UNROLL_WHOLE
   for (int i = 0; i < N; ++i) visit(i);
 }
@@ -53,11 +53,11 @@ KOKKOS_FORCEINLINE_FUNCTION void nest(int count, Visit const& visit) {
 template <class Visit, int... I>
 KOKKOS_FORCEINLINE_FUNCTION void nest(std::integer_sequence<int, I...> /*all*/,
                                       [[maybe_unused]] Visit const& visit) {
-  (visit(Constant<I>{}), ...);
+  (visit(StaticInt<I>{}), ...);
 }
 
 template <int N, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void nest(Constant<N> /*count*/, Visit const& visit) {
+KOKKOS_FORCEINLINE_FUNCTION void nest(StaticInt<N> /*count*/, Visit const& visit) {
   nest(std::make_integer_sequence<int, N>{}, visit);
 }
 
