@@ -18,8 +18,11 @@ add_library(
   src/particles/fmm_sum_double.cpp
   src/particles/fmm_sum_float.cpp
   src/particles/generators.cpp
+  src/particles/lattice_sum.cpp
   src/particles/pair_force.cpp
   src/particles/reference.cpp
+  src/particles/reference_fields.cpp
+  src/particles/solve.cpp
   src/particles/tree_sum.cpp
   src/points/decimate_double.cpp
   src/points/decimate_float.cpp
@@ -48,7 +51,7 @@ if(KORRAL_SANITIZE)
     src/particles/advance.cpp src/particles/direct_sum.cpp src/particles/tree_sum.cpp src/mpi/particles_double.cpp
     src/mpi/particles_float.cpp src/spatial/clusters.cpp src/spatial/count_neighbors.cpp src/spatial/nearest.cpp
     src/spatial/neighbor_lists.cpp src/spatial/normals.cpp src/particles/pair_force.cpp src/spatial/verlet_list.cpp
-    src/particles/fmm_sum_double.cpp src/particles/fmm_sum_float.cpp
+    src/particles/fmm_sum_double.cpp src/particles/fmm_sum_float.cpp src/particles/solve.cpp
     PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "-O3;-fno-sanitize=null,alignment,object-size,pointer-overflow,vptr")
 endif()

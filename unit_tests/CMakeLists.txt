@@ -39,8 +39,10 @@ korral_test_program(core SOURCES ${core_tests} core/order_test.cpp core/sequence
 korral_test_program(
   graph SOURCES ${graph_tests} graph/kokkos_kernels_test.cpp
   LIBRARIES korral_test_support korral::algorithms)
-korral_test_program(particles SOURCES particles/advance_test.cpp particles/fmm_test.cpp particles/forces_test.cpp
-                                      particles/pair_force_test.cpp particles/tree_test.cpp
+korral_test_program(particles SOURCES particles/advance_test.cpp particles/block_steps_test.cpp particles/fmm_test.cpp
+                                      particles/force_solver_test.cpp particles/forces_test.cpp
+                                      particles/pair_force_test.cpp particles/periodic_test.cpp
+                                      particles/softenings_test.cpp particles/tree_sum_test.cpp particles/tree_test.cpp
                     LIBRARIES korral_test_support korral::algorithms)
 korral_test_program(points SOURCES points/accumulator_test.cpp points/decimate_test.cpp
                                    points/fields_test.cpp
@@ -88,7 +90,7 @@ if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA"
   get_target_property(twin_sources korral_algorithms SOURCES)
   # The tree walks' GPU schedules need real warps.
   if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA")
-    list(FILTER twin_sources INCLUDE REGEX "^src/(graph/|particles/(.*_sum|fmm|generators)|spatial/verlet)")
+    list(FILTER twin_sources INCLUDE REGEX "^src/(graph/|particles/(.*_sum|fmm|generators|solve|reference)|spatial/verlet)")
     set(backend_test particles/fmm_test.cpp particles/tree_test.cpp spatial/verlet_list_test.cpp)
   else()
     list(FILTER twin_sources INCLUDE REGEX "^src/(graph|points)/")
@@ -137,8 +139,8 @@ if(KORRAL_HAS_MPI)
 endif()
 
 if(KORRAL_BUILD_PROGRAMS)
-  foreach(name IN ITEMS cloud_peers clouds commands graphs molecules nbody neighbor_peers neighbors public_data resources
-                       run_files snapshots surveys viewers)
+  foreach(name IN ITEMS cloud_peers clouds commands graphs long_range molecules nbody neighbor_peers neighbors
+                       public_data resources run_files snapshots surveys viewers)
     korral_add_python_test(cli.${name} cli/test_${name}.py "KORRAL=$<TARGET_FILE:korral>"
                            "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>" "KORRAL_HAS_LASZIP=$<BOOL:${KORRAL_HAS_LASZIP}>")
     korral_use_threads(cli.${name} 2)

@@ -105,6 +105,12 @@ void Arguments::misuse() const {
 #elif defined(CASE_body_force_of_a_number)
   // Says: and return a korral::Vector3
   korral::particles::body_force<float>([](Index, auto const&, double time) { return time; });
+#elif defined(CASE_tree_sum_without_far_field)
+  // Says: needs const members moments, shifted and field
+  auto const load = [](Index) { return Kokkos::Array<float, 3>{}; };
+  korral::particles::tree_sum(
+      "", exec, 1, 1, load, load, [](auto const& a, auto const&) { return a; }, 0,
+      [](Index, auto const&) {});
 #elif defined(CASE_real_segment_offsets)
   // Says: must hold integers
   korral::segmented_sort(exec, a, reals);

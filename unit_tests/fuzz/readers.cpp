@@ -134,7 +134,8 @@ std::vector<FuzzedReader> const& fuzzed_readers() {
        ".csv",
        {"x,y,z,mass\n1,2,3,4\n", "# m x y z vx vy vz\n1 0 0 0 1e-3 0 0\n2 1 1 1 0 0 0\n",
         "1\nLattice=\"2 0 0 0 2 0 0 0 2\" pbc=[T,T,F] "
-        "Properties=species:S:1:pos:R:3:momenta:R:3:id:I:1 pair=lj cutoff=1\nAr 1 2 3 4 5 6 7\n"},
+        "Properties=species:S:1:pos:R:3:momenta:R:3:id:I:1 pair=lj cutoff=1\nAr 1 2 3 4 5 6 7\n",
+        "1\nProperties=pos:R:3:q:R:1:eps:R:1 coulomb=T own_softenings=T\n1 2 3 -1 0.5\n"},
        check_bodies},
       {"gadget_binary",
        ".0",

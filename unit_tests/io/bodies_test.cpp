@@ -23,6 +23,24 @@ TEST_F(Bodies, WithoutVelocitiesAreAtRest) {
             (Values{0, 0, 0}));
 }
 
+TEST_F(Bodies, GiveChargesAndSofteningsOnlyWhenAsked) {
+  for (auto const& path :
+       {file("b.csv", "x,y,z,Q,eps,m\n1,2,3,-4,0.5,1\n"),
+        file("b.xyz", "1\nProperties=pos:R:3:initial_charges:R:1:softening:R:1\n1 2 3 -4 0.5\n")}) {
+    auto const info = io::read_bodies(path, {}, {true, true}).info;
+    EXPECT_EQ(info.charges, Values{-4});
+    EXPECT_EQ(info.softenings, Values{0.5});
+    EXPECT_FALSE(io::read_bodies(path).info.charges);
+  }
+  EXPECT_EQ(io::read_bodies(file("b.csv", "x,y,z,charge\n1,2,3,4\n"), {}, {true}).bodies.masses,
+            Values{1});
+  expect_refused("b.txt", [](auto const& path) { io::read_bodies(path, {}, {true, true}); },
+                 {{"x y z q eps\n1 2 3 nan 1\n", "charge is nan"},
+                  {"x y z q eps\n1 2 3 1 -1\n", "softening is -1"},
+                  {"1\nProperties=pos:R:3\n1 2 3\n", "Properties has no charge or q"},
+                  {"1\nProperties=pos:R:3:q:R:1:eps:R:1\n1 2 3 1 -1\n", "the softening is -1"}});
+}
+
 TEST_F(Bodies, AreRefusedWithTheLineAndTheCause) {
   expect_refused(
       "b.txt", [](auto const& path) { io::read_bodies(path); },

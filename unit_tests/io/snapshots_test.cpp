@@ -110,6 +110,46 @@ TEST_F(Snapshots, ACheckpointOfFormatVersion3KeepsTheBoxThePairForceAndSpecies) 
   }
 }
 
+TEST_F(Snapshots, ACheckpointOfFormatVersion4KeepsChargesSofteningsAndBlockSteps) {
+  io::Checkpoint saved = io::read_checkpoint(KORRAL_STORED_FILES "/checkpoint_v3.hdf5");
+  saved.info.charges = {1.5, -2};
+  saved.info.softenings = {0, 0.25};
+  saved.run.block_steps = true;
+  std::ranges::copy(std::array{6, 7, 8}, saved.run.forces.box);
+  io::write_checkpoint(folder / "c", saved);
+  for (auto const& found : {io::read_checkpoint(folder / "c"),
+                            io::read_checkpoint(KORRAL_STORED_FILES "/checkpoint_v4.hdf5")}) {
+    expect_identities(found);
+    EXPECT_EQ(found.info.charges, saved.info.charges);
+    EXPECT_EQ(found.info.softenings, saved.info.softenings);
+    EXPECT_TRUE(found.run.block_steps);
+    EXPECT_EQ(std::to_array(found.run.forces.box), (std::array{6.0, 7.0, 8.0}));
+  }
+}
+
+TEST_F(Snapshots, GiveEachTypesSofteningFromTheParametersWhenAsked) {
+  auto const read = [&](std::vector<std::pair<char const*, double>> const& parameters,
+                        bool asks = true) {
+    io::SnapshotOptions options{.info = {.types = {1, 2}}};
+    for (auto const& [name, value] : parameters)
+      options.info.attributes.push_back({"/Parameters", name, std::vector{value}});
+    io::write_snapshot(folder / "s.hdf5", {std::vector<double>(6), std::vector<double>(6), {1, 1}},
+                       options);
+    return io::read_bodies(folder / "s.hdf5", {}, {.softenings = asks}).info.softenings;
+  };
+  std::vector const both{0.5, 0.25};
+  EXPECT_EQ(read({{"SofteningHalo", 0.5}, {"SofteningDisk", 0.25}}), both);
+  EXPECT_EQ(read({{"SofteningClassOfPartType1", 1},
+                  {"SofteningComovingClass1", 0.5},
+                  {"SofteningTypeOfPartType2", 0},
+                  {"SofteningComovingType0", 0.25}}),
+            both);
+  EXPECT_FALSE(read({{"SofteningHalo", 0.5}}, false));
+  EXPECT_TRUE(
+      fails_with("it has no /PartType2/Softenings", [&] { read({{"SofteningHalo", 0.5}}); }));
+  EXPECT_TRUE(fails_with("body 1 has the softening -1", [&] { read({{"SofteningHalo", -1}}); }));
+}
+
 TEST_F(Snapshots, GadgetsBinaryFormatsAreRead) {
   for (bool const has_labels : {false, true}) {
     for (std::string const& content : {gadget_binary<float, std::uint32_t>(has_labels, false),

@@ -104,16 +104,99 @@ TEST(RanksTree, TakesFewBodiesTwinsAndOutliers) {
   }
 }
 
-TEST(RanksFmm, RunsOnOneRankAndIsRefusedOnMore) {
+TEST(RanksFmm, MeetsItsToleranceWithTwinsOutliersAndCharges) {
+  HostBodies heap = particles::cold_sphere(3000);
+  std::ranges::fill(heap.positions, 1);
   for (Ranks const& ranks : each_spread()) {
-    auto const errors = [&] {
-      return errors_of<double>(ranks, particles::cold_sphere(2000), {.method = Method::fmm});
-    };
-    if (ranks.world.size() == 1) {
-      EXPECT_LT(errors().root_mean_square(), 1e-4);
-    } else {
-      EXPECT_TRUE(fails_with("the FMM runs on one rank", errors));
+    for (HostBodies const& bodies :
+         {particles::cold_sphere(2), with_twins(particles::plummer_sphere(3000)),
+          with_outliers(5000), random_charges(5000), heap}) {
+      auto const errors =
+          errors_of<double>(ranks, bodies, {.method = Method::fmm, .tolerance = 1e-5});
+      EXPECT_LT(errors.root_mean_square(), 1e-5) << bodies.size();
+      EXPECT_LT(errors.percentile(99), 2e-4) << bodies.size();
     }
+  }
+}
+
+TEST(RanksFmm, SendsOnlyPartOfEachTreeAndRepeats) {
+  constexpr Index count = 60'000;
+  Ranks const ranks = each_spread()[0];
+  auto const all = particles::plummer_sphere(count);
+  ForceOptions const options{.softening = 0.001, .method = Method::fmm, .tolerance = 1e-3};
+  auto const errors = errors_of<float>(ranks, all, options);
+  EXPECT_LT(errors.root_mean_square(), 1e-3);
+  EXPECT_LT(errors.percentile(99), 3e-3);
+  EXPECT_LT(errors.worst_potential, 3e-3);
+  Bodies<float> const own(ranks, all);
+  auto const evaluate = [&] {
+    mpi::accelerations(Exec{}, ranks.world, own.positions, own.masses, own.velocities, options);
+    return host(own.velocities);
+  };
+  auto const first = evaluate();
+  Index const before = ranks.world.traffic().bytes;
+  EXPECT_TRUE(same(evaluate(), first));
+  // Lending a body and its field takes up to 32 bytes, and a whole tree 33 for each other rank.
+  EXPECT_LE(ranks.world.sum(ranks.world.traffic().bytes - before),
+            (32 + 20 * (ranks.world.size() - 1)) * count);
+}
+
+TEST(RanksForces, TakeABoxAndOwnSofteningsByEachMethod) {
+  auto const all = particles::uniform_cube(2000);
+  auto const softenings = random_values<double>(2000, 0, 0.03);
+  ForceOptions options{.tolerance = 1e-6, .box = {1, 0.75, 1.25}};
+  ReferenceFields const expected(all, options, 400, softenings);
+  for (std::size_t k = 0;
+       auto const& [method, bound] :
+       {std::pair{Method::direct, 1e-10}, {Method::tree, 2e-3}, {Method::fmm, 2e-6}}) {
+    Ranks const ranks = each_spread()[(k++ + 1) % 3];
+    Bodies<double> const own(ranks, all);
+    FieldViews<double> const found(std::ssize(own.masses));
+    options.method = method;
+    mpi::evaluate_force(Exec{}, ranks.world, own.positions, own.velocities, own.masses,
+                        particles::gravity<double>(options, device(ranks.own(softenings))),
+                        found.pulls, found.depths);
+    EXPECT_LT(expected.error_of(ranks.whole(found.pulls), ranks.whole(found.depths)), bound);
+  }
+}
+
+TEST(RanksSolver, FollowsItsBodiesAndGivesSubsetsAndOtherPoints) {
+  for (std::size_t k = 0;
+       auto const& [method, bound] :
+       {std::pair{Method::direct, 1e-12}, {Method::tree, 2e-3}, {Method::fmm, 2e-4}}) {
+    Ranks const ranks = each_spread()[(k++ + 2) % 3];
+    auto all = particles::plummer_sphere(4000);
+    ForceOptions const options{.method = method};
+    Bodies<double> const own(ranks, all);
+    Index const count = std::ssize(own.masses);
+    auto solver = mpi::force_solver(Exec{}, ranks.world, own.positions, own.masses, options);
+    std::vector<Index> active;
+    for (Index i = 0; i < count; ++i) {
+      if ((ranks.start(4000, ranks.world.rank()) + i) % 2 == 0) active.push_back(i);
+    }
+    for (double const time : {0.0, 0.001, 0.001, 2.0}) {
+      for (std::size_t c = 0; c < all.positions.size(); ++c)
+        all.positions[c] += time * all.velocities[c];
+      solver.update(Exec{}, to_device<3>(Exec{}, ranks.own(all.positions, 3)));
+      FieldViews<double> const found(count);
+      solver.accelerations_of(Exec{}, device(active), found.pulls, found.depths);
+      auto const depths = ranks.whole(found.depths);
+      EXPECT_LT(ReferenceFields(all, options, 50).error_of(ranks.whole(found.pulls), depths),
+                bound);
+      EXPECT_EQ(std::ranges::count(depths, 77), 2000);
+    }
+    auto const points = ranks.own(all.positions, 3);
+    std::fill(all.masses.begin() + 3000, all.masses.end(), 1e-3);
+    solver.update(Exec{}, to_device<3>(Exec{}, points), device(ranks.own(all.masses)));
+    FieldViews<double> const found(count);
+    solver.accelerations_at(Exec{}, to_device<3>(Exec{}, points), found.pulls, found.depths);
+    EXPECT_LT(ReferenceFields(all, options, 50)
+                  .error_of(ranks.whole(found.pulls), ranks.whole(found.depths)),
+              bound);
+    EXPECT_TRUE(fails_with("active[0] is -1", [&] {
+      solver.accelerations_of(Exec{}, device(std::vector<int>(ranks.world.rank() == 0 ? 1 : 0, -1)),
+                              found.pulls);
+    }));
   }
 }
 
@@ -123,8 +206,8 @@ TEST(RanksTree, BalancesItsRangesAndSendsOnlyPartOfEachTree) {
   for (HostBodies const& all : {particles::plummer_sphere(count), with_outliers(count)}) {
     Bodies<double> const own(ranks, all);
     detail::Scratch<Exec> scratch;
-    auto const* const units = mpi::detail::upload(
-        Exec{}, std::vector{particles::detail::Units<double>({1e15, 1})}, scratch);
+    auto const* const units =
+        detail::upload(Exec{}, std::vector{particles::detail::Units<double>({1e15, 1})}, scratch);
     particles::detail::ScaledPosition<double> const position{
         detail::triples<Exec>("", "", own.positions).as_const(), units};
     auto const domains = mpi::detail::assign_domains(Exec{}, ranks.world, position, count, scratch);
@@ -171,8 +254,14 @@ TEST(RanksAdvance, FollowsOneRankWithEachIntegrator) {
   using enum particles::Integrator;
   auto const all = particles::plummer_sphere(150);
   for (Ranks const& ranks : each_spread()) {
-    for (auto const integrator : {leapfrog, taylor, yoshida4, hermite4}) {
-      particles::StepOptions const options{0.02, 3, integrator, {.softening = 0.02}};
+    for (auto const& [integrator, block_steps] : {std::pair{leapfrog, false},
+                                                  {taylor, false},
+                                                  {yoshida4, false},
+                                                  {hermite4, false},
+                                                  {leapfrog, true},
+                                                  {hermite4, true}}) {
+      particles::StepOptions options{0.02, 3, integrator, {.softening = 0.02}};
+      options.block_steps = block_steps;
       Bodies<double> const whole(all);
       Bodies<double> const own(ranks, all);
       EXPECT_EQ(mpi::advance(Exec{}, ranks.world, own.positions, own.velocities, own.masses,
@@ -212,8 +301,8 @@ TEST(RanksAdvance, StopsOrFailsEverywhere) {
 
 TEST(RanksGenerators, MakeTheSameBodies) {
   mpi::Communicator const world(MPI_COMM_WORLD);
-  for (auto* const generate :
-       {particles::plummer_sphere, particles::cold_sphere, particles::colliding_spheres}) {
+  for (auto* const generate : {particles::plummer_sphere, particles::hernquist_sphere,
+                               particles::cold_sphere, particles::colliding_spheres}) {
     for (Index const count : {2, 1001}) {
       HostBodies const own = generate(count, 5, world.share());
       HostBodies const all = generate(count, 5, {});

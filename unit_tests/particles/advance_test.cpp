@@ -3,6 +3,7 @@
 #include <korral/particles.hpp>
 #include <korral/particles/reference.hpp>
 
+#include "particles/runs.hpp"
 #include "support/conduct.hpp"
 
 namespace korral::test {
@@ -18,21 +19,6 @@ constexpr std::array<std::pair<Integrator, int>, 4> orders{{{Integrator::leapfro
                                                             {Integrator::taylor, 1},
                                                             {Integrator::yoshida4, 4},
                                                             {Integrator::hermite4, 4}}};
-
-HostBodies advanced(HostBodies const& bodies, particles::StepOptions const& options) {
-  auto const positions = to_device<3>(Exec{}, bodies.positions);
-  auto const velocities = to_device<3>(Exec{}, bodies.velocities);
-  particles::advance(Exec{}, positions, velocities, device(bodies.masses), options);
-  return {host(positions), host(velocities), bodies.masses};
-}
-
-double largest_gap(std::vector<double> const& a, std::vector<double> const& b) {
-  double gap = 0;
-  for (std::size_t k = 0; k < a.size(); ++k) {
-    if (!(std::abs(a[k] - b[k]) <= gap)) gap = std::abs(a[k] - b[k]);
-  }
-  return gap;
-}
 
 TEST(Advance, ATaylorStepTakesEveryAccelerationFirst) {
   auto const moved = advanced({{0, 0, 0, 2, 0, 0}, {0, 1, 0, 0, 0, 0}, {4, 8}},

@@ -1,14 +1,55 @@
-// Measures a method's errors against the direct sum, for tests.
+// Measures a method's errors against the direct sum or the reference, for tests.
 #pragma once
 
 #include <algorithm>
 
-#include <korral/particles/bodies.hpp>
 #include <korral/particles/forces.hpp>
+#include <korral/particles/generators.hpp>
+#include <korral/particles/reference.hpp>
 
 #include "support/device.hpp"
 
 namespace korral::test {
+
+inline particles::HostBodies random_charges(Index count) {
+  auto bodies = particles::uniform_cube(count);
+  for (Index i = 0; i < count; ++i) bodies.masses[i] = i % 2 == 0 ? 1 : -1;
+  return bodies;
+}
+
+/// Unit charges as masses, at spacing 1.
+inline particles::HostBodies rock_salt(int side) {
+  particles::HostBodies salt;
+  for (int i = 0; i < side * side * side; ++i) {
+    std::array const site{i % side, i / side % side, i / (side * side)};
+    salt.positions.insert(salt.positions.end(), site.begin(), site.end());
+    salt.masses.push_back((site[0] + site[1] + site[2]) % 2 == 0 ? 1 : -1);
+  }
+  salt.velocities.resize(salt.positions.size());
+  return salt;
+}
+
+template <class T>
+std::vector<T> as(std::vector<double> const& values) {
+  return {values.begin(), values.end()};
+}
+
+/// With every number one that float holds.
+inline particles::HostBodies in_float(particles::HostBodies bodies) {
+  for (auto* const values : {&bodies.positions, &bodies.masses})
+    std::ranges::copy(as<float>(*values), values->begin());
+  return bodies;
+}
+
+/// Accelerations and potentials on the device, which show what was never written.
+template <class T>
+struct FieldViews {
+  Rows<T> pulls;
+  Array<T> depths;
+
+  explicit FieldViews(Index count)
+      : pulls(to_device<3>(Exec{}, std::vector<T>(3 * count, 77))), depths(poisoned<T>(count)) {}
+};
 
 struct ForceErrors {
   std::vector<double>
@@ -47,6 +88,47 @@ struct ForceErrors {
     if (error == 0) return 0;
     return std::isnan(error / size) ? HUGE_VAL : std::abs(error / size);
   }
+};
+
+/// The reference's field at every `stride`-th body.
+class ReferenceFields {
+ public:
+  ReferenceFields(particles::HostBodies const& bodies, particles::ForceOptions const& options,
+                  Index stride, std::vector<double> const& softenings = {})
+      : stride_(stride) {
+    for (Index i = 0; i < bodies.size(); i += stride) {
+      auto const field = particles::reference::field_at(bodies, i, options, softenings);
+      pulls_.insert(pulls_.end(), field.acceleration.begin(), field.acceleration.end());
+      depths_.push_back(field.potential);
+    }
+  }
+
+  /// The root-mean-square error of the accelerations, or if that is less the worst of a potential
+  /// over the greatest.
+  template <class T>
+  double error_of(std::vector<T> const& pulls, std::vector<T> const& depths) const {
+    ForceErrors errors;
+    std::vector<T> some;
+    double const greatest =
+        std::abs(std::ranges::max(depths_, {}, [](double x) { return std::abs(x); }));
+    for (Index k = 0; k < std::ssize(depths_); ++k) {
+      some.insert(some.end(), &pulls[3 * k * stride_], &pulls[3 * k * stride_] + 3);
+      errors.worst_potential = std::max(
+          errors.worst_potential, ForceErrors::ratio(depths[k * stride_] - depths_[k], greatest));
+    }
+    errors.add_pulls(some, pulls_);
+    return std::max(errors.root_mean_square(), errors.worst_potential);
+  }
+
+  template <class T>
+  double error_of(FieldViews<T> const& found) const {
+    return error_of(host(found.pulls), host(found.depths));
+  }
+
+ private:
+  Index stride_;
+  std::vector<double> pulls_;
+  std::vector<double> depths_;
 };
 
 /// The errors of a method in T, against the direct sum in double for the same rounded bodies.

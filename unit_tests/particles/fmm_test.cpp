@@ -21,12 +21,6 @@ ForceErrors expect_tolerance(HostBodies const& bodies, double tolerance, double 
   return errors;
 }
 
-HostBodies random_charges(Index count) {
-  auto bodies = particles::uniform_cube(count);
-  for (Index i = 0; i < count; ++i) bodies.masses[i] = i % 2 == 0 ? 1 : -1;
-  return bodies;
-}
-
 TEST(Fmm, MeetsEachToleranceWithAndWithoutSoftening) {
   auto const bodies = particles::plummer_sphere(6000);
   for (double const softening : {0.0, 0.1}) {
@@ -52,15 +46,19 @@ TEST(Fmm, TakesChargesWhoseCellsAreNeutral) {
   expect_tolerance<double>(random_charges(8000), 1e-8);
 }
 
+TEST(Fmm, ServesTheTreeMethodForCharges) {
+  auto const error = [](double theta) {
+    return errors_against_direct<double>(random_charges(5000),
+                                         {.method = Method::tree, .theta = theta})
+        .root_mean_square();
+  };
+  EXPECT_LT(error(0.5), 1e-3);
+  EXPECT_LT(error(0.2), error(0.5) / 4);
+  EXPECT_LT(error(0), 1e-14);
+}
+
 TEST(Fmm, MeetsItsToleranceInACrystalWhereTheForcesCancel) {
-  constexpr int side = 21;
-  HostBodies salt;
-  for (int i = 0; i < side * side * side; ++i) {
-    std::array const site{i % side, i / side % side, i / (side * side)};
-    salt.positions.insert(salt.positions.end(), site.begin(), site.end());
-    salt.masses.push_back((site[0] + site[1] + site[2]) % 2 == 0 ? 1 : -1);
-  }
-  expect_tolerance<double>(salt, 1e-3);
+  expect_tolerance<double>(rock_salt(21), 1e-3);
 }
 
 TEST(Fmm, TakesASheetALineAndUnequalMasses) {

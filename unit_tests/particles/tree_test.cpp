@@ -90,7 +90,8 @@ TEST(Tree, NamesABadBody) {
   };
   EXPECT_TRUE(
       fails_with("body 1 has a position that is not finite", call({0, 0, 0, 0, NAN, 0}, {1, 1})));
-  EXPECT_TRUE(fails_with("body 0 has a negative mass", call({0, 0, 0, 0, 1, 0}, {-1, 1})));
+  EXPECT_TRUE(
+      fails_with("body 0 has a mass that is not finite", call({0, 0, 0, 0, 1, 0}, {NAN, 1})));
 }
 
 TEST(HilbertKey, VisitsEachCellOnceInStepsOfOne) {

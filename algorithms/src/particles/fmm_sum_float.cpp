@@ -1,7 +1,3 @@
 #include <korral/particles/detail/fmm/fmm_sum.hpp>
 
-namespace korral::particles::detail {
-
-KORRAL_IMPL_FMM_SUM(, float);
-
-}  // namespace korral::particles::detail
+template class korral::particles::detail::FmmStages<korral::DefaultExecutionSpace, float>;

@@ -1,5 +1,6 @@
 #include <korral/particles/generators.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
@@ -77,11 +78,49 @@ void draw_plummer(HostBodies& bodies, Index begin, Index end, Index count, std::
   subtract_mean(bodies.velocities, count, share);
 }
 
+/// Draws from v² f(E), by a table that is finest at the low speeds of the cusp. Hernquist, "An
+/// analytical model for spherical galaxies and bulges", 1990, equation 17.
+double draw_hernquist_speed(double radius, detail::RandomStream& random) {
+  constexpr int steps = 64;
+  double const depth = 1 / (1 + radius);
+  auto const speed_at = [&](double step) {
+    return std::sqrt(2 * depth) * std::pow(step / steps, 2);
+  };
+  std::array<double, steps + 1> below{};
+  for (int k = 0; k < steps; ++k) {
+    double const speed = speed_at(k + 0.5);
+    double const square = depth - speed * speed / 2;
+    double const rest = 1 - square;
+    double const density = 3 * std::asin(std::sqrt(square)) -
+                           std::sqrt(square * rest) * (1 - 2 * square) * (8 * square * rest + 3);
+    below.at(k + 1) = below.at(k) + (k + 0.5) * speed * speed * std::max(density, 0.0) /
+                                        (rest * rest * std::sqrt(rest));
+  }
+  double const drawn = random.uniform() * below.back();
+  auto const k = std::ranges::upper_bound(below, drawn) - below.begin() - 1;
+  return speed_at(static_cast<double>(k) + (drawn - below.at(k)) / (below.at(k + 1) - below.at(k)));
+}
+
 }  // namespace
 
 HostBodies plummer_sphere(Index count, std::uint64_t seed, Share const& share) {
   HostBodies bodies = equal_masses("korral::particles::plummer_sphere", count, share);
   draw_plummer(bodies, share.begin(count), share.begin(count) + bodies.size(), count, seed, share);
+  return bodies;
+}
+
+HostBodies hernquist_sphere(Index count, std::uint64_t seed, Share const& share) {
+  constexpr double mass_drawn = 0.98;  // Out to 99 scale radii.
+  HostBodies bodies = equal_masses("korral::particles::hernquist_sphere", count, share);
+  for (Index i = 0; i < bodies.size(); ++i) {
+    detail::RandomStream random(seed, share.begin(count) + i);
+    double const root = std::sqrt(mass_drawn * (1 - random.uniform()));
+    double const radius = root / (1 - root);
+    append_isotropic(bodies.positions, radius, random);
+    append_isotropic(bodies.velocities,
+                     draw_hernquist_speed(radius, random) / std::sqrt(mass_drawn), random);
+  }
+  subtract_mean(bodies.velocities, count, share);
   return bodies;
 }
 

@@ -1,14 +1,17 @@
 #include <korral/particles/reference.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace korral::particles::reference {
 namespace {
 
-std::vector<double> all_accelerations(HostBodies const& bodies, ForceOptions const& options) {
+std::vector<double> all_accelerations(HostBodies const& bodies, ForceOptions const& options,
+                                      std::vector<double> const& softenings = {}) {
   std::vector<double> all;
   for (Index i = 0; i < bodies.size(); ++i) {
-    auto const acceleration = field_at(bodies, i, options).acceleration;
+    auto const acceleration = field_at(bodies, i, options, softenings).acceleration;
     all.insert(all.end(), acceleration.begin(), acceleration.end());
   }
   return all;
@@ -18,10 +21,48 @@ void add_scaled(std::vector<double>& to, std::vector<double> const& rate, double
   for (std::size_t k = 0; k < to.size(); ++k) to[k] += rate[k] * time;
 }
 
-void take_leapfrog_step(HostBodies& bodies, double dt, ForceOptions const& options) {
-  add_scaled(bodies.velocities, all_accelerations(bodies, options), dt / 2);
+void take_leapfrog_step(HostBodies& bodies, double dt, ForceOptions const& options,
+                        std::vector<double> const& softenings) {
+  add_scaled(bodies.velocities, all_accelerations(bodies, options, softenings), dt / 2);
   add_scaled(bodies.positions, bodies.velocities, dt);
-  add_scaled(bodies.velocities, all_accelerations(bodies, options), dt / 2);
+  add_scaled(bodies.velocities, all_accelerations(bodies, options, softenings), dt / 2);
+}
+
+/// Times are shares of the step.
+void take_leapfrog_block_steps(HostBodies& bodies, StepOptions const& options,
+                               std::vector<double> const& softenings) {
+  auto const count = static_cast<std::size_t>(bodies.size());
+  double const mean_mass =
+      std::reduce(bodies.masses.begin(), bodies.masses.end()) / static_cast<double>(count);
+  std::vector<double> starts(count);
+  std::vector<double> ends(count);
+  std::vector<double> pulls(3 * count);
+  for (double now = 0; now <= 1 && count > 0; now = std::ranges::min(ends)) {
+    HostBodies predicted = bodies;
+    for (std::size_t k = 0; k < 3 * count; ++k) {
+      double const h = (now - starts[k / 3]) * options.dt;
+      predicted.positions[k] += (bodies.velocities[k] + pulls[k] * h / 2) * h;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      if (ends[i] != now) continue;
+      auto const a =
+          field_at(predicted, static_cast<Index>(i), options.forces, softenings).acceleration;
+      for (std::size_t k = 3 * i; k < 3 * i + 3; ++k) {
+        bodies.positions[k] = predicted.positions[k];
+        bodies.velocities[k] += (pulls[k] + a.at(k % 3)) * (now - starts[i]) * options.dt / 2;
+        pulls[k] = a.at(k % 3);
+      }
+      double const pull = std::hypot(a[0], a[1], a[2]);
+      double const length = std::max(softenings.empty() ? options.forces.softening : softenings[i],
+                                     std::sqrt(std::abs(options.forces.G) * mean_mass / pull));
+      double const longest = std::sqrt(2 * options.eta * length / pull) / std::abs(options.dt);
+      double share = 1;
+      while (std::fmod(now, share) != 0 || (longest > 0 && share > std::max(longest, 0x1p-50)))
+        share /= 2;
+      starts[i] = now;
+      ends[i] = now + share;
+    }
+  }
 }
 
 std::vector<double> all_jerks(HostBodies const& bodies, ForceOptions const& options) {
@@ -87,76 +128,27 @@ void take_hermite_steps(HostBodies& bodies, double dt, StepOptions const& option
 
 }  // namespace
 
-Field field_at(HostBodies const& bodies, Index body, ForceOptions const& options) {
-  using Wide = long double;
-  std::array<Wide, 3> acceleration{};
-  Wide potential = 0;
-  Wide total_pull = 0;
-  for (Index j = 0; j < bodies.size(); ++j) {
-    std::array<Wide, 3> d{};
-    Wide distance_squared = 0;
-    for (int a = 0; a < 3; ++a) {
-      d[a] = Wide{bodies.positions[3 * j + a]} - bodies.positions[3 * body + a];
-      distance_squared += d[a] * d[a];
-    }
-    Wide const softened = std::sqrt(distance_squared + Wide{options.softening} * options.softening);
-    if (j == body || softened == 0) continue;
-    Wide const depth = Wide{options.G} * bodies.masses[j] / softened;
-    Wide const pull = depth / (softened * softened);
-    for (int a = 0; a < 3; ++a) acceleration[a] += pull * d[a];
-    potential -= depth;
-    total_pull += std::abs(pull) * std::sqrt(distance_squared);
-  }
-  return {{static_cast<double>(acceleration[0]), static_cast<double>(acceleration[1]),
-           static_cast<double>(acceleration[2])},
-          static_cast<double>(potential),
-          static_cast<double>(total_pull)};
-}
+void advance(HostBodies& bodies, StepOptions const& options) { advance(bodies, options, {}); }
 
-Field lennard_jones_at(HostBodies const& bodies, Index body, LennardJonesOptions const& options,
-                       std::array<double, 3> const& box) {
-  using Wide = long double;
-  Field field;
-  for (Index j = 0; j < bodies.size(); ++j) {
-    std::array<Wide, 3> d{};
-    Wide unwrapped = 0;
-    for (int a = 0; a < 3; ++a) {
-      d[a] = Wide{bodies.positions[3 * j + a]} - bodies.positions[3 * body + a];
-      unwrapped += std::abs(d[a]);
-      if (box[a] > 0 && std::abs(d[a]) > box[a] / 2) d[a] = std::remainder(d[a], Wide{box[a]});
-    }
-    Wide const r = std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
-    if (j == body || r >= options.cutoff) continue;
-    Wide const attraction = std::pow(options.sigma / r, 6);
-    Wide const repulsion = attraction * attraction;
-    Wide const scale = Wide{options.epsilon} / bodies.masses[body];
-    for (int a = 0; a < 3; ++a)
-      field.acceleration[a] +=
-          static_cast<double>(scale * (24 * attraction - 48 * repulsion) * d[a] / (r * r));
-    field.potential += static_cast<double>(4 * scale * (repulsion - attraction));
-    // A distance across the box is rounded as the box's side is.
-    field.total_pull += static_cast<double>(std::abs(scale) * (24 * attraction + 48 * repulsion) *
-                                            unwrapped / (r * r));
-  }
-  return field;
-}
-
-void advance(HostBodies& bodies, StepOptions const& options) {
+void advance(HostBodies& bodies, StepOptions const& options,
+             std::vector<double> const& softenings) {
   double const dt = options.dt;
   for (Index step = 0; step < options.steps; ++step) {
     if (options.integrator == Integrator::taylor) {
-      auto const a = all_accelerations(bodies, options.forces);
+      auto const a = all_accelerations(bodies, options.forces, softenings);
       add_scaled(bodies.positions, bodies.velocities, dt);
       add_scaled(bodies.positions, a, dt * dt / 2);
       add_scaled(bodies.velocities, a, dt);
     } else if (options.integrator == Integrator::yoshida4) {
       double const outer = 1 / (2 - std::cbrt(2.0));
       for (double const share : {outer, 1 - 2 * outer, outer})
-        take_leapfrog_step(bodies, share * dt, options.forces);
+        take_leapfrog_step(bodies, share * dt, options.forces, softenings);
     } else if (options.integrator == Integrator::hermite4) {
       take_hermite_steps(bodies, dt, options);
+    } else if (options.block_steps) {
+      take_leapfrog_block_steps(bodies, options, softenings);
     } else {
-      take_leapfrog_step(bodies, dt, options.forces);
+      take_leapfrog_step(bodies, dt, options.forces, softenings);
     }
   }
 }

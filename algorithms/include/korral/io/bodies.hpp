@@ -19,10 +19,21 @@ struct BodiesFile {
   std::vector<std::filesystem::path> files = {};  ///< All that were read.
 };
 
+/// What else a file must give for each body. One that Korral wrote with either gives it unasked.
+struct ReadBodiesOptions {
+  /// A column or property `charge` or `q`, or the datasets `Charges`. Masses may then be left out.
+  bool charges = false;
+  /// A column or property `softening` or `eps`, the datasets `Softenings`, or each type's among the
+  /// parameters of Gadget or AREPO.
+  bool softenings = false;
+};
+
 /// Reads a snapshot of Gadget, SWIFT or AREPO, from any one of its files; the last frame of
 /// extended XYZ; or a text file whose header names x, y, z and mass (or m), and optionally vx, vy
 /// and vz, in any order. An error names the file, the line and the cause.
 BodiesFile read_bodies(std::filesystem::path const& path, Share const& share = {});
+BodiesFile read_bodies(std::filesystem::path const& path, Share const& share,
+                       ReadBodiesOptions const& options);
 
 /// Whether read_bodies takes the file for a snapshot, by its name or its first bytes.
 bool is_snapshot(std::filesystem::path const& path);
@@ -33,5 +44,8 @@ bool is_extended_xyz(std::filesystem::path const& path);
 /// Reads a text file with these columns, such as {"mass", "x", "y", "z"} or {"mass=Msun"}.
 BodiesFile read_body_table(std::filesystem::path const& path,
                            std::vector<std::string> const& columns, Share const& share = {});
+BodiesFile read_body_table(std::filesystem::path const& path,
+                           std::vector<std::string> const& columns, Share const& share,
+                           ReadBodiesOptions const& options);
 
 }  // namespace korral::io

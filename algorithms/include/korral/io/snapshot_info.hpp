@@ -58,6 +58,10 @@ struct SnapshotInfo {
   /// Words such as "Ar", and for each body the place of its own among them; or neither.
   std::vector<std::string> species_names = {};
   std::vector<std::uint8_t> species = {};
+  /// One for each body, in a run under Coulomb's force.
+  std::optional<std::vector<double>> charges = {};
+  /// One for each body, in a run where they have their own.
+  std::optional<std::vector<double>> softenings = {};
 };
 
 }  // namespace korral::io

@@ -3,15 +3,14 @@
 // bit for bit for the same shares. Each call fences `exec`.
 #pragma once
 
-#include <korral/mpi/detail/particles/essential_trees.hpp>
 #include <korral/mpi/detail/particles/pair_exchange.hpp>
-#include <korral/mpi/detail/particles/ring.hpp>
+#include <korral/mpi/detail/particles/solve_on_ranks.hpp>
 #include <korral/particles/advance.hpp>
 #include <korral/particles/diagnostics.hpp>
+#include <korral/particles/force_solver.hpp>
 
 namespace korral::mpi::detail {
 
-using particles::detail::AccelerationAndJerk;
 using particles::detail::BodyScore;
 using particles::detail::checked_motion;
 using particles::detail::checked_problem;
@@ -19,7 +18,6 @@ using particles::detail::ForceProblem;
 using particles::detail::GivenForce;
 using particles::detail::Omitted;
 using particles::detail::PairExchange;
-using particles::detail::Phase;
 using particles::detail::solve;
 using particles::detail::take_steps;
 using particles::detail::WholeSystem;
@@ -30,11 +28,10 @@ class SystemOnRanks : public WholeSystem<Exec, T> {
   SystemOnRanks(Communicator const& ranks, Index count)
       : ranks_(ranks), first_body_(ranks.starts(count)[ranks.rank()]) {}
 
-  void find_forces(Exec const& exec, ForceProblem<T> const& problem,
+  void find_forces(Exec const& exec, ForceProblem<T> const& problem, KeptTree<Exec, T>* kept,
                    Scratch<Exec> scratch) const override;
-  void find_jerks(Exec const& exec, Index count, Phase const* bodies,
-                  particles::ForceOptions const& options, AccelerationAndJerk* result,
-                  Scratch<Exec> scratch) const override;
+  void find_jerks(Exec const& exec, JerkProblem const& problem,
+                  particles::ForceOptions const& options, Scratch<Exec> scratch) const override;
 
   std::shared_ptr<PairExchange<Exec, T>> pair_exchange(
       std::shared_ptr<PairExchange<Exec, T>> const& kept, Vector3<T> const& box,
@@ -48,6 +45,8 @@ class SystemOnRanks : public WholeSystem<Exec, T> {
     return *std::min_element(all.begin(), all.end());
   }
 
+  double total(double own) const override { return ranks_.sum(own); }
+
  private:
   Communicator const& ranks_;
   Index first_body_;
@@ -55,26 +54,16 @@ class SystemOnRanks : public WholeSystem<Exec, T> {
 
 template <class Exec, class T>
 void SystemOnRanks<Exec, T>::find_forces(Exec const& exec, ForceProblem<T> const& problem,
-                                         Scratch<Exec> scratch) const {
-  if (ranks_.size() == 1) return solve(exec, problem, scratch);
-  if (problem.options.method == particles::Method::fmm) {
-    fail("korral::mpi::accelerations", "the FMM runs on one rank, but there are ", ranks_.size(),
-         "; use the tree");
-  }
-  SystemTotals<T> const system = reduce_system(exec, ranks_, problem, scratch);
-  if (system.bodies == 0) return;
-  if (problem.options.method == particles::Method::tree) {
-    sum_by_essential_trees(exec, ranks_, problem, system, scratch);
-  } else {
-    sum_round_ring(exec, ranks_, problem, system, scratch);
-  }
+                                         KeptTree<Exec, T>* kept, Scratch<Exec> scratch) const {
+  if (ranks_.size() == 1) return solve(exec, problem, scratch, kept);
+  solve_on_ranks(exec, ranks_, problem, kept, scratch);
 }
 
 template <class Exec, class T>
-void SystemOnRanks<Exec, T>::find_jerks(Exec const& exec, Index count, Phase const* bodies,
+void SystemOnRanks<Exec, T>::find_jerks(Exec const& exec, JerkProblem const& problem,
                                         particles::ForceOptions const& options,
-                                        AccelerationAndJerk* result, Scratch<Exec> scratch) const {
-  sum_jerks_round_ring(exec, ranks_, count, bodies, options, result, scratch);
+                                        Scratch<Exec> scratch) const {
+  sum_jerks_round_ring(exec, ranks_, problem, options, scratch);
 }
 
 template <class Exec, class T>
@@ -97,7 +86,7 @@ void forces_on_ranks(Exec const& exec, Communicator const& ranks, Positions cons
     auto const problem =
         checked_problem<Exec>(positions, masses, Omitted{}, result, potentials, options);
     SystemOnRanks<Exec, typename Positions::non_const_value_type>(ranks, problem.targets.size())
-        .find_forces(exec, problem, scratch);
+        .find_forces(exec, problem, nullptr, scratch);
     exec.fence("korral::mpi::accelerations");
   });
 }
@@ -154,6 +143,22 @@ void accelerations(Exec const& exec, Communicator const& ranks, Positions const&
                                                                Accelerations, Potentials>>) {
     detail::forces_on_ranks(exec, ranks, positions, masses, result, potentials, options, workspace);
   }
+}
+
+/// A solver for the bodies of all ranks, each of whose calls is collective. A rank gives its own
+/// bodies, by their indices here, and its own points. `softenings` are as in `ForceSolver`.
+template <class Exec, class Positions, class Masses>
+particles::ForceSolver<detail::ElementOf<Masses>, Exec> force_solver(
+    Exec const& exec, Communicator const& ranks, Positions const& positions, Masses const& masses,
+    particles::ForceOptions const& options = {},
+    std::type_identity_t<std::optional<
+        particles::detail::BodyNumbers<detail::ElementOf<Masses>, Exec>>> const& softenings = {}) {
+  using T = detail::ElementOf<Masses>;
+  auto const on_ranks = [ranks, count = static_cast<Index>(masses.extent(0))](auto const& work) {
+    ranks.together([&] { work(detail::SystemOnRanks<Exec, T>(ranks, count)); });
+  };
+  return particles::ForceSolver<T, Exec>::impl_in(on_ranks, exec, positions, masses, options,
+                                                  softenings);
 }
 
 /// The call ends early if `after_step` returns false on any rank. Every rank throws a `BodyError`.

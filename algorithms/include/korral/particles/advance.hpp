@@ -1,6 +1,7 @@
 // Integrates an N-body system in time, under gravity or any other force.
 #pragma once
 
+#include <korral/particles/detail/block_steps/block_steps.hpp>
 #include <korral/particles/detail/hermite.hpp>
 #include <korral/particles/detail/kick_drift.hpp>
 #include <korral/particles/force.hpp>
@@ -23,6 +24,11 @@ void check_step_options(StepOptions const& options) {
   if (options.integrator == Integrator::hermite4 && options.forces.method != Method::direct) {
     fail(name, "hermite4 needs direct forces");
   }
+  if (options.integrator == Integrator::hermite4 && is_periodic(options.forces))
+    fail(name, "hermite4 takes no periodic box");
+  if (options.block_steps && options.integrator != Integrator::hermite4 &&
+      options.integrator != Integrator::leapfrog)
+    fail(name, "block steps need leapfrog or hermite4");
 }
 
 template <class Stepper>
@@ -50,6 +56,10 @@ StepResult take_steps(Exec const& exec, Motion<T> const& bodies, StepOptions opt
   if (terms.empty()) terms = {gravity_term<Exec, T>(options.forces)};
   if (options.integrator == Integrator::hermite4 && (terms.size() > 1 || !terms[0].gravity))
     fail(advance_name, "hermite4 needs the force's rate of change, so its only Force is gravity");
+  if (options.integrator == Integrator::hermite4 && terms[0].softenings.size != 0)
+    fail(advance_name, "hermite4 takes one softening for all bodies");
+  if (options.block_steps && (terms.size() > 1 || !terms[0].gravity))
+    fail(advance_name, "block steps evaluate some of the bodies, so their only Force is gravity");
   options.forces = terms[0].gravity.value_or(ForceOptions{});
   if (force.external) terms.push_back(field_term(force.external));
   check_step_options<T>(options);
@@ -57,6 +67,7 @@ StepResult take_steps(Exec const& exec, Motion<T> const& bodies, StepOptions opt
                        scratch);
   require_fitting_bodies(advance_name, exec, force.sum, bodies.masses, scratch);
   Run<Exec, T> const run{exec, bodies, options, force.sum, force.external, system, scratch};
+  if (options.block_steps) return repeat_steps(BlockSteps<Exec, T>(run), options);
   if (options.integrator == Integrator::hermite4)
     return repeat_steps(Hermite<Exec, T>(run), options);
   return repeat_steps(KickDrift<Exec, T>(run), options);

@@ -1,5 +1,5 @@
-// Forces for `advance`: gravity, a function of each body, or any code of yours, and sums of them.
-// pair_force.hpp adds short-range pairs.
+// Forces for `advance`: gravity, charges, a function of each body, or any code of yours, and sums
+// of them. pair_force.hpp adds short-range pairs.
 #pragma once
 
 #include <korral/particles/detail/force_terms.hpp>
@@ -16,7 +16,7 @@ class Force {
     auto const first = a.sum_.limits();
     auto const second = b.sum_.limits();
     if (first && second && !(first->box == second->box))
-      detail::fail("korral::particles::Force", "the pair forces of a sum must have the same box");
+      detail::fail("korral::particles::Force", "the forces of a sum must have the same box");
     a.sum_.terms.insert(a.sum_.terms.end(), b.sum_.terms.begin(), b.sum_.terms.end());
     if (a.sum_.ids.size() == 0) a.sum_.ids = b.sum_.ids;
     return a;
@@ -171,6 +171,25 @@ template <class T, class Exec = DefaultExecutionSpace>
 Force<T, Exec> gravity(ForceOptions const& options = {}) {
   detail::check_force_options("korral::particles::gravity", options);
   return Force<T, Exec>::impl_of(detail::gravity_term<Exec, T>(options));
+}
+
+/// The same for bodies with their own softenings, which are read at each evaluation. A pair takes
+/// the greater, as the ε of Gadget's cubic spline, and is Newtonian beyond 2.8 ε.
+template <class T, class Exec = DefaultExecutionSpace>
+Force<T, Exec> gravity(ForceOptions const& options,
+                       std::type_identity_t<detail::BodyNumbers<T, Exec>> const& softenings) {
+  detail::check_force_options("korral::particles::gravity", options);
+  detail::require_one_softening("korral::particles::gravity", options);
+  return Force<T, Exec>::impl_of(detail::gravity_term<Exec, T>(options, softenings));
+}
+
+/// The force between charges, which are read at each evaluation: a = q E / m, where E = -∇φ and
+/// φ = G Σ q / r. So `options.G` is Coulomb's constant.
+template <class T, class Exec = DefaultExecutionSpace>
+Force<T, Exec> coulomb(ForceOptions const& options,
+                       std::type_identity_t<detail::BodyNumbers<T, Exec>> const& charges) {
+  detail::check_force_options("korral::particles::coulomb", options);
+  return Force<T, Exec>::impl_of(detail::coulomb_term<Exec, T>(charges, options));
 }
 
 /// A wall, a field or a drag. f(index, position, time) or f(index, position, velocity, time) runs

@@ -2,27 +2,13 @@
 // A body of mass 0 feels the others and pulls on none. Results repeat bit for bit on one device and
 // thread count.
 //
-// The direct sum doesn't fence, and doesn't check the bodies. The others fence `exec`, and throw
-// for a number that isn't finite. The tree also throws for a negative mass.
+// In open space the direct sum doesn't fence, and doesn't check the bodies. All else fences `exec`,
+// and throws for a number that isn't finite.
 #pragma once
 
-#include <korral/particles/detail/direct_sum.hpp>
-#include <korral/particles/detail/fmm/fmm_sum.hpp>
-#include <korral/particles/detail/tree_sum.hpp>
+#include <korral/particles/detail/solve.hpp>
 
 namespace korral::particles::detail {
-
-template <class Exec, class T>
-void solve(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec> scratch) {
-  bool const is_empty = problem.sources.masses.size == 0 || problem.targets.size() == 0;
-  if (problem.options.method == Method::tree && !is_empty) {
-    sum_by_tree(exec, problem, scratch);
-  } else if (problem.options.method == Method::fmm && !is_empty) {
-    sum_by_fmm(exec, problem, scratch);
-  } else {
-    sum_directly(exec, problem, scratch);
-  }
-}
 
 /// Stands for an argument that wasn't given.
 struct Omitted {};

@@ -12,6 +12,9 @@ namespace korral::particles {
 /// origin. It is made on the host, so a seed gives the same bodies on every backend.
 HostBodies plummer_sphere(Index count, std::uint64_t seed = 1, Share const& share = {});
 
+/// Hernquist's sphere in equilibrium, whose density has a cusp: G = 1, mass 1 and scale radius 1.
+HostBodies hernquist_sphere(Index count, std::uint64_t seed = 1, Share const& share = {});
+
 /// A uniform sphere of radius 1 and mass 1, at rest. It collapses at time π/√8.
 HostBodies cold_sphere(Index count, std::uint64_t seed = 1, Share const& share = {});
 

@@ -25,6 +25,8 @@ struct ForceOptions {
   /// The FMM's root-mean-square error of the accelerations, over their root-mean-square size. From
   /// 1e-2 down to 1e-6 in float, and to 1e-10 in double.
   double tolerance = 1e-4;
+  /// The sides of a periodic box that starts at the origin, or all 0 for open space.
+  double box[3] = {0, 0, 0};
 };
 
 /// The settings of the built-in pair force, as files hold them.
@@ -46,7 +48,8 @@ struct StepOptions {
   Index steps = 1;
   Integrator integrator = Integrator::leapfrog;
   ForceOptions forces = {};
-  /// Aarseth's accuracy parameter, by which `hermite4` divides each step. At 0 it doesn't.
+  /// Aarseth's accuracy parameter, by which `hermite4` and block steps divide each step. At 0 they
+  /// don't.
   double eta = 0.01;
   /// The steps that the run has already taken, and its time before any. They give the step that
   /// errors and `after_step` name, and the time that an external field sees.
@@ -55,13 +58,16 @@ struct StepOptions {
   /// Called on the host with the run's number of steps so far, while the bodies are whole and may
   /// be read but not changed. Returning false ends the call early.
   std::function<bool(Index)> after_step = {};
+  /// Each body divides `dt` by a power of two of its own. For gravity, by `leapfrog` or `hermite4`.
+  bool block_steps = false;
 
   double time_at(Index step) const { return start_time + static_cast<double>(step) * dt; }
 };
 
 struct StepResult {
   Index steps = 0;
-  Index evaluations = 0;  ///< How many times the forces were worked out.
+  /// How many times the forces were worked out. Under block steps, the mean for a body, rounded up.
+  Index evaluations = 0;
 };
 
 /// What `advance` throws when a body's state stops being finite, it moves too far for a pair

@@ -196,7 +196,8 @@ ForceTerm<Exec, T> pair_term(Properties const& properties, Pair const& pair,
           LoadProperties<T, Properties>::uses_velocities,
           false,
           {},
-          MotionLimits<T>{state->list.index.box, static_cast<T>(longest_move)}};
+          MotionLimits<T>{state->list.index.box, static_cast<T>(longest_move)},
+          true};
 }
 
 }  // namespace detail

@@ -27,25 +27,33 @@ OpenSnapshotFile snapshot_format_of(std::filesystem::path const& path) {
   return is_snapshot_name(path) || start.starts_with("\211HDF") ? open_gadget_hdf5 : nullptr;
 }
 
-BodiesFile read_text(std::filesystem::path const& path, Names const& given, Share const& share) {
-  constexpr std::size_t mass = 3;
-  constexpr std::size_t vx = 4;
+BodiesFile read_text(std::filesystem::path const& path, Names const& given, Share const& share,
+                     ReadBodiesOptions const& options) {
   std::vector<WantedColumn> columns = position_columns();
-  columns.insert(columns.end(), {{{"mass", "m"}},
+  std::vector<BodyExtra> extras;
+  for (BodyExtra const& extra : body_extras) {
+    if (!(options.*extra.is_asked)) continue;
+    extras.push_back(extra);
+    columns.push_back({{extra.column, extra.short_column}});
+  }
+  std::size_t const mass = columns.size();  // The required columns must come first.
+  std::size_t const vx = mass + 1;
+  columns.insert(columns.end(), {{{"mass", "m"}, !options.charges},
                                  {{"vx", "velx", "velocityx"}, false},
                                  {{"vy", "vely", "velocityy"}, false},
                                  {{"vz", "velz", "velocityz"}, false}});
   TextBlocks blocks(path, formats);
   if (given.empty() && (has_xyz_keys(blocks.opening()) || has_atom_rows(blocks.opening()) ||
                         format_extension(path) == ".extxyz")) {
-    BodiesFile atoms = read_extended_xyz(blocks, share);
+    BodiesFile atoms = read_extended_xyz(blocks, share, options);
     atoms.files = {path};
     return atoms;
   }
-  TextTable table(blocks.opening(), {.wanted = columns,
-                                     .columns = given,
-                                     .needs_names = "mass,x,y,z,vx,vy,vz",
-                                     .may_be_counted = true});
+  TextTable table(blocks.opening(),
+                  {.wanted = columns,
+                   .columns = given,
+                   .needs_names = options.charges ? "x,y,z,charge" : "mass,x,y,z,vx,vy,vz",
+                   .may_be_counted = true});
   bool const moving = table.has(vx) || table.has(vx + 1) || table.has(vx + 2);
   for (std::size_t c = vx; moving && c < columns.size(); ++c) {
     if (!table.has(c))
@@ -54,6 +62,8 @@ BodiesFile read_text(std::filesystem::path const& path, Names const& given, Shar
   BodiesFile file{.bodies = {}, .notes = table.notes(), .files = {path}};
   if (!moving)
     file.notes.emplace_back("took the bodies to be at rest, since no column is named vx");
+  if (!table.has(mass)) file.notes.emplace_back("it has no masses, so each is 1");
+  for (BodyExtra const& extra : extras) (file.info.*extra.values).emplace();
   Index body = blocks
                    .narrow(table.lines(), share,
                            [&](std::string_view line) {
@@ -82,8 +92,13 @@ BodiesFile read_text(std::filesystem::path const& path, Names const& given, Shar
       file.bodies.positions.push_back(finite(axis));
       file.bodies.velocities.push_back(moving ? finite(vx + axis) : 0);
     }
-    double const weight = file.bodies.masses.emplace_back(finite(mass));
+    double const weight = file.bodies.masses.emplace_back(table.has(mass) ? finite(mass) : 1);
     if (weight < 0) fail_at_body("mass is ", weight, ", but can't be negative");
+    for (std::size_t column = 3; BodyExtra const& extra : extras) {
+      double const value = (file.info.*extra.values)->emplace_back(finite(column++));
+      if (!extra.allows(value))
+        fail_at_body(extra.column, " is ", value, ", but can't be negative");
+    }
   }
   require_counted_rows(table.rows_due(), share, path.string());
   require_one_decimal_mark(table.decimal_mark(), share, path.string());
@@ -93,10 +108,16 @@ BodiesFile read_text(std::filesystem::path const& path, Names const& given, Shar
 }  // namespace
 
 BodiesFile read_bodies(std::filesystem::path const& path, Share const& share) {
+  return read_bodies(path, share, {});
+}
+
+BodiesFile read_bodies(std::filesystem::path const& path, Share const& share,
+                       ReadBodiesOptions const& options) {
   require_shareable(path, share);
   return within_memory(path, [&] {
     auto const open = snapshot_format_of(path);
-    return open == nullptr ? read_text(path, {}, share) : read_snapshot(path, open, share);
+    return open == nullptr ? read_text(path, {}, share, options)
+                           : read_snapshot(path, open, share, options);
   });
 }
 
@@ -112,10 +133,15 @@ bool is_extended_xyz(std::filesystem::path const& path) {
 
 BodiesFile read_body_table(std::filesystem::path const& path, Names const& columns,
                            Share const& share) {
+  return read_body_table(path, columns, share, {});
+}
+
+BodiesFile read_body_table(std::filesystem::path const& path, Names const& columns,
+                           Share const& share, ReadBodiesOptions const& options) {
   require_shareable(path, share);
   if (snapshot_format_of(path) != nullptr)
     detail::fail(path.string(), "it is a snapshot, so it takes no --columns");
-  return within_memory(path, [&] { return read_text(path, columns, share); });
+  return within_memory(path, [&] { return read_text(path, columns, share, options); });
 }
 
 }  // namespace korral::io

@@ -12,7 +12,7 @@ namespace {
 
 /// Every release reads every earlier version. A choice is stored as its number in its enum, so
 /// those are only ever appended to.
-constexpr int format_version = 3;
+constexpr int format_version = 4;
 constexpr char const* group = "/Korral";
 
 void add_run(Hdf5File const& file, Checkpoint const& checkpoint) {
@@ -36,6 +36,9 @@ void add_run(Hdf5File const& file, Checkpoint const& checkpoint) {
   }
   if (run.forces.method == particles::Method::fmm)
     file.add_attribute(group, {group, "Tolerance", Reals{run.forces.tolerance}});
+  if (auto const& box = run.forces.box; box[0] > 0)
+    file.add_attribute(group, {group, "Box", Reals(std::begin(box), std::end(box)), false});
+  if (run.block_steps) file.add_attribute(group, {group, "BlockSteps", Wholes{1}});
   Index const size = std::ssize(checkpoint.history);
   file.add_dataset("/Korral/History", H5T_IEEE_F64LE, size, 1);
   file.write_rows("/Korral/History", {size, 0, size}, H5T_NATIVE_DOUBLE, checkpoint.history.data());
@@ -96,6 +99,9 @@ Checkpoint read_checkpoint(std::filesystem::path const& path, Share const& share
       std::move(state.info)};
   if (checkpoint.run.forces.method == Method::fmm)
     checkpoint.run.forces.tolerance = real("Tolerance");
+  if (file.has_attribute(group, "Box"))
+    std::ranges::copy(file.attribute(group, "Box", 3), checkpoint.run.forces.box);
+  checkpoint.run.block_steps = file.has_attribute(group, "BlockSteps") && whole("BlockSteps", true);
   file.append_dataset("/Korral/History", {}, 1, checkpoint.history);
   return checkpoint;
 }

@@ -15,7 +15,8 @@ bool has_xyz_keys(LineReader opening);
 bool has_atom_rows(LineReader opening);
 
 /// The last frame. Every share reads all of the file, and keeps its own rows.
-BodiesFile read_extended_xyz(TextBlocks& blocks, Share const& share);
+BodiesFile read_extended_xyz(TextBlocks& blocks, Share const& share,
+                             ReadBodiesOptions const& options);
 
 /// An element's standard atomic weight, by its symbol.
 std::optional<double> atomic_weight(std::string_view symbol);

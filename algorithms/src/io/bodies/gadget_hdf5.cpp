@@ -46,8 +46,8 @@ class GadgetHdf5 : public SnapshotFile {
     return names;
   }
 
-  void append_gas(std::string const& name, Rows const& rows, Reals& values) override {
-    file_.append_dataset(path_of(name, 0), rows, 1, values);
+  void append_field(std::string const& name, Index type, Rows const& rows, Reals& values) override {
+    file_.append_dataset(path_of(name, type), rows, 1, values);
   }
 
   void append_species(Index type, Rows const& rows, std::vector<std::uint64_t>& species) override {

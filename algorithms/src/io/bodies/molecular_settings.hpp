@@ -4,6 +4,7 @@
 #include <korral/io/limits.hpp>
 
 #include "bodies/attribute_list.hpp"
+#include "bodies/body_extras.hpp"
 
 namespace korral::io::detail {
 

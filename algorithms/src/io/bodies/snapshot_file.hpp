@@ -26,9 +26,10 @@ class SnapshotFile {
   virtual bool has_ids(Index type) const = 0;
   virtual void append_ids(Index type, Rows const& rows, std::vector<std::uint64_t>& ids) = 0;
 
-  /// What else it has for a type, and the rows of one of those for gas.
+  /// What else it has for a type, and the rows of one of those.
   virtual std::vector<std::string> other_fields(Index type) const = 0;
-  virtual void append_gas(std::string const& /*name*/, Rows const& /*rows*/, Reals& /*values*/) {}
+  virtual void append_field(std::string const& /*name*/, Index /*type*/, Rows const& /*rows*/,
+                            Reals& /*values*/) {}
   virtual void append_species(Index /*type*/, Rows const& /*rows*/,
                               std::vector<std::uint64_t>& /*species*/) {}
   /// Other files that it takes data from.
@@ -53,7 +54,10 @@ bool is_gadget_binary(std::string_view start);
 /// From any one of its files. The particles come in the order of their types, then of the files,
 /// and then of each file.
 BodiesFile read_snapshot(std::filesystem::path const& one, OpenSnapshotFile open,
-                         Share const& share);
+                         Share const& share, ReadBodiesOptions const& options = {});
+
+/// The softening that the parameters of Gadget or AREPO give a type.
+std::optional<double> softening_of_type(Attributes const& all, Index type);
 
 /// Finds the units among the attributes, and notes what they and the cosmology mean for a run.
 void interpret_attributes(BodiesFile& file);

@@ -74,6 +74,9 @@ Attributes attributes_to_write(SnapshotOptions const& options, Wholes const& cou
   if (options.info.units) set_units(all, *options.info.units);
   if (!are_swifts(all)) make_plain_gadget(all);
   add_molecular_settings(options.info, all);
+  for (BodyExtra const& extra : body_extras) {
+    if (options.info.*extra.values) set_attribute(all, header_group, extra.attribute, Wholes{1});
+  }
   return all;
 }
 

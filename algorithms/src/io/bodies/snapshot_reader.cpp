@@ -47,9 +47,13 @@ std::vector<path> sibling_files(path const& one, double files) {
 
 class SnapshotReader {
  public:
-  SnapshotReader(path const& one, OpenSnapshotFile open, Share const& share)
+  SnapshotReader(path const& one, OpenSnapshotFile open, Share const& share,
+                 ReadBodiesOptions const& options)
       : open_(open), share_(share), name_(one.string()) {
     auto const file = open_(one);
+    for (BodyExtra const& extra : body_extras) {
+      if (options.*extra.is_asked) (read_.info.*extra.values).emplace();
+    }
     types_ = std::ssize(file->counts);
     if (types_ > limits::particle_types)
       fail(name_, types_, " types of particles are past the limit of ", limits::particle_types);
@@ -109,8 +113,17 @@ class SnapshotReader {
     if (read_.info.attributes.empty()) {
       read_.info.attributes = file.attributes(read_.notes);
       take_molecular_settings(name_, read_.info);
+      for (BodyExtra const& extra : body_extras) {
+        if (std::erase_if(read_.info.attributes,
+                          [&](auto const& one) { return one.name == extra.attribute; }) != 0)
+          (read_.info.*extra.values).emplace();
+      }
     }
-    for (std::string const& name : file.other_fields(type)) {
+    auto names = file.other_fields(type);
+    for (BodyExtra const& extra : body_extras) {
+      if (read_.info.*extra.values) std::erase(names, extra.dataset);
+    }
+    for (std::string const& name : names) {
       if (type == 0 && std::ranges::count(gas_names, name) != 0) {
         read_.info.gas.push_back({name, {}});
       } else if (name != species_dataset || read_.info.species_names.empty()) {
@@ -141,7 +154,11 @@ class SnapshotReader {
     info.ids.resize(masses.size());
     info.types.resize(masses.size(), static_cast<std::uint8_t>(type));
     for (GasField& field : info.gas) {
-      if (type == 0) file->append_gas(field.name, rows, field.values);
+      if (type == 0) file->append_field(field.name, type, rows, field.values);
+    }
+    for (BodyExtra const& extra : body_extras) {
+      if (auto& values = info.*extra.values)
+        append_extra(extra, *file, type, rows, first_body, *values);
     }
     std::vector<std::uint64_t> species;
     if (!info.species_names.empty()) file->append_species(type, rows, species);
@@ -149,6 +166,26 @@ class SnapshotReader {
       if (one >= std::min<std::size_t>(info.species_names.size(), limits::species))
         fail(each.string(), "species ", one, " has no name");
       info.species.push_back(static_cast<std::uint8_t>(one));
+    }
+  }
+
+  void append_extra(BodyExtra const& extra, SnapshotFile& file, Index type,
+                    SnapshotFile::Rows const& rows, Index first_body, Reals& values) const {
+    auto const before = std::ssize(values);
+    bool const may_be_by_type = extra.values == &SnapshotInfo::softenings;
+    if (std::ranges::count(file.other_fields(type), extra.dataset) != 0) {
+      file.append_field(extra.dataset, type, rows, values);
+    } else if (auto const shared =
+                   may_be_by_type ? softening_of_type(read_.info.attributes, type) : std::nullopt) {
+      values.resize(before + rows.end - rows.begin, *shared);
+    } else {
+      fail(name_, "it has no /PartType", type, '/', extra.dataset,
+           may_be_by_type ? ", and no parameter that gives that type's" : "");
+    }
+    for (Index k = before; k < std::ssize(values); ++k) {
+      if (!extra.allows(values[k]))
+        fail(name_, "body ", first_body + k - before + 1, " has the ", extra.column, ' ',
+             values[k]);
     }
   }
 
@@ -207,8 +244,9 @@ class SnapshotReader {
 
 }  // namespace
 
-BodiesFile read_snapshot(path const& one, OpenSnapshotFile open, Share const& share) {
-  return SnapshotReader(one, open, share).read();
+BodiesFile read_snapshot(path const& one, OpenSnapshotFile open, Share const& share,
+                         ReadBodiesOptions const& options) {
+  return SnapshotReader(one, open, share, options).read();
 }
 
 }  // namespace korral::io::detail

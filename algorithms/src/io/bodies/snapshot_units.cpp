@@ -1,4 +1,4 @@
-// Where Gadget, AREPO, GIZMO and SWIFT each state their units and their cosmology.
+// Where Gadget, AREPO, GIZMO and SWIFT each state their units, softenings and cosmology.
 #include <cmath>
 
 #include "bodies/snapshot_file.hpp"
@@ -50,20 +50,32 @@ bool is_comoving(Attributes const& all) {
 
 }  // namespace
 
+std::optional<double> softening_of_type(Attributes const& all, Index type) {
+  auto const parameter = [&](auto const&... name) {
+    return number_in(all, {"/Parameters"}, concat(name...));
+  };
+  for (char const* const kind : {"Class", "Type"}) {
+    if (auto const number = parameter("Softening", kind, "OfPartType", type))
+      return parameter("SofteningComoving", kind, *number);
+  }
+  constexpr std::array names{"Gas", "Halo", "Disk", "Bulge", "Stars", "Bndry"};
+  return type < std::ssize(names) ? parameter("Softening", names.at(type)) : std::nullopt;
+}
+
 void interpret_attributes(BodiesFile& file) {
   Attributes const& all = file.info.attributes;
   std::vector<std::string> notes_on_G;
-  file.info.units = find_units(all, file.info.pair ? notes_on_G : file.notes);
+  file.info.units = find_units(all, file.info.pair || file.info.charges ? notes_on_G : file.notes);
   if (std::ranges::max(file.info.box) > 0) return;
   double const box = number_in(all, {header_group}, "BoxSize").value_or(0);
   if (is_comoving(all)) {
     file.notes.emplace_back(
         "ignored the cosmology and the periodic box; the comoving numbers are taken as they are, "
-        "as an isolated system");
+        "as an isolated system unless --box gives one");
   } else if (box > 0) {
-    file.notes.push_back(
-        concat("ignored the box of side ", box,
-               ", which may be periodic; the bodies are taken as an isolated system"));
+    file.notes.push_back(concat("ignored the box of side ", box,
+                                ", which may be periodic; the bodies are taken as an isolated "
+                                "system unless --box gives one"));
   }
 }
 

@@ -22,6 +22,10 @@ void require_matching_sizes(std::string const& name, particles::HostBodies const
     if (Index const gas = std::ranges::count(info.types, 0); std::ssize(field.values) != gas)
       fail(name, gas, " bodies of gas have ", field.values.size(), " values of ", field.name);
   }
+  for (BodyExtra const& extra : body_extras) {
+    if (auto const& values = info.*extra.values; values && std::ssize(*values) != size)
+      fail(name, size, " bodies have ", values->size(), " values of ", extra.column);
+  }
   if (std::ssize(info.species) != (info.species_names.empty() ? 0 : size))
     fail(name, size, " bodies have ", info.species.size(), " species, with ",
          info.species_names.size(), " names");
@@ -62,7 +66,7 @@ class SnapshotWriter {
       }
       Index const real_bytes = options_.single_precision ? 4 : 8;
       if (share_.parts > 1)
-        file_->move_to_disk(total * (16 + 7 * real_bytes) +
+        file_->move_to_disk(total * (16 + (7 + std::ssize(body_extras)) * real_bytes) +
                             counts_[0] * std::ssize(info.gas) * real_bytes);
     }
     std::vector<std::uint64_t> numbers(info.ids.empty() ? bodies.size() : 0);
@@ -77,6 +81,10 @@ class SnapshotWriter {
       if (!info.species_names.empty())
         add(type, species_dataset, 1,
             of_type(type, 1, std::vector<std::uint64_t>(info.species.begin(), info.species.end())));
+      for (BodyExtra const& extra : body_extras) {
+        if (auto const& values = info.*extra.values)
+          add(type, extra.dataset, 1, of_type(type, 1, *values));
+      }
       for (GasField const& field : info.gas) {
         if (type == 0) add(type, field.name, 1, field.values);
       }

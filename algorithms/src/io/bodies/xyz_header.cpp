@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bodies/body_extras.hpp"
 #include "common/file.hpp"
 #include "text/numbers.hpp"
 #include "text/text_cells.hpp"
@@ -80,21 +81,22 @@ std::array<double, 3> box_of(LineReader const& lines, Keys const& keys) {
   return box;
 }
 
-XyzColumns columns_of(LineReader const& lines, std::string const& properties,
-                      std::vector<std::string>& notes) {
+XyzColumns columns_of(LineReader const& lines, std::string const& properties, BodiesFile& frame) {
   struct Known {
     std::vector<std::string_view> names;
     Index XyzColumns::* place;
     Index width;
   };
-  std::vector<Known> const known{
-      {{"species", "element"}, &XyzColumns::species, 1},
-      {{"z"}, &XyzColumns::atomic_number, 1},
-      {{"pos", "position", "positions"}, &XyzColumns::position, 3},
-      {{"velo", "vel", "velocity", "velocities"}, &XyzColumns::velocity, 3},
-      {{"momenta"}, &XyzColumns::momentum, 3},
-      {{"mass", "masses"}, &XyzColumns::mass, 1},
-      {{"id"}, &XyzColumns::id, 1}};
+  std::vector<Known> known{{{"species", "element"}, &XyzColumns::species, 1},
+                           {{"z"}, &XyzColumns::atomic_number, 1},
+                           {{"pos", "position", "positions"}, &XyzColumns::position, 3},
+                           {{"velo", "vel", "velocity", "velocities"}, &XyzColumns::velocity, 3},
+                           {{"momenta"}, &XyzColumns::momentum, 3},
+                           {{"mass", "masses"}, &XyzColumns::mass, 1},
+                           {{"id"}, &XyzColumns::id, 1}};
+  if (frame.info.charges)
+    known.push_back({{"charge", "q", "charges", "initial_charges"}, &XyzColumns::charge, 1});
+  if (frame.info.softenings) known.push_back({{"softening", "eps"}, &XyzColumns::softening, 1});
   Fields parts;
   LineReader::split(properties, ':', parts);
   if (parts.size() % 3 != 0)
@@ -118,7 +120,10 @@ XyzColumns columns_of(LineReader const& lines, std::string const& properties,
     columns.width += width;
   }
   if (columns.position < 0) lines.fail("Properties has no pos");
-  if (!left_out.empty()) notes.push_back("left out " + left_out);
+  if (frame.info.charges && columns.charge < 0) lines.fail("Properties has no charge or q");
+  if (frame.info.softenings && columns.softening < 0)
+    lines.fail("Properties has no softening or eps");
+  if (!left_out.empty()) frame.notes.push_back("left out " + left_out);
   return columns;
 }
 
@@ -135,7 +140,8 @@ Keys xyz_keys(std::string_view line) {
   return keys;
 }
 
-XyzColumns read_xyz_header(LineReader const& lines, BodiesFile& frame) {
+XyzColumns read_xyz_header(LineReader const& lines, ReadBodiesOptions const& options,
+                           BodiesFile& frame) {
   Keys keys = xyz_keys(lines.line());
   keys.try_emplace("properties", "species:S:1:pos:R:3");
   frame.info.box = box_of(lines, keys);
@@ -146,7 +152,10 @@ XyzColumns read_xyz_header(LineReader const& lines, BodiesFile& frame) {
     };
     frame.info.pair = {setting("cutoff"), setting("sigma"), setting("epsilon")};
   }
-  return columns_of(lines, keys.at("properties"), frame.notes);
+  for (BodyExtra const& extra : body_extras) {
+    if (options.*extra.is_asked || keys[extra.xyz_key] == "T") (frame.info.*extra.values).emplace();
+  }
+  return columns_of(lines, keys.at("properties"), frame);
 }
 
 }  // namespace korral::io::detail

@@ -23,9 +23,13 @@ struct XyzColumns {
   Index momentum = -1;
   Index mass = -1;
   Index id = -1;
+  Index charge = -1;
+  Index softening = -1;
 };
 
-/// Reads the current line. Gives `frame` its box, time, pair force and notes.
-XyzColumns read_xyz_header(LineReader const& lines, BodiesFile& frame);
+/// Reads the current line. Gives `frame` its box, time, pair force and notes, and room for
+/// any charges and softenings.
+XyzColumns read_xyz_header(LineReader const& lines, ReadBodiesOptions const& options,
+                           BodiesFile& frame);
 
 }  // namespace korral::io::detail

@@ -15,8 +15,8 @@ bool reaches_second_line(LineReader& lines) {
 
 class XyzReader {
  public:
-  XyzReader(TextBlocks& blocks, Share const& share)
-      : blocks_(blocks), share_(share), lines_(blocks.opening()) {}
+  XyzReader(TextBlocks& blocks, Share const& share, ReadBodiesOptions const& options)
+      : blocks_(blocks), share_(share), options_(options), lines_(blocks.opening()) {}
 
   BodiesFile read() {
     Index frames = 0;
@@ -53,7 +53,7 @@ class XyzReader {
     if (!next_line(&LineReader::next_any)) lines_.fail("it ends after the number of atoms");
     frame_ = {};
     weights_.clear();
-    columns_ = read_xyz_header(lines_, frame_);
+    columns_ = read_xyz_header(lines_, options_, frame_);
     Index const first = share_.begin(*count);
     for (Index row = 0; row < *count; ++row) {
       if (!next_line()) lines_.fail("it ends after ", row, " of the frame's ", *count, " atoms");
@@ -105,6 +105,11 @@ class XyzReader {
       }
     }
     if (species) frame_.info.species.push_back(*species);
+    if (auto& charges = frame_.info.charges)
+      charges->push_back(finite(columns_.charge, "the charge"));
+    if (auto& softenings = frame_.info.softenings;
+        softenings && softenings->emplace_back(finite(columns_.softening, "the softening")) < 0)
+      lines_.fail("the softening is ", softenings->back(), ", but can't be negative");
     if (columns_.id < 0) return;
     auto const id = parse_number<std::uint64_t>(fields_[columns_.id]);
     frame_.info.ids.push_back(id ? *id : read_whole(lines_, fields_[columns_.id], "the id"));
@@ -112,6 +117,7 @@ class XyzReader {
 
   TextBlocks& blocks_;
   Share const& share_;
+  ReadBodiesOptions options_;
   LineReader lines_;
   Fields fields_;
   XyzColumns columns_;
@@ -137,8 +143,9 @@ bool has_atom_rows(LineReader opening) {
          !is_number(fields[0]) && std::all_of(fields.begin() + 1, fields.end(), is_number);
 }
 
-BodiesFile read_extended_xyz(TextBlocks& blocks, Share const& share) {
-  return XyzReader(blocks, share).read();
+BodiesFile read_extended_xyz(TextBlocks& blocks, Share const& share,
+                             ReadBodiesOptions const& options) {
+  return XyzReader(blocks, share, options).read();
 }
 
 }  // namespace korral::io::detail

@@ -24,8 +24,15 @@ std::string second_line(SnapshotOptions const& options, bool has_ids) {
     line += ' ';
   }
   auto const flag = [&](std::size_t axis) { return box.at(axis) > 0 ? 'T' : 'F'; };
-  line += concat("Properties=species:S:1:pos:R:3:velo:R:3:momenta:R:3:masses:R:1",
-                 has_ids ? ":id:I:1" : "", " pbc=\"", flag(0), ' ', flag(1), ' ', flag(2), "\" ");
+  line += "Properties=species:S:1:pos:R:3:velo:R:3:momenta:R:3:masses:R:1";
+  std::string keys;
+  for (BodyExtra const& extra : body_extras) {
+    if (!(options.info.*extra.values)) continue;
+    line += concat(':', extra.column, ":R:1");
+    keys += concat(extra.xyz_key, "=T ");
+  }
+  line +=
+      concat(has_ids ? ":id:I:1" : "", " pbc=\"", flag(0), ' ', flag(1), ' ', flag(2), "\" ", keys);
   if (auto const& pair = options.info.pair) {
     append_number(line += "pair=lj cutoff=", pair->cutoff, ' ');
     append_number(line += "sigma=", pair->sigma, ' ');
@@ -67,6 +74,9 @@ void write_extended_xyz(std::filesystem::path const& path, particles::HostBodies
     for (Index k = 3 * i; k < 3 * i + 3; ++k) append(bodies.velocities[k]);
     for (Index k = 3 * i; k < 3 * i + 3; ++k) append(bodies.velocities[k] * bodies.masses[i]);
     append(bodies.masses[i]);
+    for (BodyExtra const& extra : body_extras) {
+      if (auto const& values = info.*extra.values) append((*values)[i]);
+    }
     if (has_ids)
       append_number(row, info.ids.empty() ? static_cast<std::uint64_t>(first + i + 1) : info.ids[i],
                     ' ');

@@ -11,10 +11,12 @@
 
 namespace korral::particles::detail {
 
+/// Sources, or targets without masses.
 template <class T>
 struct Sources {
   Triples<T const> positions;
   Strided<T const> masses;
+  Strided<T const> softenings = {};  ///< Empty, unless each has its own.
 };
 
 template <class T>
@@ -23,7 +25,7 @@ struct Fields {
   Strided<T> potentials;  ///< Empty if they aren't wanted.
 };
 
-/// An acceleration, and the potential's magnitude, without G.
+/// An acceleration and a potential. Until they are stored they lack G, and the potential its sign.
 struct FieldSum {
   Vector3<double> acceleration;
   double potential = 0;
@@ -44,13 +46,56 @@ struct ForceProblem {
   bool at_sources;  ///< Target i is source i, and feels only the others.
   Fields<T> fields;
   ForceOptions options;
+  Strided<T const> target_softenings = {};  ///< Of targets that aren't the sources.
+  /// Then only the sources that `is_active` marks are targets, and the other results stay.
+  bool is_subset = false;
+  std::uint8_t const* is_active = nullptr;
+  /// What is already known of each target's result, such as the pull of a box's far images.
+  FieldSum const* known = nullptr;
+
+  KOKKOS_FUNCTION bool wants(Index i) const { return !is_subset || is_active[i] != 0; }
 
   KOKKOS_FUNCTION void store(Index i, FieldSum const& sum) const {
-    fields.accelerations.set(i, static_cast<Vector3<T>>(sum.acceleration * options.G));
-    if (fields.potentials.size != 0)
-      fields.potentials[i] = static_cast<T>(0 - options.G * sum.potential);
+    store_result(i, {sum.acceleration * options.G, 0 - options.G * sum.potential});
   }
+
+  KOKKOS_FUNCTION void store_result(Index i, FieldSum result) const {
+    if (!wants(i)) return;
+    if (known != nullptr) result = result + known[i];
+    fields.accelerations.set(i, static_cast<Vector3<T>>(result.acceleration));
+    if (fields.potentials.size != 0) fields.potentials[i] = static_cast<T>(result.potential);
+  }
+
+  KOKKOS_FUNCTION FieldSum stored(Index i) const {
+    return {static_cast<Vector3<double>>(fields.accelerations[i]),
+            fields.potentials.size != 0 ? double{fields.potentials[i]} : 0};
+  }
+
+  KOKKOS_FUNCTION Strided<T const> softenings_of_targets() const {
+    return at_sources ? sources.softenings : target_softenings;
+  }
+
+  KOKKOS_FUNCTION T softening_of_target(Index i) const {
+    return softenings_of_targets().size != 0 ? softenings_of_targets()[i] : 0;
+  }
+
+  bool has_own_softenings() const { return sources.softenings.size != 0; }
+  bool wants_potentials() const { return fields.potentials.size != 0; }
 };
+
+template <class T, class Exec>
+Triples<T> take_triples(Exec const& exec, Index count, Scratch<Exec>& scratch) {
+  T* const buffer = scratch.template take<T>(exec, 3 * count);
+  return {{buffer, count}, {buffer + count, count}, {buffer + 2 * count, count}};
+}
+
+inline bool is_periodic(ForceOptions const& options) { return options.box[0] > 0; }
+
+/// The box as the bodies' type holds it.
+template <class T>
+Vector3<T> box_of(ForceOptions const& options) {
+  return static_cast<Vector3<T>>(Vector3<double>{options.box[0], options.box[1], options.box[2]});
+}
 
 template <class T>
 struct Magnitudes {
@@ -59,8 +104,8 @@ struct Magnitudes {
   T least_length = Kokkos::Experimental::infinity_v<T>;  ///< Of the coordinates that aren't 0.
 
   friend KOKKOS_FUNCTION Magnitudes operator+(Magnitudes const& a, Magnitudes const& b) {
-    return {Kokkos::fmax(a.length, b.length), Kokkos::fmax(a.mass, b.mass),
-            Kokkos::fmin(a.least_length, b.least_length)};
+    return {Max{}(a.length, b.length), Max{}(a.mass, b.mass),
+            Min{}(a.least_length, b.least_length)};
   }
 };
 
@@ -90,6 +135,10 @@ struct Units {
     if (step * step < tiny) least_square = tiny;
   }
 
+  bool scales_like(Units const& other) const {
+    return length == other.length && mass == other.mass;
+  }
+
   KOKKOS_FUNCTION FieldSum unscaled(FieldSum const& sum) const {
     // Half the power at a time, since the whole may overflow where the result doesn't.
     int const power = 2 * length_shift - mass_shift;
@@ -115,16 +164,21 @@ KORRAL_HOLDS_LAMBDAS void find_magnitudes(Exec const& exec, ForceProblem<T> cons
   reduce_indices(
       "korral::particles::accelerations::units", exec,
       sources.masses.size + (problem.at_sources ? 0 : targets.size()),
-      Magnitudes<T>{static_cast<T>(problem.options.softening), 0}, Plus{},
+      Magnitudes<T>{static_cast<T>(
+                        std::max(problem.options.softening, std::ranges::max(problem.options.box))),
+                    0},
+      Plus{},
       KOKKOS_LAMBDA(Index i) {
         bool const is_source = i < sources.masses.size;
         Vector3<T> const p = is_source ? sources.positions[i] : targets[i - sources.masses.size];
-        auto const size = [](T x) {
-          return x == 0 ? Kokkos::Experimental::infinity_v<T> : Kokkos::abs(x);
+        // A NaN counts as 0.
+        auto const size = [](T x) { return Max{}(T(0), Kokkos::abs(x)); };
+        auto const least = [&](T x) {
+          return size(x) > 0 ? size(x) : Kokkos::Experimental::infinity_v<T>;
         };
-        return Magnitudes<T>{Max{}(Kokkos::abs(p.x), Max{}(Kokkos::abs(p.y), Kokkos::abs(p.z))),
-                             is_source ? Kokkos::abs(sources.masses[i]) : 0,
-                             Min{}(size(p.x), Min{}(size(p.y), size(p.z)))};
+        return Magnitudes<T>{Max{}(size(p.x), Max{}(size(p.y), size(p.z))),
+                             is_source ? size(sources.masses[i]) : 0,
+                             Min{}(least(p.x), Min{}(least(p.y), least(p.z)))};
       },
       result, scratch);
 }

@@ -32,7 +32,7 @@ struct ClearEnergies {
   }
 };
 
-/// What a pair force asks of the integrators.
+/// What a pair force or a periodic box asks of the integrators.
 template <class T>
 struct MotionLimits {
   Vector3<T> box;  ///< 0 on an open axis.
@@ -51,7 +51,19 @@ struct ForceTerm {
   bool needs_finite_bodies = false;
   std::optional<ForceOptions> gravity = {};
   std::optional<MotionLimits<T>> limits = {};
+  bool needs_masses = false;         ///< It divides by them.
+  Strided<T const> softenings = {};  ///< Gravity's, if the bodies have their own.
 };
+
+/// A number for each body, from a View of any layout.
+template <class T, class Exec>
+using BodyNumbers = Kokkos::View<T const*, Kokkos::LayoutStride, typename Exec::memory_space>;
+
+template <class T>
+std::optional<MotionLimits<T>> limits_of(ForceOptions const& options) {
+  if (!is_periodic(options)) return {};
+  return MotionLimits<T>{box_of<T>(options)};
+}
 
 template <class Exec, class T>
 struct ForceSum {
@@ -71,16 +83,57 @@ struct ForceSum {
   }
 };
 
+/// Such a sum would refuse a bad position itself, but without the step.
+inline bool checks_bodies(ForceOptions const& options) {
+  return options.method != Method::direct || is_periodic(options);
+}
+
 template <class Exec, class T>
-ForceTerm<Exec, T> gravity_term(ForceOptions const& options) {
-  auto const evaluate = [options](Exec const& exec, Evaluation<T> const& wanted,
-                                  WholeSystem<Exec, T> const& system, Scratch<Exec> scratch) {
-    system.find_forces(
-        exec, ForceProblem<T>{wanted.bodies, wanted.bodies.positions, true, wanted.fields, options},
-        scratch);
+ForceTerm<Exec, T> gravity_term(ForceOptions const& options,
+                                std::optional<BodyNumbers<T, Exec>> const& softenings = {}) {
+  Strided<T const> const own = softenings ? strided<Exec>(*softenings) : Strided<T const>{};
+  auto const evaluate = [options, softenings, own](Exec const& exec, Evaluation<T> const& wanted,
+                                                   WholeSystem<Exec, T> const& system,
+                                                   Scratch<Exec> scratch) {
+    if (softenings)
+      require_size("korral::particles::gravity", "softenings", own.size, wanted.size());
+    Sources<T> const bodies{wanted.bodies.positions, wanted.bodies.masses, own};
+    system.find_forces(exec, {bodies, bodies.positions, true, wanted.fields, options}, nullptr,
+                       scratch);
   };
-  // A tree would refuse a bad position itself, but without the step.
-  return {evaluate, false, options.method != Method::direct, options};
+  return {evaluate, false, softenings || checks_bodies(options), options, limits_of<T>(options),
+          false,    own};
+}
+
+/// Turns a field E and a potential φ into what `Evaluation` holds.
+template <class T>
+struct ActOnCharge {
+  Evaluation<T> wanted;
+  Strided<T const> charges;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    T const ratio = charges[i] / wanted.bodies.masses[i];
+    wanted.fields.accelerations.set(i, wanted.fields.accelerations[i] * ratio);
+    if (!wanted.has_energies) return;
+    wanted.virials[i] = charges[i] * wanted.fields.potentials[i] / 2;  // For 1/r it is the energy.
+    wanted.fields.potentials[i] *= ratio;
+  }
+};
+
+template <class Exec, class T>
+ForceTerm<Exec, T> coulomb_term(BodyNumbers<T, Exec> const& charges, ForceOptions options) {
+  options.G = -options.G;
+  auto const evaluate = [charges, options](Exec const& exec, Evaluation<T> const& wanted,
+                                           WholeSystem<Exec, T> const& system,
+                                           Scratch<Exec> scratch) {
+    Sources<T> const bodies{wanted.bodies.positions, strided<Exec>(charges)};
+    require_size("korral::particles::coulomb", "charges", bodies.masses.size, wanted.size());
+    system.find_forces(exec, {bodies, bodies.positions, true, wanted.fields, options}, nullptr,
+                       scratch);
+    backend::for_each_index("korral::particles::coulomb::act", exec, wanted.size(),
+                            ActOnCharge<T>{wanted, bodies.masses});
+  };
+  return {evaluate, false, checks_bodies(options), {}, limits_of<T>(options), true};
 }
 
 template <class Exec, class T>
@@ -91,7 +144,7 @@ ForceTerm<Exec, T> field_term(ExternalField<Exec, T> const& field) {
   }};
 }
 
-/// Throws if the force can't act on these bodies. Fences `exec` for a pair force.
+/// Throws if the force can't act on these bodies. Fences `exec` if it needs masses.
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void require_fitting_bodies(std::string_view function, Exec const& exec,
                                                  ForceSum<Exec, T> const& force,
@@ -99,7 +152,7 @@ KORRAL_HOLDS_LAMBDAS void require_fitting_bodies(std::string_view function, Exec
                                                  Scratch<Exec> scratch) {
   if (force.ids.size() != 0)
     require_size(function, "ids", static_cast<Index>(force.ids.size()), masses.size);
-  if (!force.limits()) return;
+  if (!force.any(&ForceTerm<Exec, T>::needs_masses)) return;
   Index const first = korral::transform_reduce(
       "korral::particles::bodies::check", exec, 0, masses.size, masses.size, Min{},
       KOKKOS_LAMBDA(Index i) { return masses[i] > 0 ? masses.size : i; }, scratch);

@@ -4,6 +4,7 @@
 
 #include <korral/core/lanes.hpp>
 #include <korral/particles/detail/force_problem.hpp>
+#include <korral/particles/detail/spline_gravity.hpp>
 
 namespace korral::particles::detail {
 
@@ -90,7 +91,7 @@ struct GravityApart {
 /// Calls sum(pair) with the pair function that the problem needs.
 template <class T, class Sum>
 void with_gravity(ForceProblem<T> const& problem, Sum const& sum) {
-  bool const wants_potentials = problem.fields.potentials.size != 0;
+  bool const wants_potentials = problem.wants_potentials();
   if (problem.at_sources || problem.options.softening > 0) {
     wants_potentials ? sum(Gravity<true>{}) : sum(Gravity<false>{});
   } else {
@@ -122,8 +123,16 @@ struct GuardedSum {
   double softening;
   FieldSum field = {};
 
-  KOKKOS_FUNCTION void add(Vector3<double> const& source, double mass) {
+  /// `support` is that of the pair's spline, if it has one.
+  KOKKOS_FUNCTION void add(Vector3<double> const& source, double mass, double support = 0) {
     Vector3<double> const d = source - target;
+    if (Vector3<double> const u = d / support; dot(u, u) < 1) {
+      auto const inside = SplineGravity{}(Kokkos::Array<double, 4>{0, 0, 0, 1},
+                                          Kokkos::Array<double, 5>{u.x, u.y, u.z, mass, 1});
+      field =
+          field + FieldSum{widened(inside).acceleration / support / support, inside[3] / support};
+      return;
+    }
     double const size = Kokkos::abs(d.x) + Kokkos::abs(d.y) + Kokkos::abs(d.z) + softening;
     if (size == 0) return;
     Vector3<double> const unit = d / size;

@@ -1,6 +1,7 @@
 // Builds the Barnes-Hut tree: an octree with its bodies in order and its cells' multipole moments.
 #pragma once
 
+#include <korral/particles/detail/kept_octree.hpp>
 #include <korral/particles/detail/multipoles.hpp>
 #include <korral/spatial/detail/octree.hpp>
 
@@ -88,8 +89,8 @@ KORRAL_HOLDS_LAMBDAS void compute_moments(Exec const& exec, std::vector<Index> c
           if (own.child == 0) {
             for (Index j = own.begin; j < own.end; ++j) sum.add_body(bodies[j].values);
           } else {
-            for (auto k = own.child; k != own.next; k = links[k].next)
-              sum.add_cell(cells[k].values, boxes[k]);
+            for_each_child(links, own,
+                           [&](std::uint32_t k) { sum.add_cell(cells[k].values, boxes[k]); });
           }
           cells[c] = {sum.values(theta), own};
           boxes[c] = sum.box();
@@ -97,49 +98,68 @@ KORRAL_HOLDS_LAMBDAS void compute_moments(Exec const& exec, std::vector<Index> c
   }
 }
 
-/// An octree's links, and its bodies in their order and in the scaled units.
+template <class Exec, class Position, class T>
+OctreeShape shape_octree(std::string const& label, Exec const& exec, Index count,
+                         Position const& position, Box<T> const* frame, LeafRule const& rule,
+                         Scratch<Exec>& scratch) {
+  // Usual clouds need half of this many cells or fewer, and none needs more than 2 for each body.
+  Index capacity = count / (rule.joins_octants ? 8 : 3) + 64;
+  auto* const order = scratch.template take<std::uint32_t>(exec, count);
+  for (;; capacity = std::min(4 * capacity, 2 * count)) {
+    auto* const links = scratch.template take<CellLinks>(exec, capacity);
+    Scratch<Exec> keys(scratch);  // Their memory then serves the bodies and the cells.
+    CurveOrder const curve = sort_along_curve(label, exec, count, position, frame, keys);
+    auto levels = link_cells(exec, count, position, curve, rule, links, capacity, keys);
+    if (levels.empty()) continue;
+    copy_values(exec, order, curve.order.current, count);
+    return {std::move(levels), capacity, links, order};
+  }
+}
+
+/// With its bodies in their order and in the scaled units.
 template <class T>
-struct BodyOctree {
-  std::vector<Index> levels;
-  Index capacity;  ///< Of `links`.
-  CellLinks const* links;
-  std::uint32_t const* order;
+struct BodyOctree : OctreeShape {
   Packed<T, 4> const* bodies;
+};
+
+/// Where an octree comes from. `frame` is the box that its curve fills, in the kernels' memory.
+template <class Exec, class T>
+struct OctreeOrigin {
+  Box<T> const* frame = nullptr;
+  KeptOctree<Exec, T>* kept = nullptr;  ///< Its shape is used if it has one, and else filled in.
 };
 
 /// Empty masses count as 0.
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS BodyOctree<T> build_octree(std::string const& label, Exec const& exec,
                                                 Sources<T> const& sources, Units<T> const* units,
-                                                Box<T> const* frame, LeafRule const& rule,
-                                                Scratch<Exec>& scratch) {
+                                                OctreeOrigin<Exec, T> const& origin,
+                                                LeafRule const& rule, Scratch<Exec>& scratch) {
   Index const count = sources.positions.size();
   ScaledPosition<T> const position{sources.positions, units};
-  // Usual clouds need half of this many cells or fewer, and none needs more than 2 for each body.
-  Index capacity = count / (rule.joins_octants ? 8 : 3) + 64;
-  for (;; capacity = std::min(4 * capacity, 2 * count)) {
-    CurveOrder const curve = sort_along_curve(label, exec, count, position, frame, scratch);
-    auto* const links = scratch.template take<CellLinks>(exec, capacity);
-    auto levels = link_cells(exec, count, position, curve, rule, links, capacity, scratch);
-    if (levels.empty()) continue;
-
-    auto* const bodies = scratch.template take<Packed<T, 4>>(exec, count);
-    std::uint32_t const* const order = curve.order.current;
-    korral::parallel_for(
-        label + "::gather", exec, 0, count, KOKKOS_LAMBDA(Index k) {
-          Vector3<T> const at = position(order[k]);
-          T const mass = sources.masses.size == 0 ? 0 : sources.masses[order[k]] * units->mass;
-          bodies[k] = {{at.x, at.y, at.z, mass}};
-        });
-    return {std::move(levels), capacity, links, order, bodies};
-  }
+  bool const is_kept = origin.kept != nullptr && origin.kept->has_shape();
+  OctreeShape const shape =
+      is_kept ? origin.kept->shape()
+              : shape_octree(label, exec, count, position, origin.frame, rule, scratch);
+  if (origin.kept != nullptr && !is_kept)
+    origin.kept->keep(exec, shape, rule.most_bodies, sources.positions, scratch);
+  std::uint32_t const* const order = shape.order;
+  auto* const bodies = scratch.template take<Packed<T, 4>>(exec, count);
+  korral::parallel_for(
+      label + "::gather", exec, 0, count, KOKKOS_LAMBDA(Index k) {
+        Vector3<T> const at = position(order[k]);
+        T const mass = sources.masses.size == 0 ? 0 : sources.masses[order[k]] * units->mass;
+        bodies[k] = {{at.x, at.y, at.z, mass}};
+      });
+  return {shape, bodies};
 }
 
 template <class Exec, class T>
 GravityTree<T> build_tree(Exec const& exec, Sources<T> const& sources, Units<T> const* units,
-                          double theta, Box<T> const* frame, Scratch<Exec>& scratch) {
+                          double theta, OctreeOrigin<Exec, T> const& origin,
+                          Scratch<Exec>& scratch) {
   auto const octree =
-      build_octree("korral::particles::tree", exec, sources, units, frame, LeafRule{}, scratch);
+      build_octree("korral::particles::tree", exec, sources, units, origin, LeafRule{}, scratch);
   auto* const cells = scratch.template take<GravityCell<T>>(exec, octree.capacity);
   compute_moments(exec, octree.levels, octree.links, octree.bodies, theta, cells,
                   scratch.template take<Box<T>>(exec, octree.capacity));

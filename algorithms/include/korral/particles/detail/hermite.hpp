@@ -61,7 +61,7 @@ class Hermite {
       }
       share *= std::max(ratio.score, 1e-3);
       if (done < 1 && share < std::numeric_limits<double>::epsilon()) {
-        throw BodyError(ratio.body, step + 1, "needed ever shorter steps, as in a collision,");
+        throw BodyError(ratio.body, step + 1, collision_cause);
       }
       // An external field's jerk was a difference over the step that proved too long.
       if (!accepted && run_.external)
@@ -130,7 +130,8 @@ class Hermite {
 
  private:
   void evaluate(Phase const* at, AccelerationAndJerk* result, double time, double h) {
-    run_.system.find_jerks(run_.exec, run_.bodies.size(), at, run_.options.forces, result,
+    Index const count = run_.bodies.size();
+    run_.system.find_jerks(run_.exec, {count, at, count, at, result, false}, run_.options.forces,
                            run_.scratch);
     if (run_.external)
       add_external_jerks(run_.exec, run_.bodies.size(), at, run_.external, time, h, result,

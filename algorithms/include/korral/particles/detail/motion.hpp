@@ -45,12 +45,7 @@ struct EvaluateField {
   };
 };
 
-template <class T, class Exec>
-Triples<T> take_triples(Exec const& exec, Index count, Scratch<Exec>& scratch) {
-  T* const buffer = scratch.template take<T>(exec, 3 * count);
-  return {{buffer, count}, {buffer + count, count}, {buffer + 2 * count, count}};
-}
-
 inline constexpr char const* non_finite_cause = "stopped being finite";
+inline constexpr char const* collision_cause = "needed ever shorter steps, as in a collision,";
 
 }  // namespace korral::particles::detail

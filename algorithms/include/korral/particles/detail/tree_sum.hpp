@@ -6,7 +6,7 @@
 
 #include <korral/core/detail/tree_walks/tree_walk.hpp>
 #include <korral/particles/detail/checks.hpp>
-#include <korral/particles/detail/gravity_tree.hpp>
+#include <korral/particles/detail/kept_tree.hpp>
 
 namespace korral::particles::detail {
 
@@ -62,24 +62,18 @@ inline void require_tree_size(char const* function, Index bodies) {
     fail(function, "a tree takes fewer than 2^31 bodies, but there are ", bodies);
 }
 
-/// Only the FMM takes negative masses. Fences `exec`.
+/// For open space, one softening and no negative mass. It works out all the targets of a subset.
 template <class Exec, class T>
-void require_tree_input(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec> scratch) {
-  char const* const name = "korral::particles::accelerations";
-  require_tree_size(name, std::max(problem.sources.masses.size, problem.targets.size()));
-  require_valid_bodies(name, "body", exec, problem.sources, {}, scratch,
-                       problem.options.method == Method::fmm);
-  if (!problem.at_sources)
-    require_valid_bodies(name, "target", exec, Sources<T>{problem.targets, {}}, {}, scratch);
-}
-
-template <class Exec, class T>
-void sum_by_tree(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec> scratch) {
-  require_tree_input(exec, problem, scratch);
+void sum_by_tree(Exec const& exec, ForceProblem<T> const& problem, KeptTree<Exec, T>* kept,
+                 Scratch<Exec> scratch) {
   auto const* const units = choose_units(exec, problem, scratch);
   Box<T> const* const own_frame = nullptr;
+  auto const build = [&](OctreeOrigin<Exec, T> const& origin, Scratch<Exec>& memory) {
+    return build_tree(exec, problem.sources, units, problem.options.theta, origin, memory);
+  };
   GravityTree<T> const tree =
-      build_tree(exec, problem.sources, units, problem.options.theta, own_frame, scratch);
+      kept != nullptr ? kept->fitted(exec, problem.sources.positions, units, 0, build, scratch)
+                      : build({}, scratch);
   TargetInOrder<T> target{{problem.targets, units, problem.options.softening}, tree.order};
   if (!problem.at_sources) {
     target.order =
@@ -91,14 +85,15 @@ void sum_by_tree(Exec const& exec, ForceProblem<T> const& problem, Scratch<Exec>
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `prefix` is a keyword or nothing
-#define KORRAL_IMPL_TREE_SUM(prefix, T)                                                      \
-  prefix template void sum_by_tree(DefaultExecutionSpace const&, ForceProblem<T> const&,     \
-                                   Scratch<DefaultExecutionSpace>);                          \
-  prefix template GravityTree<T> build_tree(DefaultExecutionSpace const&, Sources<T> const&, \
-                                            Units<T> const*, double, Box<T> const*,          \
-                                            Scratch<DefaultExecutionSpace>&);                \
-  prefix template void sum_over_tree(DefaultExecutionSpace const&, GravityTree<T> const&,    \
-                                     TargetInOrder<T> const&, ForceProblem<T> const&,        \
+#define KORRAL_IMPL_TREE_SUM(prefix, T)                                                   \
+  prefix template void sum_by_tree(DefaultExecutionSpace const&, ForceProblem<T> const&,  \
+                                   KeptTree<DefaultExecutionSpace, T>*,                   \
+                                   Scratch<DefaultExecutionSpace>);                       \
+  prefix template GravityTree<T> build_tree(                                              \
+      DefaultExecutionSpace const&, Sources<T> const&, Units<T> const*, double,           \
+      OctreeOrigin<DefaultExecutionSpace, T> const&, Scratch<DefaultExecutionSpace>&);    \
+  prefix template void sum_over_tree(DefaultExecutionSpace const&, GravityTree<T> const&, \
+                                     TargetInOrder<T> const&, ForceProblem<T> const&,     \
                                      Scratch<DefaultExecutionSpace>)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -53,15 +53,15 @@ class WholeSystem {
   WholeSystem& operator=(WholeSystem const&) = delete;
   virtual ~WholeSystem() = default;
 
+  /// `kept` may be null.
   virtual void find_forces(Exec const& exec, ForceProblem<T> const& problem,
-                           Scratch<Exec> scratch) const {
-    solve(exec, problem, scratch);
+                           KeptTree<Exec, T>* kept, Scratch<Exec> scratch) const {
+    solve(exec, problem, scratch, kept);
   }
 
-  virtual void find_jerks(Exec const& exec, Index count, Phase const* bodies,
-                          ForceOptions const& options, AccelerationAndJerk* result,
+  virtual void find_jerks(Exec const& exec, JerkProblem const& problem, ForceOptions const& options,
                           Scratch<Exec> scratch) const {
-    sum_jerks(exec, {count, bodies, count, bodies, result, false}, options, scratch);
+    sum_jerks(exec, problem, options, scratch);
   }
 
   /// `kept` if that is for these ranks, and null on one rank.
@@ -76,6 +76,7 @@ class WholeSystem {
 
   /// The lowest of all ranks' scores, with its body's number among all.
   virtual BodyScore lowest(BodyScore const& own) const { return own; }
+  virtual double total(double own) const { return own; }
 };
 
 }  // namespace korral::particles::detail

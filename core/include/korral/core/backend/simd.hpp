@@ -68,6 +68,20 @@ KOKKOS_FORCEINLINE_FUNCTION Real load_lanes(T const* first) {
   }
 }
 
+template <class Real, class T>
+KOKKOS_FORCEINLINE_FUNCTION void store_lanes(Real const& lanes, T* first) {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    *first = lanes;
+  } else {
+#if KOKKOS_VERSION >= 50000
+    Kokkos::Experimental::simd_unchecked_store(lanes, first,
+                                               Kokkos::Experimental::simd_flag_default);
+#else
+    lanes.copy_to(first, Kokkos::Experimental::simd_flag_default);
+#endif
+  }
+}
+
 template <class Real>
 auto lane_of(Real const& lanes, [[maybe_unused]] int lane) {
   if constexpr (std::is_arithmetic_v<Real>) {

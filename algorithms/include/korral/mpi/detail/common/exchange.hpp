@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include <korral/mpi/detail/common/copies.hpp>
+#include <korral/core/detail/support/copies.hpp>
 #include <korral/mpi/detail/common/messages.hpp>
 
 namespace korral::mpi::detail {

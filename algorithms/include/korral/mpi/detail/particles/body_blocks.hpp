@@ -8,7 +8,6 @@
 
 namespace korral::mpi::detail {
 
-using particles::detail::Fields;
 using particles::detail::find_magnitudes;
 using particles::detail::ForceProblem;
 using particles::detail::Magnitudes;
@@ -55,19 +54,29 @@ struct SystemTotals {
   Magnitudes<T> largest;
   Index bodies;
   bool wants_potentials;
+  Index targets;
+  bool has_charges;
+  bool has_softenings;
 
   friend SystemTotals operator+(SystemTotals const& a, SystemTotals const& b) {
-    return {a.largest + b.largest, a.bodies + b.bodies, a.wants_potentials || b.wants_potentials};
+    return {a.largest + b.largest,
+            a.bodies + b.bodies,
+            a.wants_potentials || b.wants_potentials,
+            a.targets + b.targets,
+            a.has_charges || b.has_charges,
+            a.has_softenings || b.has_softenings};
   }
 };
 
 template <class Exec, class T>
 SystemTotals<T> reduce_system(Exec const& exec, Communicator const& ranks,
-                              ForceProblem<T> const& problem, Scratch<Exec> scratch) {
+                              ForceProblem<T> const& problem, Index targets, bool has_charges,
+                              Scratch<Exec> scratch) {
   auto* const largest = scratch.template take<Magnitudes<T>>(exec, 1);
   find_magnitudes(exec, problem, largest, scratch);
   return ranks.sum(SystemTotals<T>{read_back("korral::mpi::forces::totals", exec, largest),
-                                   problem.targets.size(), problem.fields.potentials.size != 0});
+                                   problem.sources.masses.size, problem.wants_potentials(), targets,
+                                   has_charges, problem.has_own_softenings()});
 }
 
 template <class Exec, class T>
@@ -78,7 +87,7 @@ KORRAL_HOLDS_LAMBDAS void clear_fields(Exec const& exec, BodyBlock<T> const& blo
 }
 
 /// Sends the bodies, in `order` if that is given, to the ranks that will sum their forces. Returns
-/// those that came.
+/// those that came. Empty masses count as 0.
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS BodyBlock<T> migrate_bodies(Exec const& exec, Communicator const& ranks,
                                                  SendPlan const& plan, Sources<T> const& own,
@@ -89,7 +98,7 @@ KORRAL_HOLDS_LAMBDAS BodyBlock<T> migrate_bodies(Exec const& exec, Communicator 
       KOKKOS_LAMBDA(Index k) {
         Index const i = order != nullptr ? order[k] : k;
         Vector3<T> const at = own.positions[i];
-        return Packed<T, 4>{{at.x, at.y, at.z, own.masses[i]}};
+        return Packed<T, 4>{{at.x, at.y, at.z, own.masses.size != 0 ? own.masses[i] : 0}};
       },
       scratch);
   Index const count = plan.routing.received();
@@ -101,7 +110,7 @@ KORRAL_HOLDS_LAMBDAS BodyBlock<T> migrate_bodies(Exec const& exec, Communicator 
 template <class Exec, class T>
 KORRAL_HOLDS_LAMBDAS void return_fields(Exec const& exec, Communicator const& ranks,
                                         SendPlan const& plan, BodyBlock<T> const& migrated,
-                                        Fields<T> const& result, Scratch<Exec> scratch) {
+                                        ForceProblem<T> const& problem, Scratch<Exec> scratch) {
   std::uint32_t const* const order = plan.order;
   auto* const fields = scratch.template take<Packed<T, 4>>(exec, plan.routing.sent());
   all_to_all(exec, ranks, plan.routing.reversed(), migrated.fields, fields);
@@ -109,8 +118,7 @@ KORRAL_HOLDS_LAMBDAS void return_fields(Exec const& exec, Communicator const& ra
       "korral::mpi::forces::store", exec, plan.routing.sent(), KOKKOS_LAMBDA(Index k) {
         Index const i = order != nullptr ? order[k] : k;
         auto const& field = fields[k].values;
-        result.accelerations.set(i, {field[0], field[1], field[2]});
-        if (result.potentials.size != 0) result.potentials[i] = field[3];
+        problem.store_result(i, {{field[0], field[1], field[2]}, field[3]});
       });
 }
 

@@ -6,11 +6,12 @@
 
 #include <korral/mpi/detail/particles/block_forces.hpp>
 #include <korral/particles/detail/jerks.hpp>
+#include <korral/particles/detail/solve.hpp>
 
 namespace korral::mpi::detail {
 
-using particles::detail::AccelerationAndJerk;
 using particles::detail::ForceProblem;
+using particles::detail::JerkProblem;
 using particles::detail::Phase;
 using particles::detail::sum_directly;
 using particles::detail::sum_jerks;
@@ -87,31 +88,73 @@ void sum_round_ring(Exec const& exec, Communicator const& ranks, ForceProblem<T>
     if (step > 1) exchange.compute([&] { add_fields(exec, own, returned); });
   }
   exchange.throw_if_failed();
-  return_fields(exec, ranks, plan, own, problem.fields, scratch);
+  return_fields(exec, ranks, plan, own, problem, scratch);
 }
 
-/// Here the shares stay as they are, and each goes all the way round.
-template <class Exec>
-void sum_jerks_round_ring(Exec const& exec, Communicator const& ranks, Index count,
-                          Phase const* bodies, particles::ForceOptions const& options,
-                          AccelerationAndJerk* result, Scratch<Exec> scratch) {
+/// Here the shares stay as they are, and each goes all the way round. Calls visit(share, size,
+/// is_own) for each, starting with this rank's.
+template <class Exec, class Body, class Visit>
+void visit_all_shares(Exec const& exec, Communicator const& ranks, Index count, Body const* bodies,
+                      Visit const& visit, Scratch<Exec>& scratch) {
   Ring const ring{ranks.rank(), ranks.starts(count)};
   Index most = 0;
   for (int step = 1; step < ring.size(); ++step) most = std::max(most, ring.count(step));
-  auto visitors = take_double_buffer<Phase>(exec, most, scratch);
-  Exchanges<Exec> exchange(exec, ranks, 2 * std::max(most, count) * Index{sizeof(Phase)});
+  auto visitors = take_double_buffer<Body>(exec, most, scratch);
+  Exchanges<Exec> exchange(exec, ranks, 2 * std::max(most, count) * Index{sizeof(Body)});
   ranks.impl_check();
   for (int step = 0; step < ring.size(); ++step, visitors.flip()) {
-    Phase const* const visitor = step == 0 ? bodies : visitors.current;
+    Body const* const visitor = step == 0 ? bodies : visitors.current;
     if (step + 1 < ring.size()) ring.pass(step, visitor, visitors.spare, exchange.list);
     exchange.start();
-    exchange.compute([&] {
-      sum_jerks(exec, {count, bodies, ring.count(step), visitor, result, step > 0}, options,
-                scratch);
-    });
+    exchange.compute([&] { visit(visitor, ring.count(step), step == 0); });
     exchange.finish();
   }
   exchange.throw_if_failed();
+}
+
+template <class Exec>
+void sum_jerks_round_ring(Exec const& exec, Communicator const& ranks, JerkProblem const& problem,
+                          particles::ForceOptions const& options, Scratch<Exec> scratch) {
+  visit_all_shares(
+      exec, ranks, problem.sources, problem.source,
+      [&](Phase const* share, Index size, bool is_own) {
+        sum_jerks(exec, {problem.targets, problem.target, size, share, problem.result, !is_own},
+                  options, scratch);
+      },
+      scratch);
+}
+
+/// For what can't use one evaluation for both sides: other targets, a box, or own softenings.
+template <class Exec, class T>
+KORRAL_HOLDS_LAMBDAS void sum_from_all_shares(Exec const& exec, Communicator const& ranks,
+                                              ForceProblem<T> const& problem, bool has_softenings,
+                                              Scratch<Exec> scratch) {
+  using Body = Kokkos::Array<T, 5>;
+  Sources<T> const own = problem.sources;
+  auto* const bodies = scratch.template take<Body>(exec, own.masses.size);
+  backend::for_each_index(
+      "korral::mpi::forces::pack", exec, own.masses.size, KOKKOS_LAMBDA(Index i) {
+        Vector3<T> const at = own.positions[i];
+        bodies[i] = {at.x, at.y, at.z, own.masses[i], has_softenings ? own.softenings[i] : 0};
+      });
+  auto const add_parts = [&](particles::detail::FieldSum* results) {
+    auto const add_share = [&](Body const* share, Index size, bool is_own) {
+      if (size == 0) return;
+      auto const column = [&](Index c) {
+        return Strided<T const>{reinterpret_cast<T const*>(share) + c, size, 5};
+      };
+      ForceProblem<T> part = problem;
+      part.sources = {{column(0), column(1), column(2)},
+                      column(3),
+                      has_softenings ? column(4) : Strided<T const>{}};
+      part.at_sources = problem.at_sources && is_own;
+      part.target_softenings = problem.softenings_of_targets();
+      add_directly(exec, part, results, scratch);
+    };
+    Scratch<Exec> inner(scratch);
+    visit_all_shares(exec, ranks, own.masses.size, bodies, add_share, inner);
+  };
+  sum_in_parts(exec, problem, add_parts, scratch);
 }
 
 }  // namespace korral::mpi::detail

@@ -1,77 +1,127 @@
 // Turns a tolerance into the FMM's settings, and measures the error that they gave.
 #pragma once
 
-#include <korral/core/loops.hpp>
-#include <korral/particles/detail/checks.hpp>
-#include <korral/particles/detail/direct_sum.hpp>
+#include <korral/particles/detail/direct_parts.hpp>
 
 namespace korral::particles::detail {
 
 struct FmmPlan {
   int degree;
-  std::uint32_t leaf_bodies;
   double pair_error;  ///< What the opening rule allows one pair of cells.
 };
 
 /// The settings that reach about a third of `tolerance` soonest, on star clusters, uniform cubes
 /// and random charges. Softened expansions have more terms, so a lower degree pays.
 inline FmmPlan plan_for(double tolerance, bool is_softened) {
-  constexpr std::uint32_t leaf_bodies = 64;
   // A tighter tolerance brings more pairs of cells near their limit, so each is allowed less.
-  if (tolerance >= 5e-5)
-    return {is_softened ? 6 : 7, leaf_bodies, (is_softened ? 1 : 2) * tolerance};
-  if (tolerance >= 5e-6) return {9, leaf_bodies, 2 * tolerance};
-  if (tolerance >= 5e-7) return {is_softened ? 10 : 11, leaf_bodies, tolerance};
-  return {12, leaf_bodies, tolerance / 5};
+  if (tolerance >= 5e-5) return {is_softened ? 6 : 7, (is_softened ? 1 : 2) * tolerance};
+  if (tolerance >= 5e-6) return {9, 2 * tolerance};
+  if (tolerance >= 5e-7) return {is_softened ? 10 : 11, tolerance};
+  return {12, tolerance / 5};
 }
 
+/// The relative error that the options allow expansions. The tree's is about what its θ gives.
 template <class T>
-void require_tolerance_for(double tolerance) {
-  if (tolerance < least_tolerance<T>) {
-    fail("korral::particles::accelerations", "the tolerance is ", tolerance,
+double tolerance_of(ForceOptions const& options) {
+  if (options.method == Method::direct) return std::numeric_limits<T>::epsilon();
+  if (options.method == Method::tree)
+    return std::max(0.008 * std::pow(options.theta, 3), least_tolerance<T>);
+  if (options.tolerance < least_tolerance<T>) {
+    fail("korral::particles::accelerations", "the tolerance is ", options.tolerance,
          ", but float reaches only ", least_tolerance<T>, "; use double");
   }
+  return options.tolerance;
 }
 
 template <class T>
-struct ErrorSample {
-  static constexpr int size = 128;
-
-  T positions[3 * size];
-  T found[3 * size];
-  T exact[3 * size];
+struct SampledTarget {
+  Vector3<T> position;
+  T softening;
+  Vector3<double> found;
+  Vector3<double> known;
 };
 
-/// The root-mean-square error of some of the stored accelerations, over their root-mean-square
-/// size. Fences `exec`.
+/// In a box each target costs as much as its near images.
+inline Index sample_size(ForceOptions const& options) { return is_periodic(options) ? 18 : 128; }
+
+/// Fences `exec`.
 template <class Exec, class T>
-KORRAL_HOLDS_LAMBDAS double sampled_error(Exec const& exec, ForceProblem<T> const& problem,
-                                          Scratch<Exec> scratch) {
-  std::string const name = "korral::particles::fmm::sample";
-  constexpr int size = ErrorSample<T>::size;
-  auto* const sample = scratch.template take<ErrorSample<T>>(exec, 1);
-  Triples<T> const positions = packed_triples(sample->positions, size);
-  Triples<T> const found = packed_triples(sample->found, size);
+KORRAL_HOLDS_LAMBDAS std::vector<SampledTarget<T>> draw_sample(Exec const& exec,
+                                                               ForceProblem<T> const& problem,
+                                                               TargetList const& wanted, Index size,
+                                                               Scratch<Exec> scratch) {
+  auto* const sample = scratch.template take<SampledTarget<T>>(exec, size);
   korral::parallel_for(
-      name, exec, 0, size, KOKKOS_LAMBDA(Index k) {
+      "korral::particles::fmm::sample", exec, 0, size, KOKKOS_LAMBDA(Index k) {
         // Steps of the golden ratio don't fall in with the rows of a lattice.
         auto const turn = static_cast<std::uint32_t>((k + 1) * 0x9e3779b9);
-        Index const i = turn * problem.targets.size() >> 32;
-        positions.set(k, problem.targets[i]);
-        found.set(k, problem.fields.accelerations[i]);
+        Index const i = wanted[turn * wanted.count >> 32];
+        sample[k] = {problem.targets[i], problem.softening_of_target(i),
+                     problem.stored(i).acceleration,
+                     problem.known != nullptr ? problem.known[i].acceleration : Vector3<double>{}};
       });
-  Fields<T> const exact{packed_triples(sample->exact, size), {}};
-  sum_directly(
-      exec, ForceProblem<T>{problem.sources, positions.as_const(), false, exact, problem.options},
-      scratch);
-  ErrorSample<T> const sums = read_back(name, exec, sample);
+  return download(exec, sample, size);
+}
+
+/// The root-mean-square error of the sample's accelerations, over their root-mean-square size.
+/// Fences `exec`.
+template <class Exec, class T>
+double sampled_error(Exec const& exec, ForceProblem<T> const& problem,
+                     std::vector<SampledTarget<T>> const& sample,
+                     AddOverRanks const& add_over_ranks, Scratch<Exec> scratch) {
+  Index const size = std::ssize(sample);
+  std::vector<T> numbers;
+  for (auto const& [at, softening, found, known] : sample)
+    numbers.insert(numbers.end(), {at.x, at.y, at.z, softening});
+  T const* const rows = upload(exec, numbers, scratch);
+  auto const column = [&](Index c) { return Strided<T const>{rows + c, size, 4}; };
+  FieldSum* const sums = upload(exec, std::vector<FieldSum>(size), scratch);
+  add_directly(exec,
+               ForceProblem<T>{problem.sources,
+                               {column(0), column(1), column(2)},
+                               false,
+                               {},
+                               problem.options,
+                               column(3)},
+               sums, scratch);
+  std::vector<double> pulls;
+  for (auto const& [pull, potential] : download(exec, sums, size))
+    pulls.insert(pulls.end(), {pull.x, pull.y, pull.z});
+  if (add_over_ranks) add_over_ranks(pulls);
   double error = 0;
   double magnitude = 0;
-  for (int k = 0; k < 3 * size; ++k) {
-    error = std::hypot(error, double{sums.found[k]} - sums.exact[k]);
-    magnitude = std::hypot(magnitude, double{sums.exact[k]});
+  for (Index k = 0; k < size; ++k) {
+    auto const exact =
+        sample[k].known + Vector3<double>{pulls[3 * k], pulls[3 * k + 1], pulls[3 * k + 2]};
+    auto const off = sample[k].found - exact;
+    error = std::hypot(error, std::hypot(off.x, off.y, off.z));
+    magnitude = std::hypot(magnitude, std::hypot(exact.x, exact.y, exact.z));
   }
   return error == 0 ? 0 : error / magnitude;
+}
+
+/// The opening rule relies on a rough field, which is too strong where forces cancel by design, as
+/// in a crystal. So sum(plan) is repeated while measure() finds its error too large. A subset
+/// trusts any `proven_aim`, which is otherwise set.
+template <class T, class Sum, class Measure>
+void meet_tolerance(ForceProblem<T> const& problem, double* proven_aim, Sum const& sum,
+                    Measure const& measure) {
+  bool const is_softened = problem.options.softening > 0;
+  if (problem.is_subset && proven_aim != nullptr && *proven_aim > 0)
+    return sum(plan_for(*proven_aim, is_softened));
+  double const tolerance = tolerance_of<T>(problem.options);
+  double const enough = std::max(0.7 * tolerance, 30.0 * std::numeric_limits<T>::epsilon());
+  double const tightest = std::max(1e-4 * tolerance, least_tolerance<T> / 10);
+  double last_error = HUGE_VAL;
+  for (double aim = tolerance;;) {
+    sum(plan_for(aim, is_softened));
+    if (proven_aim != nullptr) *proven_aim = aim;
+    double const error = measure();
+    bool const is_improving = error < 0.7 * last_error;  // Or else it is rounding.
+    if (error <= enough || !is_improving || aim <= tightest) return;
+    aim = std::max(aim * tolerance / (4 * error), tightest);
+    last_error = error;
+  }
 }
 
 }  // namespace korral::particles::detail

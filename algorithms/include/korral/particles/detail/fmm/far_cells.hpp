@@ -2,9 +2,8 @@
 // a group takes a source, and the lanes are added at the end.
 #pragma once
 
-#include <korral/core/detail/dual_trees/dual_walk.hpp>
 #include <korral/particles/detail/fmm/operators.hpp>
-#include <korral/particles/detail/fmm/trees.hpp>
+#include <korral/particles/detail/fmm/tree_pair.hpp>
 
 namespace korral::particles::detail {
 
@@ -22,16 +21,26 @@ struct SumFarCells {
   [[gnu::flatten]] KOKKOS_FUNCTION void operator()(Group const& group, Index c) const {
     using Real = typename Group::Real;
     TargetCell<T> const cell = trees.targets[c];
+    if (!cell.is_wanted()) return;
     int const stride = multipole_stride(terms);
     auto const fours = fours_in_multipole(terms);
     Real local[term_count(degree)];
     terms.for_each([&](int place, int, int, int) { local[place] = T(0); });
     lists[c].far.template for_each_run<Group::lanes>([&](std::int32_t const* run, int count) {
-      std::int32_t const* const sources = run + group.thread();
+      constexpr int own_lanes = Group::lanes / Group::threads;
+      std::int32_t sources[own_lanes];
+      std::int32_t images[own_lanes];
+      for (int k = 0; k < own_lanes; ++k) {
+        sources[k] = trees.images.cell(run[group.thread() + k]);
+        images[k] = trees.images.copy(run[group.thread() + k]);
+      }
+      Kokkos::Array<Real, 3> d{Real(cell.center.x), Real(cell.center.y), Real(cell.center.z)};
+      if (trees.images.count > 1) {
+        auto const shift = group.gather(trees.images.shifts->values.data(), 4, images);
+        d = {d[0] - shift[0], d[1] - shift[1], d[2] - shift[2]};
+      }
       auto const sphere = group.gather(multipoles, stride, sources);
-      Kokkos::Array<Real, 3> const d{Real(cell.center.x) - sphere[0],
-                                     Real(cell.center.y) - sphere[1],
-                                     Real(cell.center.z) - sphere[2]};
+      d = {d[0] - sphere[0], d[1] - sphere[1], d[2] - sphere[2]};
       Real inverse =
           fast_rsqrt(Real(trees.softening_squared) + d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
       if (count < Group::lanes)
@@ -72,25 +81,22 @@ T* sum_far_cells(Exec const& exec, Index cells, TreePair<T> const& trees, Terms 
                  Interactions const* lists, T const* multipoles, Scratch<Exec>& scratch) {
   T* const locals = scratch.template take<T>(exec, cells * terms.size());
   auto const sum = [&]<class Local>(Local const& same) {
-    if (same.degree != terms.degree || same.planes != terms.planes) return false;
     for_each_lane_group<T>("korral::particles::fmm::far_cells", exec, 0, cells,
                            SumFarCells<T, Local>{trees, same, lists, multipoles, locals});
-    return true;
   };
   // Unrolled terms are slow to compile, so only the usual tolerances have them. They are about 3
   // times as fast on a CPU, and 20 times on a GPU, which therefore gets more.
   constexpr bool is_float = std::is_same_v<T, float>;
   constexpr bool is_gpu = backend::Traits<Exec>::is_gpu;
-  if constexpr (is_float || is_gpu) {
-    if (sum(HarmonicTerms<7>{})) return locals;
-  }
-  if constexpr (is_float) {
-    if (sum(HarmonicTerms<6>{}.whole())) return locals;
-  }
   if constexpr (is_float && is_gpu) {
-    if (sum(HarmonicTerms<9>{}) || sum(HarmonicTerms<11>{})) return locals;
+    with_terms<HarmonicTerms<7>, SoftenedTerms, HarmonicTerms<9>, HarmonicTerms<11>>(terms, sum);
+  } else if constexpr (is_float) {
+    with_terms<HarmonicTerms<7>, SoftenedTerms>(terms, sum);
+  } else if constexpr (is_gpu) {
+    with_terms<HarmonicTerms<7>>(terms, sum);
+  } else {
+    sum(terms);
   }
-  sum(terms);
   return locals;
 }
 

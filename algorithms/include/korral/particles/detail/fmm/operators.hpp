@@ -24,8 +24,8 @@ KOKKOS_FORCEINLINE_FUNCTION Powers<Real> powers(Degree degree, Real const& first
 }
 
 /// x^n / n!
-template <class T, class Real>
-KOKKOS_FORCEINLINE_FUNCTION Powers<Real> taylor_factors(int degree, Real const& x) {
+template <class T, class Degree, class Real>
+KOKKOS_FORCEINLINE_FUNCTION Powers<Real> taylor_factors(Degree degree, Real const& x) {
   Powers<Real> all;
   all[0] = T(1);
   repeat(degree, [&](int n) { all[n + 1] = all[n] * (x * Real(1 / static_cast<T>(n + 1))); });
@@ -33,18 +33,19 @@ KOKKOS_FORCEINLINE_FUNCTION Powers<Real> taylor_factors(int degree, Real const& 
 }
 
 /// Moves what a harmonic multipole has in its higher planes into the first two.
-template <class Real>
-KOKKOS_FUNCTION void fold_planes(Terms const& terms, Real* multipole) {
-  for (int c = terms.degree; c >= terms.planes; --c) {
-    for (int j = 0; j <= terms.degree - c; ++j) {
+template <class Kept, class Real>
+KOKKOS_FORCEINLINE_FUNCTION void fold_planes(Kept const& terms, Real* multipole) {
+  nest(terms.degree - terms.planes + One{}, [&](auto k) {
+    int const c = terms.degree - k;
+    nest(k + One{}, [&](auto j) {
       Real const* const from = multipole + terms.row(c, j);
       Real* const to = multipole + terms.row(c - 2, j + 2);
-      repeat(j + 1, [&](int b) {
+      repeat(j + One{}, [&](int b) {
         to[b] = to[b] - from[b];
         to[b + 2] = to[b + 2] - from[b];
       });
-    }
-  }
+    });
+  });
 }
 
 /// Works out the planes of a harmonic function's derivatives from `first` up to `terms.planes`.
@@ -63,14 +64,16 @@ KOKKOS_FORCEINLINE_FUNCTION void unfold_planes(Wanted const& terms, First first,
 
 /// Moves the centre of a whole expansion, an axis at a time: of a multipole by `by` (M2M), or of a
 /// local (L2L).
-template <class T, bool IsLocal, class Real>
-KOKKOS_FUNCTION void shift(int degree, Kokkos::Array<Real, 3> const& by, Real* expansion) {
+template <class T, bool IsLocal, class Degree, class Real>
+KOKKOS_FORCEINLINE_FUNCTION void shift(Degree degree, Kokkos::Array<Real, 3> const& by,
+                                       Real* expansion) {
   Terms const terms{degree, degree + 1};
-  repeat(3, [&](int axis) {
+  std::conditional_t<std::is_same_v<Degree, int>, int, StaticInt<3>> const axes = StaticInt<3>{};
+  repeat(axes, [&](int axis) {
     auto const factors = taylor_factors<T>(degree, by[axis]);
-    repeat(degree, [&](int u) {
-      repeat(degree - u, [&](int v) {
-        int const length = degree - u - v + 1;
+    nest(degree, [&](auto u) {
+      nest(degree - u, [&](auto v) {
+        auto const length = degree - u - v + One{};
         // A local's terms add to those of lower degree, so its line is read backwards.
         int places[highest_degree + 1];
         repeat(length, [&](int n) {
@@ -78,11 +81,12 @@ KOKKOS_FUNCTION void shift(int degree, Kokkos::Array<Real, 3> const& by, Real* e
                                                  : axis == 1 ? terms.place(u, n, v)
                                                              : terms.place(u, v, n);
         });
-        for (int n = length - 1; n > 0; --n) {
+        nest(length - One{}, [&](auto done) {
+          auto const n = length - One{} - done;
           Real sum = expansion[places[n]];
-          repeat(n, [&](int m) { sum = sum + expansion[places[m]] * factors[n - m]; });
+          repeat(n, [&](int m) { sum = sum + expansion[places[m]] * factors[int{n} - m]; });
           expansion[places[n]] = sum;
-        }
+        });
       });
     });
   });
@@ -112,26 +116,28 @@ KOKKOS_FORCEINLINE_FUNCTION void differentiate(Local const& terms, Kokkos::Array
 
 /// The gradient and then the value of Σ weight(place, a, b, c) ∂^k g, over the terms k of
 /// `weighted`. `derivatives` are those of g, up to one degree more.
-template <class T, class Real, class Number, class Weight>
-KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Real, 4> contract(Terms const& weighted,
+template <class T, class Real, class Weighted, class Number, class Weight>
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Real, 4> contract(Weighted const& weighted,
                                                             Number const* derivatives,
                                                             Weight const& weight) {
-  Terms const terms{weighted.degree + 1, weighted.planes + 1};
+  auto const terms = weighted.one_degree_more();
   Real const zero(T(0));
   Kokkos::Array<Real, 4> sum{zero, zero, zero, zero};
   // From the highest degree down, so that the small terms aren't rounded away.
-  for (int c = weighted.planes - 1; c >= 0; --c) {
-    for (int j = weighted.degree - c; j >= 0; --j) {
+  nest(weighted.planes, [&](auto planes_done) {
+    auto const c = weighted.planes - One{} - planes_done;
+    nest(weighted.degree - c + One{}, [&](auto rows_done) {
+      auto const j = weighted.degree - c - rows_done;
       Number const* const row = derivatives + terms.row(c, j);
       Number const* const above = derivatives + terms.row(c + 1, j);
       int const first = weighted.row(c, j);
-      repeat(j + 1, [&](int b) {
+      repeat(j + One{}, [&](int b) {
         Real const factor = weight(first + b, j - b, b, c);
         sum = {sum[0] + factor * Real(row[j + 1 + b]), sum[1] + factor * Real(row[j + 2 + b]),
                sum[2] + factor * Real(above[b]), sum[3] + factor * Real(row[b])};
       });
-    }
-  }
+    });
+  });
   return sum;
 }
 

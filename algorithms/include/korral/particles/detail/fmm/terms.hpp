@@ -4,6 +4,7 @@
 // generating fast multipole method operators", 2020.
 #pragma once
 
+#include <korral/core/backend/traits.hpp>
 #include <korral/core/detail/support/static_int.hpp>
 #include <korral/particles/detail/namespace.hpp>
 
@@ -26,6 +27,15 @@ struct TermsOf {
   KOKKOS_FUNCTION constexpr int place(int a, int b, int c) const { return row(c, a + b) + b; }
   KOKKOS_FUNCTION constexpr int size() const { return row(planes, 0); }
 
+  /// The size, as a StaticInt where it is one.
+  KOKKOS_FUNCTION constexpr auto count() const {
+    if constexpr (std::is_same_v<Degree, int>) {
+      return size();
+    } else {
+      return StaticInt<TermsOf{}.size()>{};
+    }
+  }
+
   KOKKOS_FUNCTION constexpr auto whole() const { return with(degree, degree + One{}); }
   /// A multipole's. Those of the last degree would add to the potential alone.
   KOKKOS_FUNCTION constexpr auto one_degree_less() const {
@@ -34,6 +44,10 @@ struct TermsOf {
   /// The derivatives that turn such a multipole into these terms.
   KOKKOS_FUNCTION constexpr auto one_plane_more() const {
     return with(degree, least(planes, degree) + One{});
+  }
+
+  KOKKOS_FUNCTION constexpr auto one_degree_more() const {
+    return with(degree + One{}, planes + One{});
   }
 
   /// Calls visit(place, a, b, c) for each term, in the order of their places.
@@ -72,6 +86,30 @@ KOKKOS_FUNCTION constexpr auto fours_in_multipole(Local const& local) {
 template <class Local>
 KOKKOS_FUNCTION constexpr int multipole_stride(Local const& local) {
   return 4 + 4 * fours_in_multipole(local);
+}
+
+/// Calls run(same), with `same` equal to `terms`: the first of `Unrolled` that is, or else `terms`.
+template <class... Unrolled, class Run>
+void with_terms(Terms const& terms, Run const& run) {
+  [[maybe_unused]] auto const tried = [&](auto const& same) {
+    if (same.degree != terms.degree || same.planes != terms.planes) return false;
+    run(same);
+    return true;
+  };
+  if (!(tried(Unrolled{}) || ...)) run(terms);
+}
+
+/// The terms of the default tolerance under Plummer's softening.
+using SoftenedTerms = TermsOf<StaticInt<6>, StaticInt<7>>;
+
+/// For the passes up and down the trees, which only a GPU in float spends much of its time on.
+template <class Exec, class T, class Run>
+void with_terms_of_passes(Terms const& terms, Run const& run) {
+  if constexpr (backend::Traits<Exec>::is_gpu && std::is_same_v<T, float>) {
+    with_terms<HarmonicTerms<7>, SoftenedTerms>(terms, run);
+  } else {
+    run(terms);
+  }
 }
 
 /// Each GPU thread has room for a few whole expansions, which limits this.

@@ -7,6 +7,8 @@
 
 namespace korral::particles::detail {
 
+inline constexpr std::uint32_t fmm_leaf_bodies = 64;
+
 /// x^n, for n below 16.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T small_power(T x, int n) {
@@ -38,7 +40,12 @@ struct alignas(16) TargetCell {
   Vector3<T> center;
   T radius;
   CellLinks links;
-  T weakest_field;  ///< A rough size of the acceleration, in the leaf that has the least.
+  T support;  ///< The widest of its bodies' splines.
+  /// A rough size of the acceleration, in the leaf that has the least. It is infinite in a cell
+  /// without active bodies.
+  T weakest_field;
+
+  KOKKOS_FUNCTION bool is_wanted() const { return !Kokkos::isinf(weakest_field); }
 };
 
 template <class T>
@@ -51,24 +58,24 @@ struct alignas(16) SourceCell {
   T reach;
   T mass;
   T graininess;  ///< sqrt(Σ m²), which gives the field's fluctuation even where masses cancel.
+  T support = 0;
+
+  /// Another rank has kept what lies under it.
+  KOKKOS_FUNCTION bool is_closed() const { return links.begin == links.end; }
 };
 
-/// An octree, with each cell's box and sphere. A leaf of more than `leaf_bodies` is one position.
+/// An octree, with each cell's box and sphere. A leaf of more than `fmm_leaf_bodies` is one
+/// position.
 template <class T>
 struct SortedBodies {
-  std::vector<Index> levels;
-  std::uint32_t const* order;
-  Packed<T, 4> const* bodies;  ///< With masses of 0, for targets.
-  Box<T> const* boxes;
-  TargetCell<T>* cells;
+  std::vector<Index> levels{0};
+  Index count = 0;
+  std::uint32_t const* order = nullptr;
+  Packed<T, 4> const* bodies = nullptr;  ///< With masses of 0, for targets.
+  T const* inverse_supports = nullptr;   ///< Null, unless the bodies have their own softenings.
+  Box<T> const* boxes = nullptr;
+  TargetCell<T>* cells = nullptr;
 };
-
-/// Calls visit(child) for each child of a cell that has some.
-template <class Cell, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_child(Cell const* cells, CellLinks const& parent,
-                                                Visit const& visit) {
-  for (auto k = parent.child; k != parent.next; k = cells[k].links.next) visit(k);
-}
 
 /// The radius about `center` that holds a cell which has children.
 template <class T, class Cell>
@@ -89,6 +96,7 @@ template <class T>
 struct BoundCell {
   CellLinks const* links;
   Packed<T, 4> const* bodies;
+  T const* inverse_supports;
   Box<T>* boxes;
   TargetCell<T>* cells;
 
@@ -103,33 +111,49 @@ struct BoundCell {
     }
     Vector3<T> const center = box.low + (box.high - box.low) / 2;
     double radius = 0;
+    T support = 0;
     if (own.child != 0) {
       radius = radius_round_children(center, cells, own, box);
+      for_each_child(cells, own,
+                     [&](std::uint32_t k) { support = Max{}(support, cells[k].support); });
     } else {
       for (auto j = own.begin; j < own.end; ++j)
         radius = Max{}(radius, square_between(center, position_of(bodies[j])));
       radius = Kokkos::sqrt(radius);
+      for (auto j = own.begin; inverse_supports != nullptr && j < own.end; ++j)
+        support = Max{}(support, 1 / inverse_supports[j]);
     }
     boxes[c] = box;
-    cells[c] = {center, static_cast<T>(radius), own, 0};
+    cells[c] = {center, static_cast<T>(radius), own, support, 0};
   }
 };
 
-/// Masses may be empty.
+/// Masses may be empty, and so may the tree.
 template <class Exec, class T>
-SortedBodies<T> sort_bodies(Exec const& exec, Sources<T> const& sources, Units<T> const* units,
-                            std::uint32_t leaf_bodies, Scratch<Exec>& scratch) {
+KORRAL_HOLDS_LAMBDAS SortedBodies<T> sort_bodies(Exec const& exec, Sources<T> const& sources,
+                                                 Units<T> const* units,
+                                                 OctreeOrigin<Exec, T> const& origin,
+                                                 Scratch<Exec>& scratch) {
   std::string const name = "korral::particles::fmm";
-  Box<T> const* const own_frame = nullptr;
+  if (sources.positions.size() == 0) return {};
   auto const octree =
-      build_octree(name, exec, sources, units, own_frame, LeafRule{leaf_bodies, true}, scratch);
+      build_octree(name, exec, sources, units, origin, LeafRule{fmm_leaf_bodies, true}, scratch);
+  auto const softenings = sources.softenings;
+  std::uint32_t const* const order = octree.order;
+  T* const inverse_supports =
+      softenings.size == 0 ? nullptr : scratch.template take<T>(exec, softenings.size);
+  backend::for_each_index(
+      name + "::gather", exec, softenings.size, KOKKOS_LAMBDA(Index k) {
+        inverse_supports[k] = inverse_support(softenings[order[k]] * units->length);
+      });
   auto const& levels = octree.levels;
-  BoundCell<T> const bound{octree.links, octree.bodies,
+  BoundCell<T> const bound{octree.links, octree.bodies, inverse_supports,
                            scratch.template take<Box<T>>(exec, levels.back()),
                            scratch.template take<TargetCell<T>>(exec, levels.back())};
   for (auto level = std::ssize(levels) - 2; level >= 0; --level)
     korral::parallel_for(name + "::bounds", exec, levels[level], levels[level + 1], bound);
-  return {levels, octree.order, octree.bodies, bound.boxes, bound.cells};
+  return {levels,     sources.positions.size(), order, octree.bodies, inverse_supports, bound.boxes,
+          bound.cells};
 }
 
 template <class T>
@@ -193,7 +217,8 @@ struct WeighCell {
                 static_cast<T>(strength),
                 static_cast<T>(Min{}(reach, radius)),
                 static_cast<T>(mass),
-                static_cast<T>(Kokkos::sqrt(graininess))};
+                static_cast<T>(Kokkos::sqrt(graininess)),
+                sphere.support};
   }
 };
 
@@ -207,34 +232,6 @@ SourceCell<T> const* weigh_cells(Exec const& exec, SortedBodies<T> const& tree, 
                          tree.levels[level + 1], weigh);
   }
   return weigh.cells;
-}
-
-/// What the kernels of one evaluation read.
-template <class T>
-struct TreePair {
-  TargetCell<T> const* targets;
-  SourceCell<T> const* sources;
-  Packed<T, 4> const* target_bodies;
-  Packed<T, 4> const* source_bodies;
-  T softening_squared;
-  std::uint32_t leaf_bodies;
-  bool at_sources;
-
-  /// How many of a leaf's bodies have to be worked out.
-  KOKKOS_FUNCTION int distinct_bodies(CellLinks const& leaf) const {
-    std::uint32_t const count = leaf.end - leaf.begin;
-    return count > leaf_bodies ? 1 : static_cast<int>(count);
-  }
-};
-
-/// The group's lanes hold `count` bodies, and then the last again.
-template <class Group, class T>
-KOKKOS_FORCEINLINE_FUNCTION auto load_bodies(Group const& group, Packed<T, 4> const* bodies,
-                                             int count) {
-  std::int32_t places[Group::lanes / Group::threads];
-  for (int k = 0; k < Group::lanes / Group::threads; ++k)
-    places[k] = Kokkos::min(k + group.thread(), count - 1);
-  return group.gather(bodies->values.data(), 4, places);
 }
 
 }  // namespace korral::particles::detail

@@ -4,38 +4,33 @@
 
 #include <korral/core/detail/support/lane_group.hpp>
 #include <korral/particles/detail/fmm/operators.hpp>
-#include <korral/particles/detail/fmm/trees.hpp>
+#include <korral/particles/detail/fmm/tree_pair.hpp>
 
 namespace korral::particles::detail {
 
-/// The number of a cell's children, which lie in a row.
-template <class Cell>
-KOKKOS_FORCEINLINE_FUNCTION int child_count(Cell const* cells, CellLinks const& parent) {
-  int count = 0;
-  for_each_child(cells, parent, [&](std::uint32_t) { ++count; });
-  return count;
-}
-
-template <class T>
+template <class T, class Local>
 struct ExpandCell {
+  static constexpr int most_moments = term_count(most_degree<Local> - 1);
+
   TreePair<T> trees;
-  Terms local_terms;
+  Local local_terms;
   T* multipoles;
 
   template <class Group>
   KOKKOS_FUNCTION void operator()(Group const& group, Index c) const {
     SourceCell<T> const cell = trees.sources[c];
-    Terms const terms = local_terms.one_degree_less();
-    typename Group::Real sums[term_count(highest_degree - 1)];
-    repeat(terms.whole().size(), [&](int k) { sums[k] = T(0); });
+    auto const terms = local_terms.one_degree_less();
+    typename Group::Real sums[most_moments];
+    repeat(terms.whole().count(), [&](int k) { sums[k] = T(0); });
     cell.links.child == 0 ? add_bodies(group, cell, sums) : add_children(group, cell, sums);
     fold_planes(terms, sums);
     T* const record = multipoles + c * multipole_stride(local_terms);
-    repeat(multipole_stride(local_terms) - 5, [&](int k) {
-      T const sum = k + 1 < terms.size() ? group.sum(sums[k + 1]) : 0;
+    repeat(terms.count() - One{}, [&](int k) {
+      T const sum = group.sum(sums[k + 1]);
       if (group.thread() == 0) record[5 + k] = sum;
     });
     if (group.thread() != 0) return;
+    for (int k = 4 + terms.size(); k < multipole_stride(local_terms); ++k) record[k] = 0;
     record[0] = cell.center.x;
     record[1] = cell.center.y;
     record[2] = cell.center.z;
@@ -44,8 +39,9 @@ struct ExpandCell {
   }
 
   template <class Group, class Real>
-  KOKKOS_FUNCTION void add_bodies(Group const& group, SourceCell<T> const& cell, Real* sums) const {
-    Terms const terms = local_terms.one_degree_less().whole();
+  KOKKOS_FORCEINLINE_FUNCTION void add_bodies(Group const& group, SourceCell<T> const& cell,
+                                              Real* sums) const {
+    auto const terms = local_terms.one_degree_less().whole();
     Real const unit = inverse_radius(cell.radius);
     int const count = trees.distinct_bodies(cell.links);
     for (int first = 0; first < count; first += Group::lanes) {
@@ -62,9 +58,9 @@ struct ExpandCell {
   }
 
   template <class Group, class Real>
-  KOKKOS_FUNCTION void add_children(Group const& group, SourceCell<T> const& cell,
-                                    Real* sums) const {
-    Terms const terms = local_terms.one_degree_less();
+  KOKKOS_FORCEINLINE_FUNCTION void add_children(Group const& group, SourceCell<T> const& cell,
+                                                Real* sums) const {
+    auto const terms = local_terms.one_degree_less();
     Real const unit = inverse_radius(cell.radius);
     int const count = child_count(trees.sources, cell.links);
     for (int first = 0; first < count; first += Group::lanes) {
@@ -76,7 +72,7 @@ struct ExpandCell {
       };
       auto const scales =
           powers(terms.degree, first_lanes<T>(group, count - first), value(3) * unit);
-      Real moved[term_count(highest_degree - 1)];
+      Real moved[most_moments];
       terms.whole().for_each([&](int place, int a, int b, int c) {
         moved[place] = c < terms.planes ? value(4 + place) * scales[a + b + c] : Real(T(0));
       });
@@ -85,7 +81,7 @@ struct ExpandCell {
                                              (Real(cell.center.y) - value(1)) * unit,
                                              (Real(cell.center.z) - value(2)) * unit},
                       moved);
-      repeat(terms.whole().size(), [&](int k) { sums[k] = sums[k] + moved[k]; });
+      repeat(terms.whole().count(), [&](int k) { sums[k] = sums[k] + moved[k]; });
     }
   }
 };
@@ -95,14 +91,15 @@ template <class Exec, class T>
 T const* expand_sources(Exec const& exec, std::vector<Index> const& levels,
                         TreePair<T> const& trees, Terms const& local_terms,
                         Scratch<Exec>& scratch) {
-  ExpandCell<T> const expand{
-      trees, local_terms,
-      scratch.template take<T>(exec, levels.back() * multipole_stride(local_terms))};
-  for (auto level = std::ssize(levels) - 2; level >= 0; --level) {
-    for_each_lane_group<T>("korral::particles::fmm::multipoles", exec, levels[level],
-                           levels[level + 1], expand);
-  }
-  return expand.multipoles;
+  T* const multipoles =
+      scratch.template take<T>(exec, levels.back() * multipole_stride(local_terms));
+  with_terms_of_passes<Exec, T>(local_terms, [&]<class Local>(Local const& terms) {
+    for (auto level = std::ssize(levels) - 2; level >= 0; --level) {
+      for_each_lane_group<T>("korral::particles::fmm::multipoles", exec, levels[level],
+                             levels[level + 1], ExpandCell<T, Local>{trees, terms, multipoles});
+    }
+  });
+  return multipoles;
 }
 
 }  // namespace korral::particles::detail

@@ -22,6 +22,27 @@ enum class Verdict : std::uint8_t {
   ignore,
 };
 
+/// An entry of a list is a source cell, and in its low bits which copy of the source tree is meant.
+/// The copies are a periodic box's images.
+struct TreeCopies {
+  int count = 1;
+  int bits = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int32_t cell(std::int32_t entry) const { return entry >> bits; }
+  KOKKOS_FORCEINLINE_FUNCTION int copy(std::int32_t entry) const {
+    return entry & ((1 << bits) - 1);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t entry(std::uint32_t source, int which) const {
+    return source << bits | which;
+  }
+};
+
+/// The source trees, which share one array of cells. The first has its root at 0.
+struct SourceRoots {
+  int count = 1;
+  Index const* cells = nullptr;  ///< In the kernels' memory, if there are several.
+};
+
 /// A target cell's source cells.
 struct Interactions {
   CellChain inherited;
@@ -30,7 +51,8 @@ struct Interactions {
   CellChain near;
 };
 
-/// A rule has arrays `targets` and `sources` of cells with `links`, and judge(target, source).
+/// A rule has arrays `targets` and `sources` of cells with `links`, their `images` and `roots`, and
+/// judge(target, source, image). Only a target cell that is_wanted() gets lists.
 template <class Rule>
 struct JudgeCells {
   Rule rule;
@@ -41,6 +63,7 @@ struct JudgeCells {
   template <class Group>
   KOKKOS_FUNCTION void operator()(Group const& group, Index cell) const {
     auto const target = rule.targets[cell];
+    if (!target.is_wanted()) return;
     CellChain const inherited = lists[cell].inherited;
     ListBlock const* block = inherited.first;
     int taken = 0;
@@ -48,6 +71,7 @@ struct JudgeCells {
     bool is_at_top = false;
     std::uint32_t at = 0;
     std::uint32_t stop = 0;
+    int image = 0;
     ChainWriter far;
     ChainWriter far_from_bodies;
     ChainWriter near;
@@ -60,18 +84,19 @@ struct JudgeCells {
         if (place == 0 && taken != 0) block = block->next;
         int const left = Kokkos::min(inherited.size - taken, ListBlock::size - place);
         if (int const rank = rank_among(group, idle); !is_busy && rank < left) {
-          at = static_cast<std::uint32_t>(block->cells[place + rank]);
+          at = static_cast<std::uint32_t>(rule.images.cell(block->cells[place + rank]));
+          image = rule.images.copy(block->cells[place + rank]);
           is_busy = is_at_top = true;
         }
         taken += Kokkos::min(idlers, left);
       } else if (idlers == Group::threads) {
         break;
       }
-      std::uint32_t const judged = at;
+      std::uint32_t const judged = rule.images.entry(at, image);
       Verdict verdict = Verdict::ignore;
       if (is_busy) {
         auto const source = rule.sources[at];
-        verdict = rule.judge(target, source);
+        verdict = rule.judge(target, source, image);
         if (is_at_top) stop = source.links.next;
         is_at_top = false;
         at = verdict == Verdict::open ? source.links.child : source.links.next;
@@ -89,8 +114,8 @@ struct JudgeCells {
     lists[cell].far_from_bodies = own.far_from_bodies;
     lists[cell].near = own.near;
     if (target.links.child == 0) return;
-    for (auto k = target.links.child; k != target.links.next; k = rule.targets[k].links.next)
-      lists[k].inherited = own.inherited;
+    for_each_child(rule.targets, target.links,
+                   [&](std::uint32_t k) { lists[k].inherited = own.inherited; });
   }
 };
 
@@ -100,7 +125,10 @@ KORRAL_HOLDS_LAMBDAS Interactions const* walk_dual_trees(std::string const& labe
                                                          std::vector<Index> const& levels,
                                                          Rule const& rule, Scratch<Exec>& scratch) {
   auto* const lists = scratch.template take<Interactions>(exec, levels.back());
-  auto* const root = scratch.template take<ListBlock>(exec, 1);
+  TreeCopies const images = rule.images;
+  SourceRoots const roots = rule.roots;
+  int const entries = roots.count * images.count;
+  auto* const first = scratch.template take<ListBlock>(exec, entries / ListBlock::size + 1);
   auto* const taken = scratch.template take<std::uint32_t>(exec, 1);
   double blocks_per_cell = 0;
   for (std::size_t level = 0; level + 1 < levels.size(); ++level) {
@@ -111,10 +139,16 @@ KORRAL_HOLDS_LAMBDAS Interactions const* walk_dual_trees(std::string const& labe
       Scratch<Exec> attempt(scratch);
       BlockPool const pool{attempt.template take<ListBlock>(exec, capacity + 1), capacity, taken};
       korral::parallel_for(
-          label, exec, 0, 1, KOKKOS_LAMBDA(Index) {
+          label, exec, 0, level == 0 ? entries : 1, KOKKOS_LAMBDA(Index k) {
+            Index const tree = k / images.count;
+            ListBlock* const block = first + k / ListBlock::size;
+            block->cells[k % ListBlock::size] = static_cast<std::int32_t>(
+                images.entry(tree == 0 ? 0 : static_cast<std::uint32_t>(roots.cells[tree]),
+                             static_cast<int>(k % images.count)));
+            if (k % ListBlock::size == 0) block->next = block + 1;
+            if (k != 0) return;
             *taken = 0;
-            root->cells[0] = 0;
-            lists[0].inherited = {root, 1};
+            lists[0].inherited = {first, entries};
           });
       for_each_lane_group<float>(label, exec, levels[level], levels[level + 1],
                                  JudgeCells<Rule>{rule, pool, lists});

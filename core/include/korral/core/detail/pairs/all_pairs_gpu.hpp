@@ -105,7 +105,7 @@ KORRAL_HOLDS_LAMBDAS void all_pairs_tiled(std::string const& label, Exec const& 
       });
 }
 
-/// Threads hold several targets only where that leaves enough teams to fill the device.
+/// Threads hold several targets only where there are enough to fill a team, and then the device.
 template <class Exec, class Problem, class Store>
 void all_pairs_gpu(std::string const& label, Exec const& exec, Problem const& problem,
                    Store const& store, Scratch<Exec> scratch) {
@@ -119,8 +119,9 @@ void all_pairs_gpu(std::string const& label, Exec const& exec, Problem const& pr
       return;
     }
   }
-  if (ceil_div(problem.targets, several * size) * ceil_div(problem.sources, size) <
-      backend::resident_teams(exec) / 2) {
+  if (2 * problem.targets <= several * size ||
+      ceil_div(problem.targets, several * size) * ceil_div(problem.sources, size) <
+          backend::resident_teams(exec) / 2) {
     all_pairs_tiled<1>(label, exec, problem, store, scratch);
   } else {
     all_pairs_tiled<several>(label, exec, problem, store, scratch);

@@ -16,6 +16,26 @@ struct CellLinks {
   std::uint32_t end;
 };
 
+KOKKOS_FORCEINLINE_FUNCTION CellLinks const& links_of(CellLinks const& links) { return links; }
+template <class Cell>
+KOKKOS_FORCEINLINE_FUNCTION CellLinks const& links_of(Cell const& cell) {
+  return cell.links;
+}
+
+/// Calls visit(child) for each child of a cell that has some. They lie in a row.
+template <class Cell, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_child(Cell const* cells, CellLinks const& parent,
+                                                Visit const& visit) {
+  for (auto k = parent.child; k != parent.next; k = links_of(cells[k]).next) visit(k);
+}
+
+template <class Cell>
+KOKKOS_FORCEINLINE_FUNCTION int child_count(Cell const* cells, CellLinks const& parent) {
+  int count = 0;
+  if (parent.child != 0) for_each_child(cells, parent, [&](std::uint32_t) { ++count; });
+  return count;
+}
+
 /// The values begin with the centre of the cell's sphere and the square of its radius.
 template <class T, std::size_t N>
 struct alignas(16) TreeCell {

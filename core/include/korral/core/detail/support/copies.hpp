@@ -4,9 +4,8 @@
 #include <vector>
 
 #include <korral/core/workspace.hpp>
-#include <korral/mpi/detail/namespace.hpp>
 
-namespace korral::mpi::detail {
+namespace korral::detail {
 
 template <class ToMemory, class FromMemory, class Exec>
 void copy_bytes(Exec const& exec, void* to, void const* from, Index bytes) {
@@ -27,7 +26,7 @@ std::vector<T> download(Exec const& exec, T const* values, Index count) {
   std::vector<T> copy(count);
   copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, copy.data(), values,
                                                              count * Index{sizeof(T)});
-  exec.fence("korral::mpi::download");
+  exec.fence("korral::core::download");
   return copy;
 }
 
@@ -36,8 +35,8 @@ T* upload(Exec const& exec, std::vector<T> const& values, Scratch<Exec>& scratch
   auto* const copy = scratch.template take<T>(exec, std::ssize(values));
   copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(exec, copy, values.data(),
                                                              std::ssize(values) * Index{sizeof(T)});
-  exec.fence("korral::mpi::upload");
+  exec.fence("korral::core::upload");
   return copy;
 }
 
-}  // namespace korral::mpi::detail
+}  // namespace korral::detail
