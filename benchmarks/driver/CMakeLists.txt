@@ -12,7 +12,8 @@ add_library(
   common/summary.cpp
   graph/input_ids.cpp
   particles/body_input.cpp
-  particles/pair_settings.cpp
+  particles/expected_fields.cpp
+  particles/force_settings.cpp
   particles/particle_checks.cpp
   particles/run_recorder.cpp
   points/cloud_fields.cpp

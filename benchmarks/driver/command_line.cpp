@@ -78,9 +78,9 @@ std::optional<Request> parse_command_line(std::vector<std::string> const& argume
 
 std::optional<Generated> parse_generated(std::string const& input,
                                          std::vector<std::string> const& allowed) {
-  static constexpr std::array generators{"kron",      "uniform", "grid",    "road",
-                                         "mesh",      "path",    "plummer", "cold",
-                                         "collision", "cube",    "fcc",     "surface"};
+  static constexpr std::array generators{"kron", "uniform", "grid",   "road",      "mesh",
+                                         "path", "plummer", "cold",   "hernquist", "collision",
+                                         "cube", "fcc",     "surface"};
   std::size_t const colon = input.find(':');
   std::string const name = input.substr(0, colon);
   if (colon == std::string::npos || std::ranges::count(generators, name) == 0) return {};

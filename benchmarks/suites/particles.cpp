@@ -1,6 +1,7 @@
 #include <korral/particles.hpp>
 #include <korral/particles/reference.hpp>
 
+#include "block_step_cases.hpp"
 #include "harness.hpp"
 #include "melt_cases.hpp"
 #include "peers/cpu.hpp"
@@ -91,10 +92,10 @@ void add_force_cases(std::string const& job, Index count) {
 
 /// The errors are against the direct sum in double, at up to 100,000 of the bodies.
 template <class T>
-std::vector<double> sorted_errors(Cluster<T> const& cluster) {
+std::vector<double> sorted_errors(Cluster<T> const& cluster, double side = 0) {
   auto const& host = cluster.host;
-  Index const stride =
-      std::max<Index>(host.size() / 100'000, 1) * (on_gpu || host.size() <= 100'000 ? 1 : 50);
+  Index const stride = std::max<Index>(host.size() / 100'000, 1) *
+                       (on_gpu || host.size() <= 100'000 ? 1 : 50) * (side > 0 ? 10 : 1);
   std::vector<double> targets;
   for (Index i = 0; i < host.size(); i += stride) {
     targets.insert(targets.end(), &host.positions[3 * i], &host.positions[3 * i] + 3);
@@ -102,7 +103,7 @@ std::vector<double> sorted_errors(Cluster<T> const& cluster) {
   Rows<double> const exact_view("exact", targets.size() / 3);
   particles::accelerations_at(Exec{}, to_device<3>(Exec{}, host.positions),
                               to_device(Exec{}, host.masses), to_device<3>(Exec{}, targets),
-                              exact_view);
+                              exact_view, {.box = {side, side, side}});
   auto const exact = to_host(Exec{}, exact_view);
   auto const found = to_host(Exec{}, cluster.accelerations);
   std::vector<double> errors;
@@ -129,23 +130,26 @@ void count_errors_and_memory(benchmark::State& state, std::vector<double> const&
 
 /// Without softening. The time includes building the trees, and measuring the error.
 template <class T>
-void add_fmm_case(std::string const& shape, Index count, double tolerance) {
-  std::string const job = "forces_fmm_" + shape;
-  add_case(job, detail::concat("korral_tolerance", tolerance), std::to_string(count),
-           [=, errors = std::vector<double>()](benchmark::State& state) mutable {
-             auto const& cluster = input<Cluster<T>>(job + std::to_string(count), count, shape);
-             Workspace<Exec> workspace;
-             auto const work = [&] {
-               particles::accelerations(
-                   Exec{}, cluster.positions, cluster.masses, cluster.accelerations,
-                   {.method = particles::Method::fmm, .tolerance = tolerance}, workspace);
-             };
-             measure(state, static_cast<double>(count), work, [&] {
-               errors = sorted_errors(cluster);
-               require(errors[errors.size() / 2] < tolerance, "the FMM is inaccurate");
-             });
-             count_errors_and_memory<T>(state, errors, workspace, count);
-           });
+void add_fmm_case(std::string const& shape, Index count, double tolerance, double side = 0) {
+  std::string const job = (side > 0 ? "forces_periodic_" : "forces_fmm_") + shape;
+  add_case(
+      job, detail::concat("korral_tolerance", tolerance), std::to_string(count),
+      [=, errors = std::vector<double>()](benchmark::State& state) mutable {
+        auto const& cluster =
+            input<Cluster<T>>(detail::concat(job, count, sizeof(T)), count, shape);
+        Workspace<Exec> workspace;
+        auto const work = [&] {
+          particles::accelerations(
+              Exec{}, cluster.positions, cluster.masses, cluster.accelerations,
+              {.method = particles::Method::fmm, .tolerance = tolerance, .box = {side, side, side}},
+              workspace);
+        };
+        measure(state, static_cast<double>(count), work, [&] {
+          errors = sorted_errors(cluster, side);
+          require(errors[errors.size() / 2] < tolerance, "the FMM is inaccurate");
+        });
+        count_errors_and_memory<T>(state, errors, workspace, count);
+      });
 }
 
 /// What the bodies would need if each walked the tree alone, from a sample of them.
@@ -157,8 +161,8 @@ double tree_flop(Cluster<T> const& cluster, double theta) {
       cluster.positions, cluster.masses, particles::detail::Omitted{}, cluster.accelerations,
       particles::detail::Omitted{}, {});
   auto const tree = particles::detail::build_tree<Exec, T>(
-      exec, problem.sources, particles::detail::choose_units(exec, problem, scratch), theta,
-      nullptr, scratch);
+      exec, problem.sources, particles::detail::choose_units(exec, problem, scratch), theta, {},
+      scratch);
   Index const stride = cluster.host.size() / 2000;
   return static_cast<double>(stride) *
          korral::transform_reduce(
@@ -255,6 +259,7 @@ void measure_leapfrog(benchmark::State& state, Index count) {
 
 void add_cases() {
   add_melt_cases();
+  add_block_step_cases();
   for (double const theta : {0.3, 0.4, 0.6, 0.7, 1.0})
     add_tree_case<float>("forces_tree", 100'000, theta);
   for (Index const count : {4096, 100'000, 1'000'000, 10'000'000})
@@ -267,6 +272,11 @@ void add_cases() {
   for (char const* const shape : {"plummer", "cube"}) {
     for (double const tolerance : {1e-3, 1e-4, 1e-5, 1e-6})
       add_fmm_case<float>(shape, on_gpu ? 10'000'000 : 1'000'000, tolerance);
+  }
+  add_fmm_case<float>("charges", on_gpu ? 10'000'000 : 1'000'000, 1e-4);
+  for (char const* const shape : {"cube", "charges"}) {
+    for (Index const count : {4096, on_gpu ? 10'000'000 : 1'000'000})
+      add_fmm_case<float>(shape, count, 1e-4, 1);
   }
   for (double const tolerance : {3e-4, 1e-6}) add_fmm_case<double>("charges", 200'000, tolerance);
   for (Index const count : {4096, on_gpu ? 262144 : 32768})

@@ -75,12 +75,11 @@ class Runs(MoleculeTest):
             half = self.run_to(name, *start, "--steps", 10)
             rest = ase.io.read(self.run_to("rest.xyz", half, "--dt", 0.005, "--steps", 10))
             numpy.testing.assert_array_equal(rest.positions, whole.positions)
-            self.assert_notes(self.job("forces", half, "--pair", "none")[1], "isolated system")
+            self.assert_notes(self.job("forces", half, "--pair", "none")[1], "input's periodic box")
 
     def test_faults_name_their_cause(self):
         self.assert_fails(2, "--pair lj needs --cutoff", "forces", "fcc:4", "--pair", "lj")
         self.assert_fails(2, "--cutoff needs --pair", "forces", "fcc:4", "--cutoff", 2)
-        self.assert_fails(2, "gravity has no periodic form", "forces", "cube:9", "--box", 1)
         self.assert_fails(2, "--softening is for gravity", "forces", "fcc:4", *LJ, "--softening", 1)
         self.assert_fails(1, "more than half the periodic box", "forces", "fcc:2", *LJ)
         clash = self.file("clash.csv", "x,y,z,mass\n9,9,9,1\n0,0,0,1\n0.3,0,0,1\n")

@@ -73,6 +73,17 @@ class Molecules(RanksTest):
         self.assertEqual(*(self.korral("nbody", *start, "--steps", 520, "-o", "-").stdout.split()[9]
                            for start in (melt, ["--resume", self.folder / "run"])))
 
+    def test_charges_go_with_their_bodies(self):
+        sites = itertools.product(range(4), repeat=3)
+        ions = self.file("salt.csv", "x,y,z,q\n" + "".join(
+            f"{1.15 * x + 0.01 * y * z},{1.15 * y},{1.15 * z},{(-1) ** (x + y + z)}\n"
+            for x, y, z in sites))
+        self.assert_as_alone("nbody", ions, "--coulomb", "--pair", "lj", "--cutoff", 2.2, "--box",
+                             4.6, "--dt", 0.002, "--steps", 3, ranks=3, tolerance=1e-11)
+        self.assert_as_alone("nbody", "hernquist:700", "--softenings", "0,0.05", "--block-steps",
+                             "--method", "fmm", "--tolerance", 1e-8, "--dt", 0.2, "--steps", 1,
+                             ranks=2, tolerance=1e-6)
+
     def test_a_run_that_blows_up_names_the_body_of_the_input(self):
         clash = self.file("clash.csv", "x,y,z,mass\n9,9,9,1\n5,5,5,1\n0,0,0,9e9\n0.3,0,0,1\n")
         self.assert_one_error(1, "body 4 moved too far", "nbody", clash, "--pair", "lj",

@@ -150,8 +150,8 @@ class Snapshots(ProgramTest):
         saved = self.folder / "run"
         self.job("nbody", "cold:5", "--dt", 0.1, "--steps", 1, "--checkpoint", saved)
         with h5py.File(saved, "r+") as file:
-            file["Korral"].attrs["FormatVersion"] = 4
-        self.assert_fails(1, "its format version is 4", "nbody", "--resume", saved)
+            file["Korral"].attrs["FormatVersion"] = 5
+        self.assert_fails(1, "its format version is 5", "nbody", "--resume", saved)
 
 
 if __name__ == "__main__":

@@ -62,6 +62,9 @@ struct ParticleRequest {
   std::optional<double> sigma;
   std::optional<double> epsilon;
   std::optional<double> skin;
+  bool coulomb = false;
+  bool reads_softenings = false;
+  std::vector<double> softenings_by_type;
   std::string diagnostics;
   int diagnostics_every = 1;
   int snapshot_every = 0;

@@ -6,7 +6,7 @@
 #include "common/jobs.hpp"
 #include "common/run_files.hpp"
 #include "common/text.hpp"
-#include "particles/pair_settings.hpp"
+#include "particles/force_settings.hpp"
 
 namespace korral::driver {
 namespace {
@@ -15,17 +15,31 @@ io::Checkpoint start_afresh(Request const& request, Summary& summary) {
   io::Checkpoint start{{}, request.particles.step, request.particles.single_precision, {}};
   auto const generated = parse_generated(request.input, body_generators());
   io::BodiesFile file = generated ? generate_bodies(request, *generated) : read_body_file(request);
+  if (generated && (request.particles.coulomb || request.particles.reads_softenings))
+    fail(request.input, "generated bodies have no ",
+         request.particles.coulomb ? "charges" : "softenings", "; give a file");
   require_separate_snapshots(request, start.run, file.files);
   summary.add_notes(file.notes);
   start.bodies = std::move(file.bodies);
   start.run.start_time = file.time;
   start.info = std::move(file.info);
-  if (auto& units = start.info.units) {
+  settle_forces(request, start, summary);
+  if (auto& units = start.info.units; units && !start.info.charges) {
     if (request.particles.given.contains("--G")) units->stated_G = start.run.forces.G;
     start.run.forces.G = units->G();
   }
-  settle_pair_force(request, start, summary);
   return start;
+}
+
+bool has_same_softenings(Request const& request, io::SnapshotInfo const& saved, bool is_float) {
+  if (!saved.softenings) return false;
+  auto const& by_type = request.particles.softenings_by_type;
+  bool differs = false;
+  for (std::size_t i = 0; !by_type.empty() && i < saved.types.size(); ++i) {
+    double const given = saved.types[i] < by_type.size() ? by_type[saved.types[i]] : -1;
+    differs |= (*saved.softenings)[i] != (is_float ? static_cast<float>(given) : given);
+  }
+  return !request.share.any(differs);
 }
 
 /// Settings may be given again, as by a batch script, but only the number of steps may differ.
@@ -44,6 +58,9 @@ io::Checkpoint resume(Request const& request, Summary& summary) {
         {"--tolerance", forces.tolerance == run.forces.tolerance},
         {"--softening", forces.softening == run.forces.softening},
         {"--G", forces.G == run.forces.G},
+        {"--block-steps", run.block_steps},
+        {"--coulomb", wanted.coulomb == saved.info.charges.has_value()},
+        {"--softenings", has_same_softenings(request, saved.info, saved.single_precision)},
         {"--pair", wanted.has_pair == saved.info.pair.has_value()},
         {"--cutoff", wanted.cutoff == pair.cutoff},
         {"--sigma", wanted.sigma == pair.sigma},
@@ -70,7 +87,7 @@ io::Checkpoint resume(Request const& request, Summary& summary) {
 }  // namespace
 
 std::vector<std::string> body_generators() {
-  return {"plummer", "cold", "collision", "cube", "fcc"};
+  return {"plummer", "hernquist", "cold", "collision", "cube", "fcc"};
 }
 
 io::BodiesFile generate_bodies(Request const& request, Generated const& generated) {
@@ -83,6 +100,7 @@ io::BodiesFile generate_bodies(Request const& request, Generated const& generate
   }
   require_host_memory(request, 250 * size);
   auto* generate = particles::plummer_sphere;
+  if (generated.name == "hernquist") generate = particles::hernquist_sphere;
   if (generated.name == "cold") generate = particles::cold_sphere;
   if (generated.name == "collision") generate = particles::colliding_spheres;
   if (generated.name == "cube") generate = particles::uniform_cube;
@@ -90,9 +108,12 @@ io::BodiesFile generate_bodies(Request const& request, Generated const& generate
 }
 
 io::BodiesFile read_body_file(Request const& request) {
-  io::BodiesFile file = request.columns.empty()
-                            ? io::read_bodies(request.input, request.share)
-                            : io::read_body_table(request.input, request.columns, request.share);
+  io::ReadBodiesOptions const options{request.particles.coulomb,
+                                      request.particles.reads_softenings};
+  io::BodiesFile file =
+      request.columns.empty()
+          ? io::read_bodies(request.input, request.share, options)
+          : io::read_body_table(request.input, request.columns, request.share, options);
   require_separate_files(request, file.files);
   return file;
 }
@@ -109,9 +130,10 @@ io::Checkpoint load_bodies(Request const& request, Summary& summary) {
     summary.add("cutoff", pair->cutoff);
     summary.add("sigma", pair->sigma);
     summary.add("epsilon", pair->epsilon);
-    describe_box(start.info.box, summary);
-    return start;
   }
+  describe_box(start.info.box, summary);
+  if (!has_long_range(start.info)) return start;
+  if (start.info.charges) summary.add("long_range", "coulomb");
   summary.add("G", start.run.forces.G);
   particles::ForceOptions const& forces = start.run.forces;
   bool const is_tree = forces.method == particles::Method::tree;
@@ -143,7 +165,8 @@ void write_by_body(Request const& request, Summary& summary, io::Checkpoint cons
     summary.add_notes(
         {"the table leaves out the ids and types; --ids adds them, and a .hdf5 file keeps them"});
   }
-  if (request.job == Job::nbody && (start.info.pair || !start.info.species_names.empty()))
+  if (request.job == Job::nbody && (start.info.pair || std::ranges::max(start.info.box) > 0 ||
+                                    !start.info.species_names.empty()))
     summary.add_notes(
         {"the table leaves out any box, pair force and species; a .xyz or .hdf5 file keeps them"});
   write_result(request, summary, size, columns);

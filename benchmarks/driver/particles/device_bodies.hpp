@@ -48,20 +48,25 @@ class DeviceBodies {
         positions_(to_device<3>(Exec{}, narrowed<T>(request, bodies.positions, 3))),
         velocities_(to_device<3>(Exec{}, narrowed<T>(request, bodies.velocities, 3))),
         masses_(to_device(Exec{}, narrowed<T>(request, bodies.masses, 1))),
-        force_(new_force()) {}
+        charges_(to_device(Exec{}, narrowed<T>(request, own(start.info.charges, bodies), 1))),
+        softenings_(to_device(Exec{}, narrowed<T>(request, own(start.info.softenings, bodies), 1))),
+        force_(new_force(charges_)) {}
 
-  /// A pair force builds its list anew each time.
+  /// Of charges alone, the field. A pair force builds its list anew each time.
   void find_forces(Triples const& result, Numbers const& potentials,
                    Workspace<Exec>& workspace) const {
     using particles::accelerations;
     using particles::evaluate_force;
     on_ranks(*request_, [&](auto const&... ranks) {
-      if (start_->info.pair) {
-        evaluate_force(Exec{}, ranks..., positions_, velocities_, masses_, new_force(), result,
-                       potentials, 0, workspace);
+      io::SnapshotInfo const& info = start_->info;
+      if (info.pair || info.softenings) {
+        evaluate_force(Exec{}, ranks..., positions_, velocities_, masses_, new_force(charges_),
+                       result, potentials, 0, workspace);
       } else {
-        accelerations(Exec{}, ranks..., positions_, masses_, result, potentials, start_->run.forces,
-                      workspace);
+        particles::ForceOptions options = start_->run.forces;
+        if (info.charges) options.G = -options.G;
+        accelerations(Exec{}, ranks..., positions_, info.charges ? charges_ : masses_, result,
+                      potentials, options, workspace);
       }
     });
   }
@@ -104,13 +109,24 @@ class DeviceBodies {
   }
 
  private:
-  particles::Force<T> new_force() const {
+  /// None for a set of no bodies.
+  static std::vector<double> own(std::optional<std::vector<double>> const& values,
+                                 particles::HostBodies const& bodies) {
+    return values && bodies.size() > 0 ? *values : std::vector<double>{};
+  }
+
+  particles::Force<T> new_force(Numbers const& charges) const {
     auto const& pair = start_->info.pair;
-    if (!pair) return particles::gravity<T>(start_->run.forces);
+    particles::ForceOptions const& options = start_->run.forces;
+    if (start_->info.softenings) return particles::gravity<T>(options, softenings_);
+    if (!pair)
+      return start_->info.charges ? particles::coulomb<T>(options, charges)
+                                  : particles::gravity<T>(options);
     auto const& box = start_->info.box;
-    return particles::pair_force<T>(
+    auto const near = particles::pair_force<T>(
         particles::LennardJones<T>{static_cast<T>(pair->sigma), static_cast<T>(pair->epsilon)},
         {pair->cutoff, request_->particles.skin, {box[0], box[1], box[2]}});
+    return start_->info.charges ? near + particles::coulomb<T>(options, charges) : near;
   }
 
 #if defined(KORRAL_HAS_MPI)
@@ -124,7 +140,6 @@ class DeviceBodies {
     auto const& box = start_->info.box;
     std::vector<std::int64_t> numbers(masses_.size());
     std::iota(numbers.begin(), numbers.end(), request_->share.sum_before(std::ssize(numbers)));
-    particles::Force<T> const force = new_force();
     particles::StepResult all;
     for (Index const steps = part.steps; all.steps < steps; part.steps_before += part.steps) {
       mpi::Domains const domains(exec, ranks, positions_, {{box[0], box[1], box[2]}}, workspace);
@@ -137,6 +152,8 @@ class DeviceBodies {
       Triples const positions = moved(positions_);
       Triples const velocities = moved(velocities_);
       Numbers const masses = moved(masses_);
+      particles::Force<T> const force =
+          new_force(start_->info.charges ? moved(charges_) : charges_);
       auto const ids = moved(to_device(exec, numbers));
       bring_home_ = [=, home = std::pair(positions_, velocities_)] {
         migration.backward(exec, positions, home.first);
@@ -166,6 +183,8 @@ class DeviceBodies {
   Triples positions_;
   Triples velocities_;
   Numbers masses_;
+  Numbers charges_;
+  Numbers softenings_;
   particles::Force<T> force_;
   std::function<void()> bring_home_ = [] {};
 };

@@ -1,5 +1,6 @@
 #include "particles/particle_checks.hpp"
 #include "common/text.hpp"
+#include "particles/expected_fields.hpp"
 
 #include <cmath>
 #include <iomanip>
@@ -12,48 +13,14 @@ namespace {
 
 using particles::HostBodies;
 using particles::Integrator;
-using particles::reference::field_at;
 
-/// Every body of a small system, and evenly spread ones of a large one.
-Index sample_stride(Index bodies) {
-  constexpr Index pairs_to_check = 20'000'000;
-  constexpr Index fewest_samples = 32;
+/// Every body of a small system, and evenly spread ones of a large one. Ewald's sum is slow.
+Index sample_stride(Index bodies, particles::ForceOptions const& options) {
+  bool const is_periodic = options.box[0] > 0;
+  Index const pairs_to_check = is_periodic ? 40'000 : 20'000'000;
+  Index const fewest_samples = is_periodic ? 4 : 32;
   Index const samples = std::max(fewest_samples, pairs_to_check / std::max<Index>(bodies, 1));
   return std::max<Index>(1, bodies / samples);
-}
-
-/// The share of a sum of forces by which a method may be off. The tree's first missing term is of
-/// third order, and the FMM's tolerance is a mean that single bodies exceed.
-double expansion_error(particles::ForceOptions const& options) {
-  if (options.method == particles::Method::fmm) return 30 * options.tolerance;
-  return options.method == particles::Method::tree ? 0.1 * std::pow(options.theta, 3) : 0;
-}
-
-/// The reference's field, and how far beyond rounding a right result may lie from it.
-struct Expected : particles::reference::Field {
-  double potential_scale;
-  double pull_slack;
-  double potential_slack;
-};
-
-Expected expected_at(HostBodies const& bodies, Index body, io::Checkpoint const& start,
-                     double epsilon) {
-  if (!start.info.pair) {
-    auto const field = field_at(bodies, body, start.run.forces);
-    double const share = expansion_error(start.run.forces);
-    return {field, std::abs(field.potential), share * field.total_pull,
-            share * std::abs(field.potential)};
-  }
-  // A pair that lies at the cutoff, to rounding, may be counted or not.
-  particles::LennardJonesOptions const pair = *start.info.pair;
-  double const blur = 4 * epsilon * (pair.cutoff + std::ranges::max(start.info.box));
-  auto const within = [&](double cutoff) {
-    return particles::reference::lennard_jones_at(bodies, body, {cutoff, pair.sigma, pair.epsilon},
-                                                  start.info.box);
-  };
-  auto const field = within(pair.cutoff + blur);
-  double const doubt = field.total_pull - within(pair.cutoff - blur).total_pull;
-  return {field, field.total_pull * pair.cutoff, doubt, doubt * pair.cutoff};
 }
 
 struct Checker {
@@ -81,21 +48,28 @@ double largest_gap(std::vector<double> const& a, std::vector<double> const& b) {
   return gap;
 }
 
+double nearest_image(double x, double near, double side) {
+  return side > 0 ? near + std::remainder(x - near, side) : x;
+}
+
 /// A step of several stages can't be followed for one body alone, so the reference takes it for
 /// all. How far a right result may lie from it is found by nudging the reference's input and
 /// accuracy.
-void check_whole_step(Checker const& check, Index stride, HostBodies const& before,
-                      HostBodies const& after, particles::StepOptions options) {
+void check_whole_step(Checker const& check, Index stride, io::Checkpoint const& start,
+                      HostBodies const& after) {
+  HostBodies const& before = start.bodies;
+  auto const softenings = start.info.softenings.value_or(std::vector<double>{});
+  particles::StepOptions options = start.run;
   options.steps = 1;
   HostBodies expected = before;
-  particles::reference::advance(expected, options);
+  particles::reference::advance(expected, options, softenings);
   HostBodies nudged = before;
   for (std::size_t k = 0; k < nudged.positions.size(); ++k) {
     nudged.positions[k] *= 1 + check.epsilon * static_cast<double>(k * k % 7);
   }
   particles::StepOptions coarser = options;
   coarser.eta = std::min(16 * options.eta, 1.0);
-  particles::reference::advance(nudged, coarser);
+  particles::reference::advance(nudged, coarser, softenings);
   // The library may split a step that the reference takes whole at either accuracy.
   HostBodies halved = expected;
   if (options.integrator == Integrator::hermite4 && options.eta > 0) {
@@ -113,14 +87,17 @@ void check_whole_step(Checker const& check, Index stride, HostBodies const& befo
   double const velocity_slack = slack(&HostBodies::velocities);
   double const dt = std::abs(options.dt);
   for (Index i = 0; i < before.size(); ++i) {
-    double const kick = 4 * dt *
-                        (field_at(before, i, options.forces).total_pull +
-                         field_at(expected, i, options.forces).total_pull);
+    double const kick =
+        4 * dt *
+        (particles::reference::field_at(before, i, options.forces, softenings).total_pull +
+         particles::reference::field_at(expected, i, options.forces, softenings).total_pull);
     double const kick_slack = kick * expansion_error(options.forces);
     for (Index k = 3 * i; k < 3 * i + 3; ++k) {
       double const speed = std::abs(before.velocities[k]) + kick;
-      check(i * stride, "a coordinate of", after.positions[k], expected.positions[k],
-            std::abs(before.positions[k]) + speed * dt, position_slack + kick_slack * dt);
+      double const side = start.info.box.at(k % 3);
+      check(i * stride, "a coordinate of", after.positions[k],
+            nearest_image(expected.positions[k], after.positions[k], side),
+            std::abs(before.positions[k]) + side + speed * dt, position_slack + kick_slack * dt);
       check(i * stride, "a velocity of", after.velocities[k], expected.velocities[k], speed,
             velocity_slack + kick_slack);
     }
@@ -145,8 +122,9 @@ void check_forces(std::string const& input, particles::HostBodies const& bodies,
                   io::Checkpoint const& start, std::vector<double> const& accelerations,
                   std::vector<double> const& potentials, double epsilon) {
   Checker const check{input, epsilon};
-  for (Index i = 0; i < bodies.size(); i += sample_stride(bodies.size())) {
-    Expected const field = expected_at(bodies, i, start, epsilon);
+  ExpectedFields const fields(bodies, start, epsilon, start.info.pair.has_value());
+  for (Index i = 0; i < bodies.size(); i += sample_stride(bodies.size(), start.run.forces)) {
+    Expected const field = fields.at(i);
     for (int axis = 0; axis < 3; ++axis) {
       check(i, "an acceleration of", accelerations[3 * i + axis], field.acceleration[axis],
             field.total_pull, field.pull_slack);
@@ -158,23 +136,30 @@ void check_forces(std::string const& input, particles::HostBodies const& bodies,
 
 void check_step(std::string const& input, particles::HostBodies const& before,
                 particles::HostBodies const& after, io::Checkpoint const& start,
-                particles::StepOptions const& options, Advance const& advanced, double epsilon,
+                particles::StepOptions const& options, TakeStep const& take_step, double epsilon,
                 Share const& share) {
   Checker const check{input, epsilon};
-  if (options.integrator == Integrator::yoshida4 || options.integrator == Integrator::hermite4) {
+  if (options.integrator == Integrator::yoshida4 || options.integrator == Integrator::hermite4 ||
+      options.block_steps) {
     // Of a large system, the library and the reference both move a sample of the bodies.
-    constexpr Index most_bodies = 200;
-    Index const stride = (share.sum(before.size()) + most_bodies - 1) / most_bodies;
-    if (stride <= 1) return check_whole_step(check, 1, before, after, options);
-    HostBodies const sample = every(stride, before);
-    return check_whole_step(check, stride, sample, advanced(sample, 1), options);
+    Index const most_bodies = options.forces.box[0] > 0 ? 50 : 200;
+    Index const stride = std::max<Index>(share.sum(before.size()) - 1, 0) / most_bodies + 1;
+    io::Checkpoint sample = start;
+    sample.bodies = every(stride, before);
+    sample.run = options;
+    if (auto& softenings = sample.info.softenings) {
+      for (Index i = 0; i < sample.bodies.size(); ++i) (*softenings)[i] = (*softenings)[i * stride];
+      softenings->resize(sample.bodies.size());
+    }
+    return check_whole_step(check, stride, sample, stride == 1 ? after : take_step(sample));
   }
   double const dt = options.dt;
-  for (Index i = 0; i < before.size(); i += 4 * sample_stride(before.size()) - 3) {
-    auto const early = expected_at(before, i, start, epsilon);
-    auto const late = options.integrator == particles::Integrator::leapfrog
-                          ? expected_at(after, i, start, epsilon)
-                          : early;
+  ExpectedFields const fields_before(before, start, epsilon, true);
+  ExpectedFields const fields_after(after, start, epsilon, true);
+  for (Index i = 0; i < before.size(); i += 4 * sample_stride(before.size(), options.forces) - 3) {
+    auto const early = fields_before.at(i);
+    auto const late =
+        options.integrator == particles::Integrator::leapfrog ? fields_after.at(i) : early;
     for (int axis = 0; axis < 3; ++axis) {
       double const x = before.positions[3 * i + axis];
       double const v = before.velocities[3 * i + axis];
@@ -182,7 +167,7 @@ void check_step(std::string const& input, particles::HostBodies const& before,
       double const side = start.info.box.at(axis);
       double const got = after.positions[3 * i + axis];
       double const moved = x + v * dt + a * dt * dt / 2;
-      check(i, "a coordinate of", got, side > 0 ? got + std::remainder(moved - got, side) : moved,
+      check(i, "a coordinate of", got, nearest_image(moved, got, side),
             std::abs(x) + side + std::abs(v * dt) + early.total_pull * dt * dt,
             early.pull_slack * dt * dt);
       check(i, "a velocity of", after.velocities[3 * i + axis],

@@ -10,20 +10,21 @@
 
 namespace korral::driver {
 
-/// The force is that of `start`, here and below.
+/// The force is that of `start`, here and below. Of charges alone, these are the field and its
+/// potential.
 void check_forces(std::string const& input, particles::HostBodies const& bodies,
                   io::Checkpoint const& start, std::vector<double> const& accelerations,
                   std::vector<double> const& potentials, double epsilon);
 
-/// The library's result for some bodies after some of the run's steps.
-using Advance = std::function<particles::HostBodies(particles::HostBodies const&, Index)>;
+/// The library's result after one step.
+using TakeStep = std::function<particles::HostBodies(io::Checkpoint const&)>;
 
 /// Checks that one step leads from `before` to `after`. Orbits are chaotic, so two right runs of
 /// many steps can differ by any amount, and only single steps can be compared. The first share has
-/// all the bodies, and the others only join in `advanced`.
+/// all the bodies, and the others only join in `take_step`.
 void check_step(std::string const& input, particles::HostBodies const& before,
                 particles::HostBodies const& after, io::Checkpoint const& start,
-                particles::StepOptions const& options, Advance const& advanced, double epsilon,
+                particles::StepOptions const& options, TakeStep const& take_step, double epsilon,
                 Share const& share);
 
 /// Every `stride`-th body.

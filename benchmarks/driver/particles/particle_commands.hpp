@@ -27,7 +27,7 @@ inline CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std:
   CLI::App& command =
       add_job(app, request, job, name, help,
               "A text file of bodies, extended XYZ, a snapshot of Gadget, SWIFT or AREPO, "
-              "plummer:N, cold:N, cube:N, collision:N or fcc:CELLS");
+              "plummer:N, hernquist:N, cold:N, cube:N, collision:N or fcc:CELLS");
   ParticleRequest& wanted = request.particles;
   particles::ForceOptions& forces = wanted.step.forces;
   add_choice<Method>(command, "--method", "How forces are summed",
@@ -44,6 +44,16 @@ inline CLI::App& add_particle_job(CLI::App& app, Request& request, Job job, std:
                    [&wanted](bool single) { wanted.single_precision = single; });
   add_number(command, "--softening", forces.softening, not_negative(),
              "The softening length (default 0)");
+  add_text(command, "--softenings", "input|E0,E1,...",
+           "Each body's own softening, as Gadget's spline: the input's, or one for each type",
+           [&wanted](std::string const& text) {
+             wanted.reads_softenings = text == "input";
+             if (text != "input")
+               wanted.softenings_by_type = not_negative().list(text, "--softenings");
+           });
+  command.get_option("--softenings")->excludes("--softening");
+  command.add_flag("--coulomb,!--no-coulomb", wanted.coulomb,
+                   "The force between the input's charges, in place of gravity; it adds to --pair");
   add_number(command, "--G", forces.G, Number<double>{"a finite number"},
              "The gravitational constant (default 1), unless a snapshot states its units");
   add_pair_flags(command, request);
@@ -102,6 +112,11 @@ inline void check_nbody(ParticleRequest const& wanted) {
       wanted.step.forces.method != particles::Method::direct) {
     throw UsageError("hermite4 needs --method direct");
   }
+  if (wanted.step.block_steps && wanted.resume.empty() &&
+      wanted.step.integrator != particles::Integrator::hermite4 &&
+      wanted.step.integrator != particles::Integrator::leapfrog) {
+    throw UsageError("--block-steps needs leapfrog or hermite4");
+  }
   if (!wanted.diagnostics.empty()) require_table_name(wanted.diagnostics);
 }
 
@@ -109,8 +124,9 @@ inline void add_particle_jobs(CLI::App& app, Request& request) {
   using particles::Integrator;
   particles::StepOptions& step = request.particles.step;
   add_particle_job(app, request, Job::forces, "forces", "Each body's acceleration and potential");
-  CLI::App& nbody = add_particle_job(app, request, Job::nbody, "nbody",
-                                     "Move bodies under their own gravity, or a pair force");
+  CLI::App& nbody =
+      add_particle_job(app, request, Job::nbody, "nbody",
+                       "Move bodies under their own gravity, their charges or a pair force");
   nbody.get_option("input")->required(false);
   add_number(nbody, "--dt", step.dt,
              Number<double>{"a finite number other than 0", [](double x) { return x != 0; }},
@@ -124,7 +140,9 @@ inline void add_particle_jobs(CLI::App& app, Request& request) {
                           {"hermite4", Integrator::hermite4}},
                          [&step](Integrator integrator) { step.integrator = integrator; });
   add_number(nbody, "--eta", step.eta, zero_to_one(),
-             "hermite4's accuracy (default 0.01); 0 gives fixed steps");
+             "The accuracy of hermite4 and of block steps (default 0.01); 0 gives fixed steps");
+  nbody.add_flag("--block-steps", step.block_steps,
+                 "Each body divides --dt by a power of two of its own");
   add_run_files(nbody, request.particles);
   nbody.callback([&request] {
     request.job = Job::nbody;

@@ -6,7 +6,7 @@
 #include "common/text.hpp"
 #include "particles/body_input.hpp"
 #include "particles/device_bodies.hpp"
-#include "particles/pair_settings.hpp"
+#include "particles/force_settings.hpp"
 #include "particles/particle_checks.hpp"
 #include "particles/run_recorder.hpp"
 
@@ -35,7 +35,8 @@ void require_finite(Request const& request, io::Checkpoint const& start, char co
 
 void set_force_rate(Summary& summary, Index bodies, io::Checkpoint const& start,
                     Index evaluations) {
-  bool const is_direct = !start.info.pair && start.run.forces.method == particles::Method::direct;
+  bool const is_direct =
+      has_long_range(start.info) && start.run.forces.method == particles::Method::direct;
   auto const count = static_cast<double>(bodies);
   summary.set_rate(count * static_cast<double>(evaluations) * (is_direct ? count : 1),
                    is_direct ? "pairs" : "bodies");
@@ -54,6 +55,15 @@ Measures measures_of(particles::Diagnostics const& all, io::Checkpoint const& st
 void describe_heat(Summary& summary, Measures const& measures) {
   summary.add("temperature", measures[measures.size() - 2]);
   if (!std::isnan(measures.back())) summary.add("pressure", measures.back());
+}
+
+/// What the checks need beside the bodies, with the charges and softenings of all shares.
+io::Checkpoint collected_settings(Share const& share, io::Checkpoint const& start) {
+  io::Checkpoint settings{
+      {}, start.run, start.single_precision, {}, {.box = start.info.box, .pair = start.info.pair}};
+  if (start.info.charges) settings.info.charges = collected(share, *start.info.charges);
+  if (start.info.softenings) settings.info.softenings = collected(share, *start.info.softenings);
+  return settings;
 }
 
 template <class T>
@@ -75,18 +85,22 @@ void run_forces_in(Request const& request, io::Checkpoint const& start, Summary&
   auto const potentials = to_host(exec, potential_view);
   require_finite(request, start, "acceleration", pulls, 3);
   require_finite(request, start, "potential", potentials, 1);
+  bool const is_field = start.info.charges && !start.info.pair;
+  auto const& weights = is_field ? *start.info.charges : input.masses;
   double energy = 0;
-  for (Index i = 0; i < input.size(); ++i) energy += input.masses[i] * potentials[i] / 2;
+  for (Index i = 0; i < input.size(); ++i) energy += weights[i] * potentials[i] / 2;
   summary.add("potential_energy", sum_of_reals(request.share, energy));
   if (start.info.pair) describe_heat(summary, measures_of(bodies.measure(workspace), start));
 
   verify(request, summary, [&] {
     auto const all = collected(request.share, bodies.on_host());
     auto const all_pulls = collected(request.share, widened(pulls));
-    check_forces(request.input, all, start, all_pulls,
+    io::Checkpoint const settings = collected_settings(request.share, start);
+    check_forces(request.input, all, settings, all_pulls,
                  collected(request.share, widened(potentials)), std::numeric_limits<T>::epsilon());
   });
-  auto columns = columns_of({"ax", "ay", "az"}, pulls);
+  auto columns =
+      is_field ? columns_of({"ex", "ey", "ez"}, pulls) : columns_of({"ax", "ay", "az"}, pulls);
   columns.push_back({"potential", potentials.data()});
   write_by_body(request, summary, start, columns);
 }
@@ -95,30 +109,36 @@ void run_forces_in(Request const& request, io::Checkpoint const& start, Summary&
 template <class T>
 void check_run(Request const& request, io::Checkpoint const& start, HostBodies const& result) {
   Workspace<Exec> workspace;
-  auto const moved = [&](HostBodies const& from, particles::StepOptions part, Index steps) {
-    DeviceBodies<T> bodies(request, start, from);
+  io::Checkpoint const settings = collected_settings(request.share, start);
+  auto const moved = [&](HostBodies const& from, io::Checkpoint const& with,
+                         particles::StepOptions part, Index steps) {
+    DeviceBodies<T> bodies(request, with, from);
     part.steps = steps;
     bodies.take_steps(part, workspace);
     return bodies.on_host();
   };
-  Advance const advanced = [&](HostBodies const& from, Index steps) {
-    return moved(from, start.run, steps);
+  auto const advanced = [&](HostBodies const& from, Index steps) {
+    return moved(from, start, start.run, steps);
+  };
+  TakeStep const take_step = [&](io::Checkpoint const& from) {
+    return moved(from.bodies, from, from.run, 1);
   };
   auto const check_one = [&](HostBodies const& before, HostBodies const& after,
                              particles::StepOptions const& step) {
     HostBodies const all_before = collected(request.share, before);
-    check_step(request.input, all_before, collected(request.share, after), start, step, advanced,
-               std::numeric_limits<T>::epsilon(), request.share);
+    check_step(request.input, all_before, collected(request.share, after), settings, step,
+               take_step, std::numeric_limits<T>::epsilon(), request.share);
   };
   auto const check = [&](HostBodies before, HostBodies const& after) {
     particles::StepOptions step = start.run;
-    if (start.info.pair && step.integrator == particles::Integrator::yoshida4) {
-      // A sample of the bodies would have no pairs, so its three leaps are checked one by one.
+    if ((start.info.pair || start.info.charges) &&
+        step.integrator == particles::Integrator::yoshida4) {
+      // The reference moves bodies only by gravity, so the three leaps are checked one by one.
       double const outer = 1 / (2 - std::cbrt(2.0));
       step.integrator = particles::Integrator::leapfrog;
       for (double const share : {outer, 1 - 2 * outer}) {
         step.dt = share * start.run.dt;
-        HostBodies next = moved(before, step, 1);
+        HostBodies next = moved(before, start, step, 1);
         check_one(before, next, step);
         before = std::move(next);
       }
@@ -160,6 +180,8 @@ void write_bodies(Request const& request, Summary& summary, io::Checkpoint const
     auto columns = columns_of({"x", "y", "z"}, own.positions);
     std::ranges::copy(columns_of({"vx", "vy", "vz"}, own.velocities), std::back_inserter(columns));
     columns.push_back({"mass", own.masses.data()});
+    if (start.info.charges) columns.push_back({"charge", start.info.charges->data()});
+    if (start.info.softenings) columns.push_back({"softening", start.info.softenings->data()});
     write_by_body(request, summary, start, columns);
   }
 }

@@ -10,7 +10,7 @@
 #include "common/collect.hpp"
 #include "common/jobs.hpp"
 #include "common/progress.hpp"
-#include "particles/pair_settings.hpp"
+#include "particles/force_settings.hpp"
 #include "points/cloud_fields.hpp"
 #include "points/cloud_input.hpp"
 #include "points/cloud_output.hpp"
