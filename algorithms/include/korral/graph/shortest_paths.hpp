@@ -105,11 +105,14 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
         distances[source] = 0;
         near.push(static_cast<Vertex>(source));
       });
-  bands.run(
-      name + "::step", exec,
-      NearFarStep<Vertex, typename Graph::Offset, Weight, Distance>{
-          queues, weights, distances, far_piles, in_pile, min_items_per_step(exec),
-          ceil_div(graph.num_arcs(), std::max<Index>(graph.num_vertices(), 1)), delta * 0x1p-100});
+  // Many threads lose more at a barrier than by relaxing some vertices twice, so their bands are
+  // wider.
+  int const width = backend::uses_teams<Exec> ? 1 : std::clamp(exec.concurrency() / 4, 1, 4);
+  bands.run(name + "::step", exec,
+            NearFarStep<Vertex, typename Graph::Offset, Weight, Distance>{
+                queues, weights, distances, far_piles, in_pile, width * min_items_per_step(exec),
+                ceil_div(graph.num_arcs(), std::max<Index>(graph.num_vertices(), 1)),
+                delta * 0x1p-100, 32 * width});
 }
 
 #define KORRAL_IMPL_FIND_DISTANCES(Real)                                                         \

@@ -15,10 +15,6 @@ KOKKOS_FUNCTION constexpr Distance no_path() {
   return Kokkos::Experimental::infinity_v<Distance>;
 }
 
-/// About how many arcs a path should have within a band. With more, vertices are relaxed many
-/// times.
-inline constexpr int band_hops = 32;
-
 /// What workers did beyond a step's own frontier.
 struct OwnHops {
   Index most = 0;
@@ -126,6 +122,9 @@ struct NearFarStep {
   Index min_arcs_per_step;
   Index degree;  ///< The graph's mean, rounded up.
   double narrowest;
+  /// About how many arcs a path should have within a band. With more, vertices are relaxed many
+  /// times.
+  int band_hops;
 
   /// Only short rows give a worker so few vertices that it should go on with them itself.
   KOKKOS_FUNCTION int most_hops() const { return degree <= 16 ? band_hops : 0; }
@@ -162,7 +161,7 @@ struct NearFarStep {
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void empty_near(Worker const& worker, State const& now, State& next,
                                               Distance& far_bound) const {
-    bool const gives_up = now.plan.hops > 4 * band_hops && now.plan.arcs > now.far();
+    bool const gives_up = now.plan.hops > 4 * Index{band_hops} && now.plan.arcs > now.far();
     Plan plan = now.plan;
     plan.far_kept = now.far();
     if (gives_up && !plan.marks_pile) return mark_pile(worker, now, plan, next);
@@ -249,7 +248,7 @@ struct NearFarStep {
   KOKKOS_FUNCTION double next_delta(State const& now) const {
     Plan const& last = now.plan;
     if (last.steps == 0) return last.delta;
-    if (last.hops > 2 * band_hops && last.arcs > 2 * now.far())
+    if (last.hops > 2 * Index{band_hops} && last.arcs > 2 * now.far())
       return Max{}(last.delta / 2, narrowest);
     Index const idle = last.steps * min_arcs_per_step;
     // A pile that grows fast is the start of an explosion, which a wide band would swallow whole.
