@@ -63,8 +63,8 @@ TEST(Periodic, MatchesEwaldsSumInAnyBox) {
   }
   ForceOptions const needle{.method = Method::fmm, .box = {0.125, 0.125, 1}};
   auto const bodies = random_charges(600);
-  EXPECT_LT(ReferenceFields(bodies, needle, 200).error_of(fields_in_box<double>(bodies, needle)),
-            5e-4);
+  EXPECT_LT(ReferenceFields(bodies, needle, 30).error_of(fields_in_box<double>(bodies, needle)),
+            2e-4);
 }
 
 TEST(Periodic, MeetsTheToleranceInTheWeakFieldOfAUniformBox) {
