@@ -4,13 +4,17 @@ set(include "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 # usual types, so that a program which calls them compiles quickly.
 add_library(
   korral_algorithms STATIC
+  src/graph/betweenness.cpp
   src/graph/bfs.cpp
+  src/graph/communities.cpp
   src/graph/components.cpp
+  src/graph/cores.cpp
   src/graph/degree_sum.cpp
   src/graph/from_edges.cpp
   src/graph/from_weighted_edges.cpp
   src/graph/pagerank.cpp
   src/graph/shortest_paths.cpp
+  src/graph/strong_components.cpp
   src/graph/triangles.cpp
   src/graph/validate.cpp
   src/particles/advance.cpp

@@ -10,7 +10,8 @@ korral_add_precompiled(tests HEADERS <Kokkos_Core.hpp> <Kokkos_SIMD.hpp> <gtest/
 set(core_tests core/all_pairs_test.cpp core/loops_test.cpp core/merge_test.cpp core/scan_test.cpp
                core/select_test.cpp core/sort_test.cpp)
 set(graph_tests graph/analytics_test.cpp graph/bfs_test.cpp graph/from_edges_test.cpp
-                graph/frontier_test.cpp graph/neighbor_reduce_test.cpp)
+                graph/frontier_test.cpp graph/neighbor_reduce_test.cpp graph/pieces_test.cpp
+                graph/structure_test.cpp)
 
 add_library(korral_test_main STATIC support/main.cpp)
 korral_configure_target(korral_test_main)
@@ -139,8 +140,8 @@ if(KORRAL_HAS_MPI)
 endif()
 
 if(KORRAL_BUILD_PROGRAMS)
-  foreach(name IN ITEMS cloud_peers clouds commands graphs long_range molecules nbody neighbor_peers neighbors
-                       public_data resources run_files snapshots surveys viewers)
+  foreach(name IN ITEMS cloud_peers clouds commands graph_peers graphs long_range molecules nbody
+                       neighbor_peers neighbors public_data resources run_files snapshots surveys viewers)
     korral_add_python_test(cli.${name} cli/test_${name}.py "KORRAL=$<TARGET_FILE:korral>"
                            "KORRAL_SANITIZE=$<BOOL:${KORRAL_SANITIZE}>" "KORRAL_HAS_LASZIP=$<BOOL:${KORRAL_HAS_LASZIP}>")
     korral_use_threads(cli.${name} 2)

@@ -33,6 +33,7 @@ add_library(
   graph/graph_input.cpp
   graph/graph_jobs.cpp
   graph/search_jobs.cpp
+  graph/structure_jobs.cpp
   particles/particle_jobs.cpp
   points/point_jobs.cpp
   spatial/spatial_jobs.cpp)

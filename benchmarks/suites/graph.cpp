@@ -1,3 +1,5 @@
+#include <korral/graph/reference_structure.hpp>
+
 #include "graph_checks.hpp"
 #include "graph_problem.hpp"
 #include "peers/cpu.hpp"
@@ -268,6 +270,98 @@ void add_analytics_cases(Workload const& workload) {
   });
 }
 
+/// The references would take minutes on the largest graphs, so the checks are of what must hold.
+KORRAL_HOLDS_LAMBDAS void measure_cores(benchmark::State& state, Problem const& problem) {
+  Array<std::int32_t> const cores("cores", problem.csr.num_vertices());
+  auto const out = graph::detail::out_arcs(problem.csr);
+  auto const is_supported = KOKKOS_LAMBDA(Index v) {
+    Index as_deep = 0;
+    Index deeper = 0;
+    for (Index arc = out.begin(v); arc < out.end(v); ++arc) {
+      as_deep += cores(out.neighbors[arc]) >= cores(v) ? 1 : 0;
+      deeper += cores(out.neighbors[arc]) > cores(v) ? 1 : 0;
+    }
+    return deeper <= cores(v) && cores(v) <= as_deep && (cores(v) > 0) == (out.degree(v) > 0);
+  };
+  measure_job(
+      state, problem, {4, 4},
+      [&](auto& workspace) { graph::core_numbers(Exec{}, problem.csr, cores, workspace); },
+      [&] { require_all(problem.csr.num_vertices(), "a core number is wrong", is_supported); });
+}
+
+graph::reference::HostGraph<> on_host(graph::Csr<> const& csr) {
+  return {to_host(Exec{}, csr.offsets()), to_host(Exec{}, csr.neighbors())};
+}
+
+/// Each edge goes one way, at random.
+KORRAL_HOLDS_LAMBDAS void measure_strong_components(benchmark::State& state, Problem const& problem,
+                                                    Workload const& workload) {
+  auto const generated = generate(workload);
+  auto const edges = generated.edges;
+  korral::parallel_for(
+      "turn", Exec{}, 0, static_cast<Index>(edges.extent(0)), KOKKOS_LAMBDA(Index e) {
+        if (detail::RandomStream(7, e).bits() % 2 == 1)
+          Kokkos::kokkos_swap(edges(e, 0), edges(e, 1));
+      });
+  auto const one_way = graph::from_edges(Exec{}, generated.num_vertices, edges, graph::directed);
+  Array<std::int32_t> const labels("labels", generated.num_vertices);
+  measure_job(
+      state, problem, spanning_tree,
+      [&](auto& workspace) { graph::strong_components(Exec{}, one_way, labels, workspace); },
+      [&] {
+        require(to_host(Exec{}, labels) == graph::reference::strong_components(on_host(one_way)),
+                "a label differs");
+      });
+}
+
+/// An iteration has 16 sources.
+void measure_betweenness(benchmark::State& state, Problem const& problem) {
+  graph::BetweennessOptions const options{.samples = 16};
+  Array<double> const scores("scores", problem.csr.num_vertices());
+  measure_job(
+      state, problem, {8, options.samples * 8},
+      [&](auto& workspace) { graph::betweenness(Exec{}, problem.csr, scores, options, workspace); },
+      [&] {
+        // A shortest path of d arcs has d - 1 vertices within it.
+        Array<std::int32_t> const depths("depths", scores.size());
+        double inner = 0;
+        for (Index const source : graph::betweenness_sources(problem.csr.num_vertices(), options)) {
+          for (int const depth : problem.plain_depths(source, depths))
+            inner += std::max(depth - 1, 0);
+        }
+        auto const found = to_host(Exec{}, scores);
+        double const sum =
+            std::reduce(found.begin(), found.end()) * 32 / static_cast<double>(found.size());
+        require(std::abs(sum - inner) <= 1e-9 * inner, "the scores don't add up");
+      });
+}
+
+void measure_communities(benchmark::State& state, Problem const& problem) {
+  Array<std::int32_t> const labels("labels", problem.csr.num_vertices());
+  double modularity = 0;
+  measure_job(
+      state, problem, {4, 4},
+      [&](auto& workspace) {
+        modularity = graph::communities(Exec{}, problem.csr, labels, {}, workspace).modularity;
+      },
+      [&] {
+        require(std::abs(modularity - graph::reference::modularity(on_host(problem.csr), {},
+                                                                   to_host(Exec{}, labels))) < 1e-9,
+                "the modularity differs");
+      });
+  state.counters["modularity"] = modularity;
+}
+
+void add_structure_cases(Workload const& workload) {
+  add("cores", "korral", workload, measure_cores);
+  add("strong_components", "korral", workload,
+      [workload](benchmark::State& state, Problem const& problem) {
+        measure_strong_components(state, problem, workload);
+      });
+  add("betweenness", "korral", workload, measure_betweenness);
+  add("communities", "korral", workload, measure_communities);
+}
+
 }  // namespace
 
 void add_cases() {
@@ -281,6 +375,9 @@ void add_cases() {
     add_bfs_cases(workload);
     add_analytics_cases(workload);
   }
+  for (Workload const& workload :
+       {Workload{"kron", 12}, Workload{"kron", 21}, Workload{"road", 2048}})
+    add_structure_cases(workload);
   add_analytics_cases({"grid", 64});
   add_bfs_cases({"path", 100'000});
   add_degree_sum_cases({"hub", 20});

@@ -79,10 +79,31 @@ class Graphs(ProgramTest):
         self.assert_fails(1, "after 1000 iterations", "pagerank",
                           self.file("g.txt", "1 2\n2 3\n"), "--damping", 1)
 
+    def test_parents_form_a_tree_across_weights_of_zero(self):
+        rows, _ = self.job("sssp", self.file("g.txt", "10 20 0\n20 30 0\n30 40 2\n50 60 1\n"),
+                           "--source", 40, "--parents")
+        self.assertEqual(column(rows, "parent"), [20, 30, 40, 40, -1, -1])
+
+    def test_communities_have_names_and_take_weights_on_request(self):
+        path = self.file("g.txt", "ash elm 1\nelm oak 9\noak yew 1\nyew ash 9\n")
+        rows, _ = self.job("communities", path, "--weighted")
+        self.assertEqual(column(rows, "community", str), ["ash", "elm", "elm", "ash"])
+        self.assert_notes(self.job("communities", path)[1], "with --weighted")
+        self.assert_fails(1, "g.txt:1: the weight is -1", "communities",
+                          self.file("g.txt", "1 2 -1\n"), "--weighted")
+
+    def test_clustering_counts_arcs_among_the_neighbours_either_way(self):
+        # 1 has the neighbours 2, 3 and 4, of whose six ordered pairs three are arcs.
+        path = self.file("g.txt", "1 2\n3 1\n1 4\n2 3\n3 2\n4 3\n")
+        rows, _ = self.job("lcc", path, "--directed")
+        self.assertEqual(column(rows, "lcc", float), [1 / 2, 1 / 2, 1 / 3, 1 / 2])
+
     def test_each_job_on_each_generator(self):
         for graph in ("kron:12", "uniform:12", "grid:50"):
-            for job in (["components"], ["pagerank"], ["triangles"],
-                        ["sssp", "--source", "1,2", "--random-weights"]):
+            for job in (["components"], ["pagerank"], ["triangles"], ["cores"], ["communities"],
+                        ["components", "--strong", "--directed"], ["lcc", "--directed"],
+                        ["betweenness", "--samples", 5],
+                        ["sssp", "--source", "1,2", "--random-weights", "--parents"]):
                 self.assertTrue(self.job(job[0], graph, *job[1:])[1]["verified"])
 
     def test_a_converted_graph_gives_the_same_distances(self):

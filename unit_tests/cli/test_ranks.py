@@ -96,6 +96,9 @@ class Graphs(RanksTest):
         self.assert_as_alone("degree-sum", "uniform:8", "--directed")
         self.assert_as_alone("components", "kron:10")
         self.assert_as_alone("pagerank", "kron:9", "--directed", tolerance=1e-12)
+        self.assert_as_alone("pagerank", "grid:9", "--personalize", "3,80", tolerance=1e-12)
+        self.assert_as_alone("sssp", "road:60", "--source", "7,3000", "--random-weights")
+        self.assert_as_alone("sssp", "kron:9", "--source", 1, "--directed")
         self.assert_as_alone("bfs", "grid:1", "--source", 0, "--parents", ranks=4)
 
     def test_each_format(self):
@@ -290,6 +293,7 @@ class Failures(RanksTest):
                                         "x;y;z\n1,5;2;3\n" + "1;2;3\n" * 90 + "1.234;2;3\n"))
 
     def test_usage_and_outputs(self):
+        self.assert_one_error(2, "components --strong has no", "components", "grid:3", "--strong")
         self.assert_one_error(2, "triangles has no distributed form", "triangles", "grid:3")
         self.assert_one_error(2, "--source is required", "bfs", "grid:3")
         self.assert_one_error(1, "source 9 is not among", "bfs", self.file("g.txt", "1 2\n5 70\n"),

@@ -2,6 +2,7 @@
 
 #include <korral/graph/components.hpp>
 #include <korral/graph/pagerank.hpp>
+#include <korral/graph/shortest_path_tree.hpp>
 #include <korral/graph/shortest_paths.hpp>
 #include <korral/graph/triangles.hpp>
 #include <korral/graph/weighted_pagerank.hpp>
@@ -96,6 +97,23 @@ TEST(ShortestPaths, TakeIntegerWeightsOrNone) {
   EXPECT_EQ(host(distances), (std::vector<double>{0, 1, 1, infinity}));
 }
 
+TEST(ShortestPaths, HaveATreeEvenWhereWeightsAreZero) {
+  for_each_graph([](HostGraph<> const& host_side, graph::Csr<> const& graph) {
+    auto weights = random_values<float>(graph.num_arcs(), 0, 2);
+    for (float& weight : weights) weight = std::floor(weight);
+    std::vector<Index> const sources{0, graph.num_vertices() / 2};
+    auto const distances = reference::shortest_paths(host_side, weights, sources);
+    auto const parents = poisoned<int>(graph.num_vertices());
+    graph::shortest_path_tree(Exec{}, graph, device(weights), sources, device(distances), parents);
+    EXPECT_FALSE(reference::check_path_tree(host_side, weights, sources, distances, host(parents)));
+  });
+  // The check itself must see a cycle of tight arcs.
+  auto const line = host_graph(3, path(3), true);
+  EXPECT_EQ(reference::check_path_tree(line, std::vector<float>(4), std::vector<Index>{0},
+                                       std::vector<float>(3), {0, 2, 1}),
+            1);
+}
+
 TEST(ShortestPaths, RefuseBadArguments) {
   auto const search = [](std::vector<double> const& weights, Index source = 0, double delta = 0) {
     return [=] {
@@ -156,6 +174,21 @@ TEST(PageRank, SpreadsTheRankOfASinkAndStopsAtTheTolerance) {
   EXPECT_EQ(host(ranks), (std::vector<double>{0.5, 0.5}));
   EXPECT_TRUE(
       fails_with("damping is 2", [&] { graph::pagerank(Exec{}, one_arc, ranks, {.damping = 2}); }));
+}
+
+TEST(PageRank, TeleportsToTheChosenVertices) {
+  // Along 0 -> 1 -> 2, only 1 and 2 get any rank, and 2 gets what follows the arc.
+  auto const graph = wrap(host_graph(3, path(3), false));
+  auto const ranks = poisoned<double>(3);
+  std::vector<Index> chosen{1, 1};
+  graph::pagerank(Exec{}, graph, ranks,
+                  {.tolerance = 1e-14, .damping = 0.5, .personalize = chosen});
+  EXPECT_EQ(host(ranks)[0], 0);
+  EXPECT_NEAR(host(ranks)[1], 2.0 / 3, 1e-13);
+  EXPECT_NEAR(host(ranks)[2], 1.0 / 3, 1e-13);
+  chosen[0] = 3;
+  EXPECT_TRUE(
+      fails_with("3", [&] { graph::pagerank(Exec{}, graph, ranks, {.personalize = chosen}); }));
 }
 
 TEST(PageRank, FollowsTheWeights) {

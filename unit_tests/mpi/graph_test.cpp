@@ -3,6 +3,7 @@
 #include <korral/graph/generators.hpp>
 #include <korral/graph/reference.hpp>
 #include <korral/mpi/graph.hpp>
+#include <korral/mpi/shortest_paths.hpp>
 
 #include "mpi/shares.hpp"
 
@@ -104,6 +105,31 @@ TEST(RanksGraph, MatchesTheReferences) {
     check_analytics<std::int64_t>(next(), sample, graph::undirected, {.keep_self_loops = true});
     check_analytics<std::int32_t>(next(), sample, graph::directed, {true, true});
     check_analytics<std::int64_t>(next(), sample, graph::directed, {.with_transpose = false});
+  }
+}
+
+TEST(RanksGraph, FindsDijkstrasDistances) {
+  auto const spreads = each_spread();
+  for (std::size_t turn = 0; Sample const& sample : samples()) {
+    SCOPED_TRACE(sample.vertices);
+    for (auto const direction : {graph::undirected, graph::directed}) {
+      Ranks const& ranks = spreads[turn++ % spreads.size()];
+      auto lengths = random_values<double>(std::ssize(sample.ends) / 2, -30, 30);
+      for (double& length : lengths) length = length < -20 ? 0 : std::exp(length);
+      auto const plain = graph::from_weighted_edges(
+          Exec{}, sample.vertices, to_device<2>(Exec{}, sample.ends), device(lengths), direction);
+      auto const edges = to_device<2>(Exec{}, ranks.own(sample.ends, 2));
+      auto const part = mpi::from_edges(Exec{}, ranks.world, sample.vertices, edges, direction);
+      auto const weights =
+          mpi::arc_weights(Exec{}, ranks.world, part, edges, device(ranks.own(lengths)));
+      std::vector<Index> const sources{0, sample.vertices / 2};
+      auto const distances = poisoned<double>(part.num_owned());
+      mpi::shortest_paths(Exec{}, ranks.world, part, weights, sources, distances);
+      graph::reference::HostGraph<> const whole{host(plain.graph.offsets()),
+                                                host(plain.graph.neighbors())};
+      EXPECT_TRUE(same(ranks.whole(distances),
+                       graph::reference::shortest_paths(whole, host(plain.weights), sources)));
+    }
   }
 }
 

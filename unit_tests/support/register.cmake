@@ -41,7 +41,7 @@ set(KORRAL_PEER_PYTHON "" CACHE FILEPATH "A Python with ASE, laspy[lazrs], pynbo
 # The arguments after the script are its environment.
 function(korral_add_python_test name script)
   set(python Python3::Interpreter)
-  if(KORRAL_PEER_PYTHON AND name MATCHES "^cli.(molecules|neighbor_peers|surveys|viewers)$")
+  if(KORRAL_PEER_PYTHON AND name MATCHES "^cli.(graph_peers|molecules|neighbor_peers|surveys|viewers)$")
     set(python "${KORRAL_PEER_PYTHON}")
   endif()
   add_test(NAME ${name} COMMAND "${python}" -B "${PROJECT_SOURCE_DIR}/unit_tests/${script}")

@@ -6,3 +6,4 @@
 #include <korral/mpi/graph.hpp>
 #include <korral/mpi/particles.hpp>
 #include <korral/mpi/points.hpp>
+#include <korral/mpi/shortest_paths.hpp>

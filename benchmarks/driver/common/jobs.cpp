@@ -35,13 +35,21 @@ Summary run_job(Request const& request) {
       case Job::degree_sum:
         return {"degree-sum", run_degree_sum};
       case Job::components:
-        return {"components", run_components};
+        return {"components", run_components, !request.graph.strong};
       case Job::sssp:
-        return {"sssp", run_sssp, false};
+        return {"sssp", run_sssp, !request.graph.parents};
       case Job::pagerank:
         return {"pagerank", run_pagerank, !request.graph.weighted};
       case Job::triangles:
         return {"triangles", run_triangles, false};
+      case Job::cores:
+        return {"cores", run_cores, false};
+      case Job::betweenness:
+        return {"betweenness", run_betweenness, false};
+      case Job::clustering_coefficients:
+        return {"lcc", run_clustering_coefficients, false};
+      case Job::communities:
+        return {"communities", run_communities, false};
       case Job::convert_graph:
         return {"convert", run_convert_graph, false};
       case Job::convert_cloud:
@@ -76,6 +84,8 @@ Summary run_job(Request const& request) {
     if (!entry.is_distributed && request.share.parts > 1) {
       throw UsageError(concat(entry.name, request.job == Job::convert_graph ? " of a graph" : "",
                               request.graph.weighted ? " --weighted" : "",
+                              request.graph.strong ? " --strong" : "",
+                              request.graph.parents ? " --parents" : "",
                               request.job == Job::cluster ? " --min-points" : "",
                               " has no distributed form; run it on one rank"));
     }

@@ -35,8 +35,8 @@ void Progress::show(Index done, std::string const& remark) {
   double const share = last_ == 0 ? 1 : static_cast<double>(done) / static_cast<double>(last_);
   double const left = now * static_cast<double>(last_ - done) /
                       static_cast<double>(std::max<Index>(done - first_, 1));
-  std::string const text =
-      concat(unit_, ' ', done, '/', last_, ", ", clock_time(left), " left, ", remark);
+  std::string const text = concat(unit_, ' ', done, '/', last_, ", ", clock_time(left), " left",
+                                  remark.empty() ? "" : ", ", remark);
   if (on_terminal_) {
     std::string bar(static_cast<std::size_t>(share * bar_width), '#');
     bar.resize(bar_width, '-');

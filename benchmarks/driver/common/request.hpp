@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <korral/graph/community_types.hpp>
 #include <korral/graph/pagerank_types.hpp>
 #include <korral/io/clouds.hpp>
 #include <korral/particles/options.hpp>
@@ -25,6 +26,10 @@ enum class Job : std::uint8_t {
   sssp,
   pagerank,
   triangles,
+  cores,
+  betweenness,
+  clustering_coefficients,
+  communities,
   convert_graph,
   convert_cloud,
   forces,
@@ -51,6 +56,11 @@ struct GraphRequest {
   bool random_weights = false;
   std::optional<Index> iterations;
   graph::PageRankOptions pagerank;
+  std::optional<std::string> personalize;  ///< As it was typed.
+  bool strong = false;
+  Index samples = 0;
+  graph::CommunityOptions communities;
+  bool quiet = false;
 };
 
 struct ParticleRequest {

@@ -52,10 +52,13 @@ inline void add_graph_jobs(CLI::App& app, Request& request) {
   add_number(bfs, "--max-depth", graph.max_depth, whole(), "Leave deeper vertices unreached");
   bfs.add_flag("--parents", graph.parents, "Also find each vertex's parent");
   add(Job::degree_sum, "degree-sum", "Each vertex's degree plus its neighbours' degrees");
-  add(Job::components, "components", "The smallest vertex of each vertex's weak component");
+  add(Job::components, "components", "The smallest vertex of each vertex's weak component")
+      .add_flag("--strong", graph.strong,
+                "Of its strong component, whose vertices all reach each other");
   CLI::App& sssp = add(Job::sssp, "sssp", "Each vertex's distance from the sources");
   add_sources(sssp, graph);
   add_weight_flags(sssp, graph);
+  sssp.add_flag("--parents", graph.parents, "Also find each vertex's parent");
   CLI::App& pagerank = add(Job::pagerank, "pagerank", "Each vertex's PageRank");
   auto* const iterations =
       add_number(pagerank, "--iterations", graph.iterations, whole(), "Take exactly N iterations");
@@ -67,7 +70,25 @@ inline void add_graph_jobs(CLI::App& app, Request& request) {
              "The share of a rank that follows the arcs (default 0.85)");
   pagerank.add_flag("--weighted", graph.weighted,
                     "Send rank along the arcs in proportion to their weights");
+  add_text(pagerank, "--personalize", "V[,V...]",
+           "Teleport only to these vertices, by the input's own ids",
+           [&graph](auto const& text) { graph.personalize = text; });
   add(Job::triangles, "triangles", "The number of triangles that each vertex is in");
+  add(Job::clustering_coefficients, "lcc", "Each vertex's local clustering coefficient");
+  add(Job::cores, "cores", "Each vertex's core number");
+  CLI::App& betweenness =
+      add(Job::betweenness, "betweenness", "How many shortest paths pass through each vertex");
+  add_number(betweenness, "--samples", graph.samples, count_from_one(),
+             "Estimate it from N sources, drawn by --seed");
+  CLI::App& communities =
+      add(Job::communities, "communities", "The smallest vertex of each vertex's Leiden community");
+  add_number(communities, "--resolution", graph.communities.resolution, not_negative(),
+             "A greater one gives more and smaller communities (default 1)");
+  add_number(communities, "--iterations", graph.communities.iterations, count_from_one(),
+             "How often the search is made, each time from the last result (default 2)");
+  communities.add_flag("--weighted", graph.weighted, "Use the edges' weights");
+  for (CLI::App* const command : {&betweenness, &communities})
+    command->add_flag("--quiet", graph.quiet, "Show no progress");
 }
 
 }  // namespace korral::driver

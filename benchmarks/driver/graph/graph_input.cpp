@@ -79,6 +79,8 @@ EdgeInput read(Exec const& exec, Request const& request, Summary& summary) {
   summary.add_notes(file.notes);
   if (request.job == Job::pagerank && file.has_weights && !request.graph.weighted)
     summary.add_notes({"with --weighted, rank would follow the weights"});
+  if (request.job == Job::communities && file.has_weights && !request.graph.weighted)
+    summary.add_notes({"with --weighted, the weights would count"});
   std::size_t const edges = file.edges.size() / 2;
   require_memory_for(request, static_cast<double>(input.names.size()),
                      static_cast<double>(request.share.sum(static_cast<Index>(edges))));
@@ -102,23 +104,27 @@ GraphInput load_graph(Request const& request, Summary& summary) {
     return generated ? generate(exec, request, *generated) : read(exec, request, summary);
   });
   if (request.graph.random_weights) {
-    input.weights = graph::random_weights<double>(exec, static_cast<Index>(input.edges.extent(0)),
-                                                  request.seed);
+    auto const edges = static_cast<Index>(input.edges.extent(0));
+    input.weights =
+        graph::random_weights<double>(exec, edges, request.seed, request.share.sum_before(edges));
   }
   GraphInput loaded{std::move(input.names)};
   Index const vertices = loaded.names.size();
-  // These two ignore direction, and are fastest on a symmetric graph.
-  bool const directed =
-      input.file.directed && request.job != Job::components && request.job != Job::triangles;
-  bool const weighted = input.weights.extent(0) != 0;
+  // These ignore direction, and are fastest on a symmetric graph.
+  bool const ignores_direction = (request.job == Job::components && !request.graph.strong) ||
+                                 request.job == Job::triangles || request.job == Job::cores ||
+                                 request.job == Job::communities;
+  bool const directed = input.file.directed && !ignores_direction;
+  bool const weighted = request.share.any(input.weights.extent(0) != 0);
   auto const direction = directed ? graph::directed : graph::undirected;
   graph::DroppedEdges dropped;
-  graph::BuildOptions const options{.keep_self_loops = request.graph.keep_self_loops,
-                                    .keep_repeats = request.graph.keep_repeats,
-                                    .with_transpose = request.job == Job::bfs ||
-                                                      (request.job == Job::pagerank && !weighted) ||
-                                                      (request.job == Job::sssp && !weighted),
-                                    .dropped = &dropped};
+  graph::BuildOptions const options{
+      .keep_self_loops = request.graph.keep_self_loops,
+      .keep_repeats = request.graph.keep_repeats,
+      .with_transpose = request.job == Job::bfs || request.job == Job::betweenness ||
+                        request.graph.strong || (request.job == Job::pagerank && !weighted) ||
+                        (request.job == Job::sssp && !weighted),
+      .dropped = &dropped};
   loaded.symmetric = !directed;
   loaded.weighted = weighted;
   summary.timed("build", [&] {
@@ -128,6 +134,9 @@ GraphInput load_graph(Request const& request, Summary& summary) {
           mpi::from_edges(exec, *request.ranks, vertices, input.edges, direction, options);
       loaded.graph = loaded.part.rows();
       loaded.first_vertex = loaded.part.first_vertex();
+      if (weighted)
+        loaded.weights =
+            mpi::arc_weights(exec, *request.ranks, loaded.part, input.edges, input.weights);
       return;
     }
 #endif

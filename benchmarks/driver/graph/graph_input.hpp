@@ -5,6 +5,7 @@
 
 #if defined(KORRAL_HAS_MPI)
 #include <korral/mpi/graph.hpp>
+#include <korral/mpi/shortest_paths.hpp>
 #endif
 
 #include "common/summary.hpp"

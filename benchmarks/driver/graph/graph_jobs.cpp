@@ -1,6 +1,8 @@
 // The graph jobs that take the whole graph.
 #include <korral/graph/components.hpp>
 #include <korral/graph/degree_sum.hpp>
+#include <korral/graph/reference_structure.hpp>
+#include <korral/graph/strong_components.hpp>
 #include <korral/graph/triangles.hpp>
 #include <korral/graph/weighted_pagerank.hpp>
 
@@ -14,17 +16,6 @@ using Exec = DefaultExecutionSpace;
 using graph::components;
 using graph::degree_sum;
 using graph::pagerank;
-
-/// The reference's time for a vertex is about its degree sum. These are the vertices, spread over
-/// the graph, that a few seconds allow.
-std::vector<Index> affordable_vertices(graph::reference::HostGraph<> const& host) {
-  constexpr std::int64_t budget = 2'000'000'000;
-  auto const costs = graph::reference::degree_sum(host);
-  Index const stride = std::reduce(costs.begin(), costs.end()) / budget + 1;
-  std::vector<Index> vertices;
-  for (Index v = 0; v < host.num_vertices(); v += stride) vertices.push_back(v);
-  return vertices;
-}
 
 }  // namespace
 
@@ -57,9 +48,11 @@ void run_components(Request const& request, Summary& summary) {
   Workspace<Exec> workspace;
   Index count = 0;
   summary.run_trials(request.trials, [&] {
-    count = on_graph(request, input, [&](auto const&... where) {
-      return components(exec, where..., label_view, workspace);
-    });
+    count = request.graph.strong
+                ? graph::strong_components(exec, input.graph, label_view, workspace)
+                : on_graph(request, input, [&](auto const&... where) {
+                    return components(exec, where..., label_view, workspace);
+                  });
   });
   auto const labels = to_host(exec, label_view);
   summary.add("components", count);
@@ -67,8 +60,10 @@ void run_components(Request const& request, Summary& summary) {
 
   verify(request, summary, [&] {
     WholeGraph(request, input)
-        .require("a component that begins at place", labels,
-                 [](auto const& host) { return graph::reference::components(host); });
+        .require("a component that begins at place", labels, [&](auto const& host) {
+          return request.graph.strong ? graph::reference::strong_components(host)
+                                      : graph::reference::components(host);
+        });
   });
   write_by_vertex(request, summary, input, {input.names.ids_of(labels).column("component")});
 }
@@ -81,6 +76,10 @@ void run_pagerank(Request const& request, Summary& summary) {
     options.tolerance = 0;
     options.max_iterations = *request.graph.iterations;
   }
+  std::vector<Index> chosen;
+  if (request.graph.personalize)
+    chosen = input.names.find(*request.graph.personalize, "--personalize");
+  options.personalize = chosen;
   auto const rank_view = one_for_each_vertex<double>(input);
   Workspace<Exec> workspace;
   graph::PageRankResult result;
@@ -108,12 +107,14 @@ void run_pagerank(Request const& request, Summary& summary) {
         .require(
             "rank", ranks,
             [&](auto const& host) {
-              return input.weighted
-                         ? graph::reference::weighted_pagerank(host, to_host(exec, input.weights),
-                                                               result.iterations, options.damping)
-                         : graph::reference::pagerank(host, result.iterations, options.damping);
+              auto const weights = input.weighted ? to_host(exec, input.weights)
+                                                  : std::vector<double>(host.neighbors.size(), 1);
+              return graph::reference::weighted_pagerank(host, weights, result.iterations,
+                                                         options.damping, options.personalize);
             },
-            [](double got, double wanted) { return std::abs(got - wanted) <= 1e-8 * wanted; });
+            [](double got, double wanted) {
+              return std::abs(got - wanted) <= 1e-8 * wanted + 1e-250;
+            });
   });
   write_by_vertex(request, summary, input, {{"rank", ranks.data()}});
 }

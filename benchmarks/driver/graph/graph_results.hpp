@@ -68,6 +68,17 @@ struct WholeGraph {
   }
 };
 
+/// The reference's time for a vertex is about its degree sum. These are the vertices, spread over
+/// the graph, that a few seconds allow.
+inline std::vector<Index> affordable_vertices(graph::reference::HostGraph<> const& host) {
+  constexpr std::int64_t budget = 2'000'000'000;
+  auto const costs = graph::reference::degree_sum(host);
+  Index const stride = std::reduce(costs.begin(), costs.end()) / budget + 1;
+  std::vector<Index> vertices;
+  for (Index v = 0; v < host.num_vertices(); v += stride) vertices.push_back(v);
+  return vertices;
+}
+
 inline void write_by_vertex(Request const& request, Summary& summary, GraphInput const& input,
                             std::vector<io::Column> columns) {
   if (request.output.empty()) return;

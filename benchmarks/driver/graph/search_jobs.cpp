@@ -1,5 +1,6 @@
 // The graph jobs that start from sources.
 #include <korral/graph/bfs.hpp>
+#include <korral/graph/shortest_path_tree.hpp>
 #include <korral/graph/shortest_paths.hpp>
 
 #include "common/text.hpp"
@@ -93,25 +94,53 @@ void run_sssp(Request const& request, Summary& summary) {
   auto const offsets = to_host(exec, input.graph.offsets());
   auto const sources = find_sources(request, input.names, offsets);
   auto const distance_view = one_for_each_vertex<double>(input);
+  auto parent_view = Kokkos::View<std::int32_t*, graph::Csr<>::memory_space>();
+  if (request.graph.parents) parent_view = one_for_each_vertex<std::int32_t>(input);
   Workspace<Exec> workspace;
   summary.run_trials(request.trials, [&] {
+#if defined(KORRAL_HAS_MPI)
+    if (request.ranks != nullptr) {
+      auto weights = input.weights;
+      if (!input.weighted)
+        weights = to_device(exec, std::vector<double>(input.graph.num_arcs(), 1));
+      return mpi::shortest_paths(exec, *request.ranks, input.part, weights, sources, distance_view,
+                                 workspace);
+    }
+#endif
     if (input.weighted) {
       graph::shortest_paths(exec, input.graph, input.weights, sources, distance_view, {},
                             workspace);
+      if (request.graph.parents)
+        graph::shortest_path_tree(exec, input.graph, input.weights, sources, distance_view,
+                                  parent_view, workspace);
     } else {
       graph::shortest_paths(exec, input.graph, sources, distance_view, workspace);
+      if (request.graph.parents)
+        graph::shortest_path_tree(exec, input.graph, sources, distance_view, parent_view,
+                                  workspace);
     }
   });
+  auto const parents = to_host(exec, parent_view);
   auto const distances = to_host(exec, distance_view);
   set_search_rate(request.share, summary, input, offsets,
                   [&](Index v) { return std::isfinite(distances[v]); });
 
   verify(request, summary, [&] {
-    WholeGraph(request, input).require("distance", distances, [&](auto const& host) {
-      return graph::reference::shortest_paths(host, to_host(exec, input.weights), sources);
+    WholeGraph const whole(request, input);
+    auto const weights = collected(request.share, to_host(exec, input.weights));
+    whole.require("distance", distances, [&](auto const& host) {
+      return graph::reference::shortest_paths(host, weights, sources);
     });
+    if (!request.graph.parents) return;
+    if (auto const stray =
+            graph::reference::check_path_tree(whole.host, weights, sources, distances, parents))
+      fail(request.input, "--verify failed: the parents of vertex ", whole.id_of(*stray),
+           " don't lead to a source along a shortest path");
   });
-  write_by_vertex(request, summary, input, {{"distance", distances.data()}});
+  auto const parent_ids = input.names.ids_of(parents);
+  std::vector<io::Column> columns{{"distance", distances.data()}};
+  if (request.graph.parents) columns.push_back(parent_ids.column("parent"));
+  write_by_vertex(request, summary, input, columns);
 }
 
 }  // namespace korral::driver

@@ -92,6 +92,15 @@ class Csr {
     return both;
   }
 
+  /// The graph with every arc reversed, in the same arrays. Throws if it has no in-edges.
+  Csr reversed() const {
+    if (!has_in_edges())
+      detail::fail("korral::graph::Csr::reversed",
+                   "the graph must be symmetric, or hold its transpose");
+    if (structure_.symmetric) return *this;
+    return Csr(in_offsets_, in_neighbors_, {.simple = structure_.simple}).with_transpose(*this);
+  }
+
  private:
   template <class View>
   static View contiguous(View const& view, char const* name) {

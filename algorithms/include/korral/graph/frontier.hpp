@@ -1,4 +1,5 @@
-// A frontier of vertices with a load-balanced top-down step, for traversals of your own.
+// A frontier of vertices that pushes along arcs with an even load, or pulls, for traversals of your
+// own.
 #pragma once
 
 #include <korral/core/detail/support/callable.hpp>
@@ -66,6 +67,67 @@ struct AdvanceStep {
   }
 };
 
+template <class Route, class Out>
+struct RouteVertices {
+  Index count;
+  Route route;
+  Out out;
+
+  template <class Worker>
+  KOKKOS_FUNCTION void operator()(Worker const& worker) const {
+    worker.filter(count, route, out);
+  }
+};
+
+/// Lists each of a user's vertices once, and notes any that the graph lacks.
+template <class Number>
+struct RouteListed {
+  Strided<Number const> listed;
+  Index vertices;
+  Bitmap members;
+  Index* strays;
+
+  template <class Vertex>
+  KOKKOS_FORCEINLINE_FUNCTION Destination operator()(Index k, Vertex& found) const {
+    auto const v = static_cast<Index>(listed[k]);
+    found = static_cast<Vertex>(v);
+    if (v >= 0 && v < vertices) return enqueue_if(members.claim(v));
+    Kokkos::atomic_inc(strays);
+    return Destination::none;
+  }
+};
+
+template <class Vertex, class IsOpen, class F>
+struct PushToOpen {
+  IsOpen is_open;
+  F f;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Vertex v, Vertex u) const {
+    return is_open(u) && f(v, u);
+  }
+};
+
+template <class Vertex, class Offset, class IsOpen, class F>
+struct PullFromFrontier {
+  Adjacency<Vertex, Offset> in;
+  Bitmap frontier;
+  IsOpen is_open;
+  F f;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Vertex u) const {
+    bool joins = false;
+    if (!is_open(u)) return false;
+    for (Index arc = in.begin(static_cast<Index>(u)), end = in.end(static_cast<Index>(u));
+         arc < end; ++arc) {
+      Vertex const v = in.neighbors[arc];
+      if (!frontier.contains(static_cast<Index>(v))) continue;
+      joins = f(v, u) || joins;
+      if (!is_open(u)) break;
+    }
+    return joins;
+  }
+};
+
 }  // namespace korral::graph::detail
 
 namespace korral::graph {
@@ -80,6 +142,11 @@ class Frontier {
 
   Frontier(Exec const& exec, Graph const& graph)
       : graph_(graph), parts_(take_parts(exec, graph, memory_)) {}
+
+  /// It lives in `scratch`, which must outlive it.
+  static Frontier impl_in(Exec const& exec, Graph const& graph, detail::Scratch<Exec>& scratch) {
+    return Frontier(Parts{{exec, graph, scratch}, {exec, scratch}}, graph);
+  }
 
   Index size() const { return state_.frontier.segments; }
   bool empty() const { return size() == 0; }
@@ -103,6 +170,35 @@ class Frontier {
     state_ = detail::read_back(label, exec, parts_.steps.first());
   }
 
+  /// Makes it the vertices in a View of integers, which may repeat, and isn't `vertices()`. Fences
+  /// `exec`.
+  template <class Vertices>
+    requires Kokkos::is_view_v<Vertices>
+  void assign(Exec const& exec, Vertices const& vertices) {
+    if constexpr (detail::accepts<detail::InputArray<Exec, Vertices>, detail::HoldsIds<Vertices>>) {
+      auto const listed = detail::strided<Exec>(vertices).as_const();
+      impl_assign_routed("korral::graph::frontier::assign", exec, listed.size,
+                         detail::RouteListed<typename Vertices::non_const_value_type>{
+                             listed, graph_.num_vertices(), parts_.queues.members(0),
+                             &parts_.steps.first()->past.visited},
+                         {});
+      if (Index const strays = std::exchange(state_.past.visited, 0); strays != 0)
+        detail::fail("korral::graph::Frontier::assign", strays,
+                     " of the vertices are not in a graph of ", graph_.num_vertices());
+    }
+  }
+
+  /// route(i, vertex) says which list the i-th of `count` joins.
+  template <class Route>
+  void impl_assign_routed(std::string const& label, Exec const& exec, Index count,
+                          Route const& route, detail::Appender<Vertex> const& deferred) {
+    using Queues = detail::Queues<Vertex, Offset>;
+    detail::run_workers<Vertex>(
+        label, exec, count,
+        detail::RouteVertices<Route, Queues>{count, route, {emptied(exec), deferred}});
+    state_ = detail::read_back(label, exec, parts_.steps.first());
+  }
+
   /// Makes it the vertices v with keep(v), which is called once for each. Fences `exec`.
   template <class Keep>
   void assign_if(std::string const& label, Exec const& exec, Keep const& keep) {
@@ -119,6 +215,36 @@ class Frontier {
   template <class F>
   void advance(std::string const& label, Exec const& exec, F const& f) {
     advance_until_empty(label, exec, f, 1);
+  }
+
+  /// As `advance` with f(v, u), but only for the arcs into a u with is_open(u), which `f` is
+  /// expected to close soon. A large frontier in a graph with in-edges then pulls instead: each
+  /// open vertex tries its arcs from the frontier until it is closed. Returns whether it did.
+  /// Fences `exec`.
+  template <class IsOpen, class F>
+  KORRAL_HOLDS_LAMBDAS bool push_or_pull(std::string const& label, Exec const& exec,
+                                         IsOpen const& is_open, F const& f) {
+    constexpr Index large_frontier_ratio = 20;
+    if (!graph_.has_in_edges() || large_frontier_ratio * (state_.frontier.items + size()) <=
+                                      graph_.num_arcs() + graph_.num_vertices()) {
+      advance(label, exec, detail::PushToOpen<Vertex, IsOpen, F>{is_open, f});
+      return false;
+    }
+    auto const members = parts_.queues.members(state_.side);
+    Vertex const* const listed = vertices().data();
+    korral::parallel_for(
+        label, exec, 0, size(), KOKKOS_LAMBDA(Index k) {
+          if (members.seems_absent(static_cast<Index>(listed[k])))
+            members.claim(static_cast<Index>(listed[k]));
+        });
+    parts_.steps.reset("korral::graph::frontier::reset", exec, {});
+    detail::list_segments(label, exec, graph_.num_vertices(),
+                          detail::PullFromFrontier<Vertex, Offset, IsOpen, F>{
+                              detail::in_arcs(graph_), members, is_open, f},
+                          parts_.queues.list(0, &parts_.steps.first()->frontier));
+    parts_.queues.clear("korral::graph::frontier::clear", exec);
+    state_ = detail::read_back(label, exec, parts_.steps.first());
+    return true;
   }
 
   /// Advances until the frontier is empty, or for `max_steps`. The host doesn't wait for each step.
@@ -148,6 +274,8 @@ class Frontier {
     detail::FrontierQueues<Vertex, Offset> queues;
     detail::StepLoop<Vertex, detail::FrontierState, Exec> steps;
   };
+
+  Frontier(Parts const& parts, Graph const& graph) : graph_(graph), parts_(parts) {}
 
   static Parts take_parts(Exec const& exec, Graph const& graph, detail::Scratch<Exec> scratch) {
     static_cast<void>(detail::accepts<detail::InputGraph<Exec, Graph>>);

@@ -5,12 +5,14 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include <korral/core/detail/segments/tiled_rows_cpu.hpp>
 #include <korral/graph/detail/namespace.hpp>
 #include <korral/graph/neighbor_reduce.hpp>
 #include <korral/graph/pagerank_types.hpp>
 #include <korral/graph/rebuild.hpp>
+#include <korral/graph/sources.hpp>
 
 namespace korral::graph::detail {
 
@@ -47,9 +49,10 @@ struct UpdateRank {
   Rank base;
   Rank damping;
   RankTotals* total;
+  std::uint8_t const* gets_base = nullptr;  ///< If given, only the marked vertices do.
 
   KOKKOS_FORCEINLINE_FUNCTION RankTotals operator()(Index v, Rank received) const {
-    Rank const rank = base + damping * received;
+    Rank const rank = (gets_base == nullptr || gets_base[v] != 0 ? base : 0) + damping * received;
     auto const degree = static_cast<Rank>(out_offsets[v + 1] - out_offsets[v]);
     Rank const ways = Kokkos::max(degree, Rank{1});
     Rank const share = rank / ways;
@@ -74,7 +77,22 @@ struct PullProblem {
   std::function<RankTotals(Rank*, RankTotals)> combine = [](Rank*, RankTotals all) { return all; };
   /// If given, each in-arc carries this part of its source's share.
   Rank const* in_parts = nullptr;
+  Index first_vertex = 0;  ///< That of the first row.
 };
+
+/// A mark for each row, on the `chosen` vertices.
+template <class Exec>
+KORRAL_HOLDS_LAMBDAS std::uint8_t const* mark_rows(Exec const& exec, Index rows, Index first_vertex,
+                                                   Sources const& chosen, Scratch<Exec>& scratch) {
+  std::string const label = "korral::graph::pagerank::mark";
+  auto* const marks = scratch.template take<std::uint8_t>(exec, rows);
+  korral::parallel_for(label, exec, 0, rows, KOKKOS_LAMBDA(Index v) { marks[v] = 0; });
+  for_each_source(
+      label, exec, chosen, KOKKOS_LAMBDA(Index v) {
+        if (v >= first_vertex && v - first_vertex < rows) marks[v - first_vertex] = 1;
+      });
+  return marks;
+}
 
 template <class Exec, class Vertex, class Offset, class Rank>
 KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
@@ -91,13 +109,18 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
     fail(name, "tolerance is ", options.tolerance, " and max_iterations ", options.max_iterations,
          ", but both must be 0 or more");
   }
+  std::set<Index> const chosen(options.personalize.begin(), options.personalize.end());
+  check_sources(name, chosen, problem.vertices);
   if (problem.vertices == 0) return {.converged = true};
   auto const in = problem.in;
   auto shares = take_double_buffer<Rank>(exec, problem.known, scratch);
   auto* const total = scratch.template take<RankTotals>(exec, 1);
-  double const even = 1 / static_cast<double>(problem.vertices);
+  double const even =
+      1 / static_cast<double>(chosen.empty() ? problem.vertices : std::ssize(chosen));
   UpdateRank<Offset, Rank> update{problem.out_offsets,     ranks, shares.current, shares.current,
                                   static_cast<Rank>(even), 0,     total};
+  if (!chosen.empty())
+    update.gets_base = mark_rows(exec, problem.rows, problem.first_vertex, chosen, scratch);
   RankTotals totals = korral::transform_reduce(
       name + "::start", exec, 0, problem.rows,
       KOKKOS_LAMBDA(Index v) {

@@ -87,6 +87,33 @@ detail::GraphIn<Exec, Graph> symmetrize(Exec const& exec, Graph const& graph,
   }
 }
 
+/// The graph itself if it has in-edges, and otherwise with its transpose. Fences `exec`.
+template <class Exec, class Graph>
+Graph with_in_edges(Exec const& exec, Graph const& graph, OptionalWorkspace<Exec> workspace = {}) {
+  return graph.has_in_edges() ? graph : graph.with_transpose(transpose(exec, graph, workspace));
+}
+
+/// For the rows of a rectangular matrix, such as an MPI rank's, whose last columns are ghosts: the
+/// graph of `columns` vertices in which those have no arcs. Only the offsets are copied. Doesn't
+/// fence.
+template <class Exec, class Graph>
+KORRAL_HOLDS_LAMBDAS Graph with_ghost_columns(Exec const& exec, Graph const& rows, Index columns) {
+  Index const owned = rows.num_vertices();
+  if (columns < owned)
+    detail::fail("korral::graph::with_ghost_columns", "there are ", owned, " rows, but only ",
+                 columns, " columns");
+  auto const offsets = detail::allocate<typename Graph::Offsets::non_const_type>(
+      "korral::graph::with_ghost_columns::offsets", exec, columns + 1);
+  auto const* const given = rows.offsets().data();
+  auto const arcs = static_cast<typename Graph::Offset>(rows.num_arcs());
+  korral::parallel_for(
+      "korral::graph::with_ghost_columns::pad", exec, 0, columns + 1,
+      KOKKOS_LAMBDA(Index v) { offsets(v) = v < owned ? given[v] : arcs; });
+  return {offsets,
+          rows.neighbors(),
+          {.sorted = rows.structure().sorted, .simple = rows.structure().simple}};
+}
+
 KORRAL_IMPL_USAGE(to_edges, "to_edges(exec, graph)");
 KORRAL_IMPL_USAGE(transpose, "transpose(exec, graph)");
 KORRAL_IMPL_USAGE(symmetrize, "symmetrize(exec, graph)");

@@ -37,6 +37,22 @@ HostGraph<Vertex, Offset> transpose(HostGraph<Vertex, Offset> const& graph) {
   return in;
 }
 
+/// With an arc each way wherever there is one either way, in sorted rows without loops or repeats.
+template <class Vertex, class Offset>
+HostGraph<Vertex, Offset> symmetrize(HostGraph<Vertex, Offset> const& graph) {
+  auto const in = transpose(graph);
+  HostGraph<Vertex, Offset> simple{{0}, {}};
+  for (Index v = 0; v < graph.num_vertices(); ++v) {
+    std::vector<Vertex> row(graph.row(v).begin(), graph.row(v).end());
+    row.insert(row.end(), in.row(v).begin(), in.row(v).end());
+    std::erase(row, static_cast<Vertex>(v));
+    std::ranges::sort(row);
+    std::ranges::unique_copy(row, std::back_inserter(simple.neighbors));
+    simple.offsets.push_back(static_cast<Offset>(simple.neighbors.size()));
+  }
+  return simple;
+}
+
 template <class Vertex, class Offset>
 std::vector<std::int64_t> degree_sum(HostGraph<Vertex, Offset> const& graph) {
   std::vector<std::int64_t> sums(graph.num_vertices());
@@ -167,13 +183,48 @@ std::vector<Real> shortest_paths(HostGraph<Vertex, Offset> const& graph,
   return distances;
 }
 
-/// Each vertex pushes its rank along its arcs, `iterations` times.
+/// The first vertex whose parents don't lead to a source along a shortest path, if there is one.
+/// With no weights, each is 1.
+template <class Vertex, class Offset, class Real>
+std::optional<Index> check_path_tree(HostGraph<Vertex, Offset> const& graph,
+                                     std::vector<Real> const& weights,
+                                     std::span<Index const> sources,
+                                     std::vector<Real> const& distances,
+                                     std::vector<Vertex> const& parents) {
+  std::vector<bool> is_rooted(graph.num_vertices());
+  std::vector<Index> open(sources.begin(), sources.end());
+  for (Index const source : sources)
+    is_rooted[source] = static_cast<Index>(parents[source]) == source;
+  while (!open.empty()) {
+    Index const v = open.back();
+    open.pop_back();
+    for (auto arc = graph.offsets[v]; arc < graph.offsets[v + 1]; ++arc) {
+      Index const u = graph.neighbors[arc];
+      if (is_rooted[u] || static_cast<Index>(parents[u]) != v ||
+          distances[v] + (weights.empty() ? 1 : weights[arc]) != distances[u])
+        continue;
+      is_rooted[open.emplace_back(u)] = true;
+    }
+  }
+  for (Index v = 0; v < graph.num_vertices(); ++v) {
+    if (distances[v] < std::numeric_limits<Real>::infinity() ? !is_rooted[v]
+                                                             : parents[v] != Vertex(unreached))
+      return v;
+  }
+  return {};
+}
+
+/// Each vertex pushes its rank along its arcs, `iterations` times. If any vertices are `chosen`,
+/// the teleports go to those alone.
 template <class Vertex, class Offset>
 std::vector<double> weighted_pagerank(HostGraph<Vertex, Offset> const& graph,
                                       std::vector<double> const& weights, Index iterations,
-                                      double damping = 0.85) {
-  auto const vertices = static_cast<double>(graph.num_vertices());
-  std::vector<double> ranks(graph.num_vertices(), 1 / vertices);
+                                      double damping = 0.85, std::span<Index const> chosen = {}) {
+  std::vector<double> teleports(graph.num_vertices(), chosen.empty() ? 1 : 0);
+  for (Index const v : chosen) teleports[v] = 1;
+  double const targets = std::reduce(teleports.begin(), teleports.end());
+  for (double& share : teleports) share /= targets;
+  std::vector<double> ranks = teleports;
   for (Index k = 0; k < iterations; ++k) {
     std::vector<double> received(ranks.size());
     double in_sinks = 0;
@@ -186,7 +237,7 @@ std::vector<double> weighted_pagerank(HostGraph<Vertex, Offset> const& graph,
         received[graph.neighbors[arc]] += ranks[v] * weights[arc] / strength;
     }
     for (Index v = 0; v < graph.num_vertices(); ++v) {
-      ranks[v] = (1 - damping) / vertices + damping * (received[v] + in_sinks / vertices);
+      ranks[v] = (1 - damping) * teleports[v] + damping * (received[v] + in_sinks * teleports[v]);
     }
   }
   return ranks;
@@ -203,23 +254,15 @@ std::vector<double> pagerank(HostGraph<Vertex, Offset> const& graph, Index itera
 template <class Vertex, class Offset>
 std::vector<std::int64_t> triangles(HostGraph<Vertex, Offset> const& graph,
                                     std::span<Index const> wanted) {
-  auto const in = transpose(graph);
-  std::vector<std::vector<Vertex>> around(graph.num_vertices());
-  for (Index v = 0; v < graph.num_vertices(); ++v) {
-    auto& all = around[v];
-    all.assign(graph.row(v).begin(), graph.row(v).end());
-    all.insert(all.end(), in.row(v).begin(), in.row(v).end());
-    std::ranges::sort(all);
-    all.erase(std::unique(all.begin(), all.end()), all.end());
-    std::erase(all, static_cast<Vertex>(v));
-  }
+  auto const around = symmetrize(graph);
   std::vector<std::int64_t> counts;
   std::vector<Index> beside(graph.num_vertices(), -1);
   for (Index const v : wanted) {
     std::int64_t ordered_pairs = 0;
-    for (Index const u : around[v]) beside[u] = v;
-    for (Index const u : around[v]) {
-      ordered_pairs += std::ranges::count_if(around[u], [&](Index w) { return beside[w] == v; });
+    for (Index const u : around.row(v)) beside[u] = v;
+    for (Index const u : around.row(v)) {
+      ordered_pairs +=
+          std::ranges::count_if(around.row(u), [&](Index w) { return beside[w] == v; });
     }
     counts.push_back(ordered_pairs / 2);
   }

@@ -193,7 +193,9 @@ graph::PageRankResult pagerank(Exec const& exec, Communicator const& ranks,
           part.out.offsets().data(),
           graph::detail::out_arcs(part.in),
           part.in.num_arcs(),
-          combine};
+          combine,
+          nullptr,
+          graph.first_vertex()};
       return graph::detail::pull_ranks(exec, problem, detail::writable<Exec>(result), options,
                                        workspace);
     });

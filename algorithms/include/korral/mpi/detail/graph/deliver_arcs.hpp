@@ -15,6 +15,25 @@ struct SentArc {
   Index to;
 };
 
+template <class Weight>
+struct WeightedArc : SentArc {
+  Weight weight;
+};
+
+template <class Weight>
+using ArcWith = std::conditional_t<has_values<Weight>, WeightedArc<Weight>, SentArc>;
+
+template <class Vertex, class Weight>
+KOKKOS_FORCEINLINE_FUNCTION ArcWith<Weight> arc_to_send(ArcCandidates<Vertex, Weight> const& arcs,
+                                                        Index i) {
+  SentArc const arc{arcs(i), static_cast<Index>(arcs.target(i))};
+  if constexpr (has_values<Weight>) {
+    return {arc, arcs.weight(i)};
+  } else {
+    return arc;
+  }
+}
+
 template <class Vertex>
 using PlainArcs = ArcCandidates<Vertex, NoValue>;
 
@@ -41,14 +60,16 @@ KORRAL_HOLDS_LAMBDAS std::vector<Index> balance_vertices(Exec const& exec,
   return choose_starts(ranks, samples, vertices);
 }
 
-template <class Exec>
-using UseArcs = std::function<void(SentArc const*, Index, Scratch<Exec>)>;
+template <class Exec, class Weight = NoValue>
+using UseArcs = std::function<void(ArcWith<Weight> const*, Index, Scratch<Exec>)>;
 
 /// Calls `use` with each batch of the arcs that leave this rank's vertices.
-template <class Exec, class Vertex>
+template <class Exec, class Vertex, class Weight>
 KORRAL_HOLDS_LAMBDAS void deliver_arcs(Exec const& exec, Communicator const& ranks,
-                                       PlainArcs<Vertex> const& arcs, OwnerOf const& owner_of,
-                                       UseArcs<Exec> const& use, Scratch<Exec> scratch) {
+                                       ArcCandidates<Vertex, Weight> const& arcs,
+                                       OwnerOf const& owner_of,
+                                       std::type_identity_t<UseArcs<Exec, Weight>> const& use,
+                                       Scratch<Exec> scratch) {
   auto const sizes = ranks.gather(arcs.size());
   Index const batch = std::clamp<Index>(
       std::reduce(sizes.begin(), sizes.end()) / (Index{32} * ranks.size()), 1 << 15, 1 << 24);
@@ -62,12 +83,9 @@ KORRAL_HOLDS_LAMBDAS void deliver_arcs(Exec const& exec, Communicator const& ran
         },
         round);
     std::uint32_t const* const order = plan.order;
-    SentArc const* const received = send_items<SentArc>(
+    auto const* const received = send_items<ArcWith<Weight>>(
         exec, ranks, plan.routing,
-        KOKKOS_LAMBDA(Index k) {
-          return SentArc{arcs(first + order[k]), static_cast<Index>(arcs.target(first + order[k]))};
-        },
-        round);
+        KOKKOS_LAMBDA(Index k) { return arc_to_send(arcs, first + order[k]); }, round);
     use(received, plan.routing.received(), round);
   }
 }

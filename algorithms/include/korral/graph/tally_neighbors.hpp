@@ -1,0 +1,88 @@
+// Adds up the weights of arcs by their ends' labels, for label propagation, communities and
+// coarsening. Weights are integers, so the totals are the same on every backend.
+#pragma once
+
+#include <korral/core/detail/tallies/tally.hpp>
+#include <korral/graph/neighbor_reduce.hpp>
+
+namespace korral::graph {
+
+/// A weight for a label from 0 on. The default counts for nothing.
+struct Vote {
+  std::int32_t label = -1;
+  std::int64_t weight = 0;
+};
+
+/// Some of a graph's vertices, in groups.
+template <class Vertex, class MemorySpace = DefaultExecutionSpace::memory_space>
+struct VertexGroups {
+  Kokkos::View<Vertex const*, MemorySpace> vertices;
+  /// Where each group begins among the vertices, and then their number. If it is empty, each vertex
+  /// is a group.
+  Kokkos::View<Index const*, MemorySpace> starts = {};
+
+  Index size() const {
+    return static_cast<Index>(starts.size() != 0 ? starts.size() - 1 : vertices.size());
+  }
+};
+
+namespace detail {
+
+template <class Vertex, class Offset, class F>
+struct CastVote {
+  Vertex const* neighbors;
+  F f;
+
+  void prefetch(Index arc) const { backend::prefetch(neighbors + arc); }
+
+  KOKKOS_FORCEINLINE_FUNCTION KeyWeight operator()(Index group, Vertex v, Index arc) const {
+    Vote const vote = f(group, v, neighbors[arc], static_cast<Offset>(arc));
+    return {static_cast<std::uint32_t>(vote.label), vote.weight};
+  }
+};
+
+template <class Exec, class Graph, class F, class T, class Op, class Score, class Store>
+void tally(std::string const& label, Exec const& exec, Graph const& graph,
+           VertexGroups<typename Graph::Vertex, typename Exec::memory_space> const& groups,
+           std::int32_t labels, F const& vote, T const& identity, Op const& op, Score const& score,
+           Store const& store, Scratch<Exec> scratch) {
+  using Vertex = typename Graph::Vertex;
+  using Offset = typename Graph::Offset;
+  RowGroups<Vertex, Offset> const rows{graph.offsets().data(), groups.vertices.data(),
+                                       groups.size(),
+                                       groups.starts.size() != 0 ? groups.starts.data() : nullptr};
+  tally_groups(label, exec,
+               TallyProblem<Vertex, Offset, CastVote<Vertex, Offset, F>, T, Op, Score, Store>{
+                   rows, labels, {graph.neighbors().data(), vote}, identity, op, score, store},
+               scratch);
+}
+
+}  // namespace detail
+
+/// For each group, adds up by label the `Vote`s that vote(group, v, u, arc) gives for its vertices'
+/// arcs. It reduces score(group, label, total) over those labels, in no fixed order, and calls
+/// store(group, result). Labels are below `labels`, and `score` must have no side effects. May
+/// fence `exec`.
+template <class Exec, class Graph, class F, class T, class Op, class Score, class Store>
+void tally_neighbors(
+    std::string const& label, Exec const& exec, Graph const& graph,
+    VertexGroups<typename Graph::Vertex, typename Exec::memory_space> const& groups,
+    std::int32_t labels, F const& vote, T const& identity, Op const& op, Score const& score,
+    Store const& store, OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>>)
+    detail::tally(label, exec, graph, groups, labels, vote, identity, op, score, store, workspace);
+}
+
+/// The same, but it calls visit(group, label, total) exactly once for each, from many threads at
+/// once.
+template <class Exec, class Graph, class F, class Visit>
+void for_each_tally(std::string const& label, Exec const& exec, Graph const& graph,
+                    VertexGroups<typename Graph::Vertex, typename Exec::memory_space> const& groups,
+                    std::int32_t labels, F const& vote, Visit const& visit,
+                    OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>>)
+    detail::tally(label, exec, graph, groups, labels, vote, 0, Plus{},
+                  detail::VisitTally<Visit>{visit}, detail::StoreNothing{}, workspace);
+}
+
+}  // namespace korral::graph

@@ -1,0 +1,176 @@
+#include <map>
+#include <set>
+
+#include <korral/graph/common_neighbors.hpp>
+#include <korral/graph/levels.hpp>
+#include <korral/graph/priority_buckets.hpp>
+#include <korral/graph/rebuild.hpp>
+#include <korral/graph/tally_neighbors.hpp>
+#include <korral/graph/union_find.hpp>
+
+#include "graph/graphs.hpp"
+
+namespace korral::test {
+namespace {
+
+template <class View>
+std::vector<int> ascending(View const& vertices) {
+  auto values = host(vertices);
+  std::ranges::sort(values);
+  return values;
+}
+
+void check_search_by_push_or_pull(HostGraph<> const& host_side, graph::Csr<> const& graph) {
+  std::vector<int> start(graph.num_vertices(), -1);
+  start[0] = start[7] = 0;
+  auto const depths = device(start);
+  graph::Frontier frontier(Exec{}, graph);
+  frontier.assign(Exec{}, device(std::vector{7, 0, 7}));
+  EXPECT_EQ(ascending(frontier.vertices()), (std::vector{0, 7}));
+  std::set<bool> pulled;
+  for (int depth = 1; !frontier.empty(); ++depth) {
+    pulled.insert(frontier.push_or_pull(
+        "step", Exec{}, KOKKOS_LAMBDA(int u) { return depths(u) < 0; },
+        KOKKOS_LAMBDA(int, int u) {
+          return Kokkos::atomic_compare_exchange(&depths(u), -1, depth) == -1;
+        }));
+  }
+  EXPECT_TRUE(same(host(depths), graph::reference::bfs(host_side, std::vector<Index>{0, 7})));
+  EXPECT_EQ(pulled.size(), graph.has_in_edges() ? 2U : 1U);
+  EXPECT_TRUE(fails_with("2 of the vertices are not in",
+                         [&] { frontier.assign(Exec{}, device(std::vector{-1, 0, 5000})); }));
+}
+
+TEST(GraphPieces, AFrontierPullsWhenItIsLarge) {
+  for_each_form(5000, random_edges(5000, 30'000), check_search_by_push_or_pull);
+}
+
+void check_buckets() {
+  auto const graph = wrap(host_graph(100, {}, true));
+  graph::Frontier frontier(Exec{}, graph);
+  graph::PriorityBuckets buckets(Exec{}, 100);
+  auto const last_digit = KOKKOS_LAMBDA(int v) {
+    return v == 50 ? Kokkos::Experimental::infinity_v<double> : v % 10;
+  };
+  EXPECT_EQ(buckets.least("least", Exec{}, last_digit), HUGE_VAL);
+  for (int round = 0; round < 2; ++round) {
+    auto const insert = buckets.inserter();
+    korral::parallel_for(
+        "insert", Exec{}, 0, 400,
+        KOKKOS_LAMBDA(Index k) { insert(static_cast<int>(k % 4 * 12 + 14)); });
+    EXPECT_EQ(buckets.least("least", Exec{}, last_digit), 4);
+    buckets.take("take", Exec{}, last_digit, 8, frontier);
+    EXPECT_EQ(ascending(frontier.vertices()), (std::vector{14, 26}));
+    EXPECT_EQ(buckets.least("least", Exec{}, last_digit), 8);
+  }
+  buckets.take("take", Exec{}, last_digit, HUGE_VAL, frontier);
+  EXPECT_EQ(ascending(frontier.vertices()), std::vector{38});
+}
+
+TEST(GraphPieces, BucketsGiveEachVertexOnceAndByPriority) { check_buckets(); }
+
+void check_union_find() {
+  auto const edges = random_edges(9000, 6000);
+  auto const rows = edge_rows(edges);
+  auto const parents = poisoned<int>(9000);
+  graph::UnionFind const sets(Exec{}, parents);
+  korral::parallel_for(
+      "join", Exec{}, 0, 6000, KOKKOS_LAMBDA(Index e) { sets.join(rows(e, 0), rows(e, 1)); });
+  sets.flatten(Exec{});
+  EXPECT_TRUE(same(host(parents), graph::reference::components(host_graph(9000, edges, true))));
+}
+
+TEST(GraphPieces, UnionFindLeavesTheSmallestVertices) { check_union_find(); }
+
+void check_common_neighbors() {
+  auto const host_side =
+      graph::reference::symmetrize(host_graph(300, random_edges(300, 4000, 3), true));
+  graph::Csr<> const graph = wrap(host_side, {.sorted = true, .simple = true});
+  graph::CommonNeighbors const common(graph);
+  auto const sums = device(std::vector<int>(90'000));
+  korral::parallel_for(
+      "common", Exec{}, 0, 90'000, KOKKOS_LAMBDA(Index k) {
+        common.for_each(static_cast<int>(k / 300), static_cast<int>(k % 300),
+                        [&](int w) { sums(k) += w + 1; });
+      });
+  std::vector<int> expected(90'000);
+  for (int w = 0; w < 300; ++w) {
+    for (int const v : host_side.row(w)) {
+      for (int const u : host_side.row(w)) expected[300 * v + u] += w + 1;
+    }
+  }
+  EXPECT_TRUE(same(host(sums), expected));
+  EXPECT_TRUE(fails_with("sorted and simple",
+                         [&] { graph::CommonNeighbors const refused(wrap(host_side)); }));
+}
+
+TEST(GraphPieces, CommonNeighborsAreThoseOfBoth) { check_common_neighbors(); }
+
+void check_levels() {
+  // A binary tree, whose root is vertex 1. Vertex 0 is in no level.
+  EdgeList edges;
+  std::vector<int> depths{-1, 0};
+  for (int v = 2; v < 1024; ++v) {
+    edges.emplace_back(v / 2, v);
+    depths.push_back(depths[v / 2] + 1);
+  }
+  graph::Levels const levels(
+      Exec{}, graph::with_in_edges(Exec{}, wrap(host_graph(1024, edges, false))), device(depths));
+  EXPECT_EQ(levels.size(), 10);
+  EXPECT_EQ(ascending(levels.vertices(2)), (std::vector{4, 5, 6, 7}));
+  EXPECT_TRUE(fails_with("depth 10", [&] { levels.vertices(10); }));
+  for (auto const sweep : {graph::Sweep::down, graph::Sweep::up}) {
+    auto const counts = device(std::vector<int>(1024));
+    levels.reduce(
+        "count", Exec{}, sweep, 0, Plus{}, KOKKOS_LAMBDA(int, int u) { return counts(u) + 1; },
+        KOKKOS_LAMBDA(Index v, int sum) { counts(v) = sum; });
+    auto const found = host(counts);  // Of ancestors, or of descendants.
+    for (int v = 2; v < 1024; ++v)
+      ASSERT_EQ(found[v], sweep == graph::Sweep::down ? depths[v] : (1024 >> depths[v]) - 2);
+  }
+}
+
+TEST(GraphPieces, LevelsAreSweptInOrder) { check_levels(); }
+
+void check_tallies(int labels) {
+  auto const host_side = host_graph(3000, random_edges(3000, 40'000, 5), true);
+  std::vector<int> vertices(3000);
+  std::iota(vertices.rbegin(), vertices.rend(), 0);
+  std::vector<Index> const starts{0, 1, 1, 40, 2999, 3000};
+  auto const squares = poisoned<std::int64_t>(5);
+  graph::tally_neighbors(
+      "tally", Exec{}, wrap(host_side), {device(vertices), device(starts)}, labels,
+      KOKKOS_LAMBDA(Index, int v, int u, Index) {
+        return u % 7 == 0 ? graph::Vote{} : graph::Vote{u % labels, v + 1};
+      },
+      std::int64_t{0}, Plus{},
+      KOKKOS_LAMBDA(Index, int label, std::int64_t total) { return total * total + label; },
+      KOKKOS_LAMBDA(Index group, std::int64_t sum) { squares(group) = sum; });
+  for (int group = 0; group < 5; ++group) {
+    std::map<int, std::int64_t> totals;
+    for (Index k = starts[group]; k < starts[group + 1]; ++k) {
+      for (int const u : host_side.row(vertices[k])) {
+        if (u % 7 != 0) totals[u % labels] += vertices[k] + 1;
+      }
+    }
+    std::int64_t expected = 0;
+    for (auto const& [label, total] : totals) expected += total * total + label;
+    EXPECT_EQ(host(squares)[group], expected);
+  }
+}
+
+TEST(GraphPieces, TalliesAddUpByLabel) {
+  for (int const labels : {1, 10, 3000, 1 << 22}) check_tallies(labels);
+}
+
+TEST(GraphPieces, GhostColumnsBecomeVerticesWithoutArcs) {
+  auto const rows = wrap({{0, 2, 3}, {1, 3, 2}});
+  auto const graph = graph::with_ghost_columns(Exec{}, rows, 4);
+  EXPECT_EQ(host(graph.offsets()), (std::vector<std::int64_t>{0, 2, 3, 3, 3}));
+  EXPECT_EQ(graph.neighbors().data(), rows.neighbors().data());
+  EXPECT_TRUE(fails_with("only 1 columns", [&] { graph::with_ghost_columns(Exec{}, rows, 1); }));
+  EXPECT_TRUE(fails_with("transpose", [&] { graph.reversed(); }));
+}
+
+}  // namespace
+}  // namespace korral::test
