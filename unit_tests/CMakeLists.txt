@@ -108,8 +108,8 @@ if(KORRAL_ACTIVE_BACKEND STREQUAL "CUDA"
   # Teams of two have tiny tiles, so they need more scratch than a GPU, and are slow on large clouds.
   set(left_out *BytesOfScratch*:DecimateAccuracy.*)
   if(KORRAL_ACTIVE_BACKEND STREQUAL "OPENMP" AND NOT KORRAL_FULL_TESTS)
-    # These spend two minutes in barriers, and shorter tests run the same schedules.
-    string(APPEND left_out :PageRank.MatchesTheReference*:Triangles.MatchTheReference
+    # These spend minutes in barriers, and shorter tests run the same schedules.
+    string(APPEND left_out :PageRank.MatchesTheReference*:Triangles.MatchTheReference:Cores.MatchTheReference
            :NeighborsWithin.MatchesBruteForce*:NeighborsWithin.TakesOther*:AllPairs.AMutualFunction*)
   endif()
   add_test(NAME twins COMMAND korral_test_twins --gtest_filter=-${left_out})
