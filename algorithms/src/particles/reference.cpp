@@ -37,7 +37,8 @@ void take_leapfrog_block_steps(HostBodies& bodies, StepOptions const& options,
   std::vector<double> starts(count);
   std::vector<double> ends(count);
   std::vector<double> pulls(3 * count);
-  for (double now = 0; now <= 1 && count > 0; now = std::ranges::min(ends)) {
+  while (count > 0 && std::ranges::min(ends) <= 1) {
+    double const now = std::ranges::min(ends);
     HostBodies predicted = bodies;
     for (std::size_t k = 0; k < 3 * count; ++k) {
       double const h = (now - starts[k / 3]) * options.dt;

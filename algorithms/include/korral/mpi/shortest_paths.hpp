@@ -160,8 +160,8 @@ Kokkos::View<typename Weights::non_const_value_type*, Memory> arc_weights(
                                 detail::InputArray<Exec, Weights>,
                                 graph::detail::HoldsReals<Weights>>) {
     return ranks.together([&] {
-      auto const result = detail::allocate<Result>("korral::mpi::arc_weights::weights", exec,
-                                                   graph.rows().num_arcs());
+      auto result = detail::allocate<Result>("korral::mpi::arc_weights::weights", exec,
+                                             graph.rows().num_arcs());
       detail::place_weights(exec, ranks, graph.impl_part(),
                             graph::detail::edge_columns<Exec>("korral::mpi::arc_weights", edges),
                             detail::strided<Exec>(weights).as_const(), result.data(), workspace);

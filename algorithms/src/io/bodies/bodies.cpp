@@ -63,7 +63,10 @@ BodiesFile read_text(std::filesystem::path const& path, Names const& given, Shar
   if (!moving)
     file.notes.emplace_back("took the bodies to be at rest, since no column is named vx");
   if (!table.has(mass)) file.notes.emplace_back("it has no masses, so each is 1");
-  for (BodyExtra const& extra : extras) (file.info.*extra.values).emplace();
+  std::vector<std::vector<double>*> extra_values;
+  extra_values.reserve(extras.size());
+  for (BodyExtra const& extra : extras)
+    extra_values.push_back(&(file.info.*extra.values).emplace());
   Index body = blocks
                    .narrow(table.lines(), share,
                            [&](std::string_view line) {
@@ -94,8 +97,9 @@ BodiesFile read_text(std::filesystem::path const& path, Names const& given, Shar
     }
     double const weight = file.bodies.masses.emplace_back(table.has(mass) ? finite(mass) : 1);
     if (weight < 0) fail_at_body("mass is ", weight, ", but can't be negative");
-    for (std::size_t column = 3; BodyExtra const& extra : extras) {
-      double const value = (file.info.*extra.values)->emplace_back(finite(column++));
+    for (std::size_t k = 0; k < extras.size(); ++k) {
+      BodyExtra const& extra = extras[k];
+      double const value = extra_values[k]->emplace_back(finite(3 + k));
       if (!extra.allows(value))
         fail_at_body(extra.column, " is ", value, ", but can't be negative");
     }

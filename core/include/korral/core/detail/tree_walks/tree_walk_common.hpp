@@ -16,9 +16,9 @@ struct CellLinks {
   std::uint32_t end;
 };
 
-KOKKOS_FORCEINLINE_FUNCTION CellLinks const& links_of(CellLinks const& links) { return links; }
+KOKKOS_FORCEINLINE_FUNCTION CellLinks links_of(CellLinks const& links) { return links; }
 template <class Cell>
-KOKKOS_FORCEINLINE_FUNCTION CellLinks const& links_of(Cell const& cell) {
+KOKKOS_FORCEINLINE_FUNCTION CellLinks links_of(Cell const& cell) {
   return cell.links;
 }
 
