@@ -96,14 +96,16 @@ void run_sssp(Request const& request, Summary& summary) {
   auto const distance_view = one_for_each_vertex<double>(input);
   auto parent_view = Kokkos::View<std::int32_t*, graph::Csr<>::memory_space>();
   if (request.graph.parents) parent_view = one_for_each_vertex<std::int32_t>(input);
+#if defined(KORRAL_HAS_MPI)
+  auto lengths = input.weights;
+  if (request.ranks != nullptr && !input.weighted)
+    lengths = to_device(exec, std::vector<double>(input.graph.num_arcs(), 1));
+#endif
   Workspace<Exec> workspace;
   summary.run_trials(request.trials, [&] {
 #if defined(KORRAL_HAS_MPI)
     if (request.ranks != nullptr) {
-      auto weights = input.weights;
-      if (!input.weighted)
-        weights = to_device(exec, std::vector<double>(input.graph.num_arcs(), 1));
-      return mpi::shortest_paths(exec, *request.ranks, input.part, weights, sources, distance_view,
+      return mpi::shortest_paths(exec, *request.ranks, input.part, lengths, sources, distance_view,
                                  workspace);
     }
 #endif
