@@ -8,12 +8,6 @@
 namespace korral::test {
 namespace {
 
-std::vector<int> sorted_vertices(graph::Frontier<> const& frontier) {
-  auto vertices = host(frontier.vertices());
-  std::ranges::sort(vertices);
-  return vertices;
-}
-
 void check_three_steps(HostGraph<> const& host_side, graph::Csr<> const& graph) {
   graph::Frontier frontier(Exec{}, graph);
   EXPECT_TRUE(frontier.empty());
@@ -23,7 +17,7 @@ void check_three_steps(HostGraph<> const& host_side, graph::Csr<> const& graph) 
   auto const calls = device(std::vector<int>(graph.num_arcs()));
   std::vector<int> expected_calls(graph.num_arcs());
   for (int step = 0; step < 3; ++step) {
-    ASSERT_TRUE(same(sorted_vertices(frontier), expected));
+    ASSERT_TRUE(same(ascending(frontier.vertices()), expected));
     frontier.advance(
         "step", Exec{}, KOKKOS_LAMBDA(int v, int u, Index arc) {
           Kokkos::atomic_inc(&calls(arc));
@@ -48,7 +42,7 @@ DEVICE_TEST(Frontier, AdvancesUntilEmptyOrForSoManySteps) {
   auto const onward = KOKKOS_LAMBDA(int v, int u) { return u > v; };
   frontier.assign(Exec{}, {0, 500, 0});
   EXPECT_EQ(frontier.advance_until_empty("walk", Exec{}, onward, 301).visited, 602);
-  EXPECT_EQ(sorted_vertices(frontier), (std::vector<int>{301, 801}));
+  EXPECT_EQ(ascending(frontier.vertices()), (std::vector<int>{301, 801}));
   EXPECT_EQ(frontier.advance_until_empty("walk", Exec{}, onward).steps, 699);
   EXPECT_TRUE(frontier.empty());
   EXPECT_TRUE(fails_with("source 1000", [&] { frontier.assign(Exec{}, 1000); }));

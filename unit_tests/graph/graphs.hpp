@@ -66,6 +66,13 @@ inline auto edge_rows(EdgeList const& edges) {
   return to_device<2>(Exec{}, flat);
 }
 
+template <class View>
+std::vector<int> ascending(View const& vertices) {
+  auto values = host(vertices);
+  std::ranges::sort(values);
+  return values;
+}
+
 inline EdgeList reversed(EdgeList edges) {
   for (auto& [from, to] : edges) std::swap(from, to);
   return edges;

@@ -13,13 +13,6 @@
 namespace korral::test {
 namespace {
 
-template <class View>
-std::vector<int> ascending(View const& vertices) {
-  auto values = host(vertices);
-  std::ranges::sort(values);
-  return values;
-}
-
 void check_search_by_push_or_pull(HostGraph<> const& host_side, graph::Csr<> const& graph) {
   std::vector<int> start(graph.num_vertices(), -1);
   start[0] = start[7] = 0;
