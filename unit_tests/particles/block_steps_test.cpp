@@ -63,6 +63,19 @@ TEST(BlockSteps, FollowTheReference) {
   }
 }
 
+TEST(BlockSteps, FollowTheReferenceAmongTooManyForOneLaunch) {
+  auto expected = with_binary(particles::plummer_sphere(20), 0.01);
+  auto start = expected;
+  for (int k = 0; k < 2100; ++k) {  // They are far off, and have no mass.
+    start.positions.insert(start.positions.end(), {100.0 + k, 0, 0});
+    start.velocities.insert(start.velocities.end(), {0, 0, 0});
+    start.masses.push_back(0);
+  }
+  auto const options = in_blocks({0.02, 1, Integrator::hermite4, {.softening = 0.001}, 0.004});
+  particles::reference::advance(expected, options);
+  EXPECT_LT(largest_gap(expected.positions, advanced(start, options).positions), 1e-4);
+}
+
 TEST(BlockSteps, AreSharedStepsWithoutEta) {
   auto const bodies = particles::plummer_sphere(100);
   for (auto const integrator : {Integrator::leapfrog, Integrator::hermite4}) {
@@ -82,6 +95,35 @@ TEST(BlockSteps, SpareTheOthersABinarysSteps) {
   EXPECT_LT(blocks.energy_error, shared.energy_error);
   EXPECT_GT(shared.evaluations, 500);
   EXPECT_LT(count_fences([&] { advanced(bodies, in_blocks(options)); }), 200);
+}
+
+TEST(BlockSteps, TakeABinarysStepsWithoutTheHostByEachMethod) {
+  for (Index const count : {600, 2100}) {
+    auto const start = with_binary(particles::plummer_sphere(count), 3e-4);
+    std::vector<double> softenings(count, 0.05);
+    softenings[0] = 0;
+    softenings[1] = 1.2e-4;  // The two are within its spline.
+    for (bool const has_splines : {false, true}) {
+      auto options = in_blocks({.dt = 0.01, .steps = 1, .eta = 0.002});
+      options.forces = {.softening = has_splines ? 0 : 1e-4, .theta = 0.3, .tolerance = 1e-6};
+      auto const own = has_splines ? softenings : std::vector<double>{};
+      auto expected = start;
+      particles::reference::advance(expected, options, own);
+      for (Method const method : {Method::direct, Method::tree, Method::fmm}) {
+        options.forces.method = method;
+        auto const positions = to_device<3>(Exec{}, start.positions);
+        auto const velocities = to_device<3>(Exec{}, start.velocities);
+        auto force = has_splines ? particles::gravity<double>(options.forces, device(own))
+                                 : particles::gravity<double>(options.forces);
+        int const fences = count_fences([&] {
+          particles::advance(Exec{}, positions, velocities, device(start.masses), options, force);
+        });
+        EXPECT_LT(fences, 300);  // The binary takes about a thousand steps.
+        EXPECT_LT(largest_gap(host(velocities), expected.velocities),
+                  method == Method::direct ? 1e-11 : 2e-5);
+      }
+    }
+  }
 }
 
 TEST(BlockSteps, FollowACuspByEachMethod) {

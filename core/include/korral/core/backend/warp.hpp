@@ -87,6 +87,14 @@ class Warp {
     Kokkos::single(Kokkos::PerThread(member_), [] {});
   }
 
+  /// The same for all the warps of this one's team.
+  KOKKOS_FORCEINLINE_FUNCTION void team_barrier() const { member_.team_barrier(); }
+
+  /// What the launch set aside for the team, uninitialised. Call it once.
+  KOKKOS_FUNCTION void* team_memory(std::size_t bytes) const {
+    return member_.team_scratch(0).get_shmem(bytes);
+  }
+
   /// The `value` of lane `source`.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T broadcast(T value, int source) const {
@@ -177,23 +185,24 @@ struct WarpKernel {
   }
 };
 
-template <class Exec, int Lanes, class Body>
+template <int PerTeam, class Exec, int Lanes, class Body>
 void launch_warps(std::string const& label, Exec const& exec, Index count,
-                  WarpKernel<Exec, Lanes, Body> const& kernel) {
-  constexpr int per_team = Traits<Exec>::is_gpu ? 4 : 1;
+                  WarpKernel<Exec, Lanes, Body> const& kernel, std::size_t team_bytes = 0) {
+  constexpr int per_team = Traits<Exec>::is_gpu ? PerTeam : 1;
   Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<per_team * Lanes>> policy(
       exec, league_size(label, (count + per_team - 1) / per_team), per_team, Lanes);
   if constexpr (Warp<Exec, Lanes>::votes_in_scratch)
     policy.set_scratch_size(0, Kokkos::PerThread(2 * sizeof(unsigned)));
+  if (team_bytes > 0) policy.set_scratch_size(0, Kokkos::PerTeam(team_bytes));
   Kokkos::parallel_for(label, lightweight(policy), kernel);
 }
 
 /// Under SYCL, Kokkos silently shortens the vector length to the sub-group size that the compiler
 /// chose for each kernel. So this runs the same kernel with no work, and asks it. Fences `exec`.
-template <class Exec, int Lanes, class Body>
+template <class Exec, int Lanes, int PerTeam = 4, class Body>
 void require_lanes(std::string const& label, Exec const& exec, Body const& body) {
   Kokkos::View<int, typename Exec::memory_space> const found(Kokkos::view_alloc(exec, label));
-  launch_warps(label, exec, 1, WarpKernel<Exec, Lanes, Body>{0, body, found.data()});
+  launch_warps<PerTeam>(label, exec, 1, WarpKernel<Exec, Lanes, Body>{0, body, found.data()});
   if (int const each = detail::read_back(label, exec, found.data()); each != 1) {
     detail::fail(label, "the kernel needs ", Lanes, " lanes in lockstep, but ", Exec::name(),
                  " gives it ", Lanes / each);
@@ -201,11 +210,13 @@ void require_lanes(std::string const& label, Exec const& exec, Body const& body)
 }
 
 /// Calls body(warp) on every lane of `count` warps. Throws if the device can't give it `Lanes`.
-template <int Lanes, class Exec, class Body>
-void for_each_warp(std::string const& label, Exec const& exec, Index count, Body const& body) {
+template <int Lanes, int PerTeam = 4, class Exec, class Body>
+void for_each_warp(std::string const& label, Exec const& exec, Index count, Body const& body,
+                   std::size_t team_bytes = 0) {
   if (count <= 0) return;
-  if constexpr (Traits<Exec>::warp_size == 0) require_lanes<Exec, Lanes>(label, exec, body);
-  launch_warps(label, exec, count, WarpKernel<Exec, Lanes, Body>{count, body});
+  if constexpr (Traits<Exec>::warp_size == 0)
+    require_lanes<Exec, Lanes, PerTeam>(label, exec, body);
+  launch_warps<PerTeam>(label, exec, count, WarpKernel<Exec, Lanes, Body>{count, body}, team_bytes);
 }
 
 }  // namespace korral::backend

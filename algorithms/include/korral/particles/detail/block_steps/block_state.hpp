@@ -3,7 +3,6 @@
 // Times are shares of the run's `dt`, and exact, since steps are powers of two.
 #pragma once
 
-#include <korral/core/detail/support/lone_team.hpp>
 #include <korral/particles/detail/hermite.hpp>
 
 namespace korral::particles::detail {
@@ -20,6 +19,7 @@ struct BlockColumns {
     start,
     due,  ///< The end of the body's step, or one of the values below.
     softening,
+    inverse_support,
     predicted_position,
     predicted_velocity = predicted_position + 3,
     count = predicted_velocity + 3,

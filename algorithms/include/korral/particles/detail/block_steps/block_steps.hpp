@@ -19,10 +19,10 @@ class BlockSteps {
         softenings_(run.force.terms[0].softenings),
         metric_(spatial::detail::metric_of(box_of<T>(run.options.forces), false)),
         all_bodies_(run.system.total(static_cast<double>(count_))),
-        room_(upload(run.exec, std::vector<SmallSteps::Room>(1), run.scratch)) {
+        evaluated_in_small_steps_(upload(run.exec, std::vector<Index>(1), run.scratch)) {
     if (softenings_.size != 0)
       require_size("korral::particles::gravity", "softenings", softenings_.size, count_);
-    Index const rows = ceil_div(count_, most_team_lanes) * most_team_lanes;
+    Index const rows = ceil_div(count_, most_lanes) * most_lanes;
     scheme_ =
         BlockScheme{{run.scratch.template take<double>(run.exec, Column::count * rows), rows},
                     run.options.integrator == Integrator::hermite4,
@@ -33,7 +33,7 @@ class BlockSteps {
   }
 
   Index evaluations() const {
-    Index const own = evaluated_ + read_back(label("count"), run_.exec, &room_->evaluated);
+    Index const own = evaluated_ + read_back(label("count"), run_.exec, evaluated_in_small_steps_);
     return static_cast<Index>(
         std::ceil(run_.system.total(static_cast<double>(own)) / std::max(all_bodies_, 1.0)));
   }
@@ -45,12 +45,6 @@ class BlockSteps {
     load(has_fields);
     if (!has_fields) evaluate(step, 0);
     for (;;) {
-      if (takes_small_steps()) {
-        ForceOptions const& forces = run_.options.forces;
-        run_lone_team<7>(label("small_steps"), run_.exec,
-                         SmallSteps{scheme_, SmallSteps::active_limit_for(count_), forces.G,
-                                    forces.softening, room_});
-      }
       BodyScore const next = run_.system.lowest(soonest());
       if (next.score < 0)
         throw BodyError(next.body, step + 1,
@@ -89,6 +83,7 @@ class BlockSteps {
           columns.set(Column::velocity, i, static_cast<Vector3<double>>(bodies.velocities[i]));
           columns[Column::mass][i] = bodies.masses[i];
           columns[Column::softening][i] = softenings.size != 0 ? softenings[i] : softening;
+          columns[Column::inverse_support][i] = inverse_support(columns[Column::softening][i]);
           if (has_fields) scheme.begin(i, {last, {}, 0});
         });
   }
@@ -114,7 +109,8 @@ class BlockSteps {
         KOKKOS_LAMBDA(Index i) { return BodyScore{due[i], i}; }, run_.scratch);
   }
 
-  /// Ends the steps that are due `now`, and starts the next.
+  /// Ends the steps that are due `now`, and starts the next. If they are few, it goes on until many
+  /// are due.
   KORRAL_HOLDS_LAMBDAS void evaluate(Index step, double now) {
     Scratch<Exec> scratch(run_.scratch);
     BlockScheme const scheme = scheme_;
@@ -126,6 +122,7 @@ class BlockSteps {
             KOKKOS_LAMBDA(Index i) { return scheme.bodies[Column::due][i] == now; },
             KOKKOS_LAMBDA(Index i, Index place) { numbers[place] = i; }, scratch),
         numbers};
+    if (now > 0 && now < 1 && took_small_steps(active.count, scratch)) return;
     double const time =
         now == 1 ? run_.options.time_at(step + 1) : run_.options.time_at(step) + now * scheme.dt;
     if (scheme.is_hermite) {
@@ -217,10 +214,34 @@ class BlockSteps {
     return std::string("korral::particles::block_steps::") + phase;
   }
 
-  bool takes_small_steps() const {
+  /// A box's lattice sum, a field's time and other ranks all need the host at each step.
+  bool took_small_steps(Index active, Scratch<Exec> scratch) const {
     ForceOptions const& forces = run_.options.forces;
-    return forces.method == Method::direct && !is_periodic(forces) && softenings_.size == 0 &&
-           !run_.external && run_.system.is_all_here() && SmallSteps::active_limit_for(count_) > 0;
+    bool const fits_one_team = count_ <= 2048;
+    int const limit = fits_one_team ? 32 : SmallSteps::most_active;
+    if (active > limit || is_periodic(forces) || run_.external || !run_.system.is_all_here())
+      return false;
+    auto const steps = [&](int slices, int parts, int ways) {
+      return SmallSteps{scheme_,
+                        forces.G,
+                        forces.softening,
+                        softenings_.size != 0,
+                        evaluated_in_small_steps_,
+                        limit,
+                        slices,
+                        parts,
+                        ways};
+    };
+    if (fits_one_team) {
+      int const groups = groups_in_one_launch<Exec>;
+      int const ways = std::min(groups, 2);  // For the two of a binary.
+      run_chain_in_one_launch(label("small_steps"), run_.exec, steps(groups, groups / ways, ways),
+                              scratch);
+    } else {
+      auto const parts = static_cast<int>(std::min<Index>(count_ / 256, 1024));
+      run_chain_in_batches(label("small_steps"), run_.exec, steps(parts, parts, 4), scratch);
+    }
+    return true;
   }
 
   Run<Exec, T> run_;
@@ -228,7 +249,7 @@ class BlockSteps {
   Strided<T const> softenings_;
   Metric<T> metric_;
   double all_bodies_;
-  SmallSteps::Room* room_;
+  Index* evaluated_in_small_steps_;
   BlockScheme scheme_{};
   KeptTree<Exec, T> tree_;
   bool has_begun_ = false;

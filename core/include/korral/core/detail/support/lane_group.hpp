@@ -33,6 +33,14 @@ struct LaneGroupCpu {
     }
   }
 
+  /// The lanes hold the numbers from `first` on.
+  KOKKOS_FORCEINLINE_FUNCTION static Real load(T const* first) {
+    return backend::load_lanes<Real>(first);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static void store(Real const& values, T* first) {
+    backend::store_lanes(values, first);
+  }
+
   /// The thread's k-th lane holds the four aligned numbers from first[places[k] * stride] on.
   KOKKOS_FORCEINLINE_FUNCTION static Kokkos::Array<Real, 4> gather(T const* first, Index stride,
                                                                    std::int32_t const* places) {
@@ -49,6 +57,25 @@ struct LaneGroupCpu {
       return values;
     } else {
       return backend::lane_sum(values);
+    }
+  }
+
+  /// None may be NaN.
+  KOKKOS_FORCEINLINE_FUNCTION static T least(Real const& values) {
+    T found = in_lane(values, 0);
+    for (int lane = 1; lane < lanes; ++lane) found = Kokkos::min(found, in_lane(values, lane));
+    return found;
+  }
+
+  /// Calls visit(lane) for this thread's lanes in which `condition` holds.
+  template <class Mask, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_lanes_with(Mask const& condition,
+                                                         Visit const& visit) {
+    if constexpr (lanes == 1) {
+      if (condition) visit(0);
+    } else {
+      for (auto bits = backend::lane_bits<T>(condition); bits != 0; bits &= bits - 1)
+        visit(Kokkos::Experimental::countr_zero_builtin(bits));
     }
   }
 
@@ -88,7 +115,16 @@ struct LaneGroupGpu {
     return four.values;
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION T load(T const* first) const { return first[lane]; }
+  KOKKOS_FORCEINLINE_FUNCTION void store(T value, T* first) const { first[lane] = value; }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_lanes_with(bool condition, Visit const& visit) const {
+    if (condition) visit(lane);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION T sum(T value) const { return warp.sum(value); }
+  KOKKOS_FORCEINLINE_FUNCTION T least(T value) const { return -warp.max(-value); }
   KOKKOS_FORCEINLINE_FUNCTION static T in_lane(T value, int /*lane*/) { return value; }
 };
 
