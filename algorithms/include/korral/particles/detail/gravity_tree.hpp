@@ -31,6 +31,7 @@ struct GravityTree {
   Packed<T, 4> const* bodies = nullptr;
   GravityCell<T> const* cells = nullptr;
   Index cell_count = 0;
+  bool has_other_ranks = false;  ///< Their cells list only the bodies that were sent.
 
   KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, 4> operator()(Index j) const {
     Packed<T, 4> const body = bodies[j];

@@ -156,7 +156,7 @@ KORRAL_HOLDS_LAMBDAS void sum_over_own_tree(std::string const& label, Exec const
                                                                       cells.cells,
                                                                       {far},
                                                                       ~0U},
-      sums);
+      sums, scratch);
   korral::parallel_for(
       label + "::store", exec, 0, problem.targets,
       KOKKOS_LAMBDA(Index k) { store(Index{order[k]}, sums[k]); });

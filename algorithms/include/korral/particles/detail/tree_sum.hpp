@@ -36,8 +36,9 @@ KORRAL_HOLDS_LAMBDAS void walk_gravity_tree(Exec const& exec, GravityTree<T> con
                 {count, problem.sources.masses.size, target, tree, {}, problem.at_sources},
                 tree.cells,
                 {},
-                leaf_size},
-            sums);
+                leaf_size,
+                !tree.has_other_ranks},
+            sums, scratch);
   Units<T> const* const units = target.load.units;
   korral::parallel_for(
       "korral::particles::tree::store", exec, 0, count, KOKKOS_LAMBDA(Index k) {

@@ -78,7 +78,7 @@ KORRAL_HOLDS_LAMBDAS GravityTree<T> exchange_trees(Exec const& exec, Communicato
   auto const* const bodies =
       append_bodies(exec, ranks, trees, tree.cells, tree.bodies, count, scratch);
   return {tree.order, bodies, cells,
-          link_trees(exec, trees, cells, tree.cell_count, count, true, scratch).back()};
+          link_trees(exec, trees, cells, tree.cell_count, count, true, scratch).back(), true};
 }
 
 template <class Exec, class T>

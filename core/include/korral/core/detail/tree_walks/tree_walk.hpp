@@ -12,17 +12,17 @@
 
 namespace korral::detail {
 
-/// Writes each target's sum. The order of its terms is fixed by the tree and the targets alone.
+/// Writes each target's sum. The order of its terms is fixed by the tree and the targets alone, on
+/// each kind of machine.
 template <class Exec, class Tree, class Sum>
-void walk_tree(std::string const& label, Exec const& exec, Tree const& tree, Sum* sums) {
-  Index const groups = ceil_div(tree.pairs.targets, tree_group_size);
+void walk_tree(std::string const& label, Exec const& exec, Tree const& tree, Sum* sums,
+               [[maybe_unused]] Scratch<Exec> scratch) {
   if constexpr (backend::Traits<Exec>::is_gpu) {
-    backend::for_each_warp<tree_group_size>(label, exec, groups,
-                                            TreeWalkGpu<Exec, Tree, Sum>{tree, sums});
+    walk_tree_gpu(label, exec, tree, sums, scratch);
   } else {
-    backend::for_each_chunk(label, exec, groups, [=](Index g) {
-      TargetGroupCpu<Tree>(tree, g * tree_group_size).walk(sums);
-    });
+    backend::for_each_chunk(
+        label, exec, ceil_div(tree.pairs.targets, tree_group_size),
+        [=](Index g) { TargetGroupCpu<Tree>(tree, g * tree_group_size).walk(sums); });
   }
 }
 

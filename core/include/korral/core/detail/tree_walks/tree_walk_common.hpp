@@ -52,6 +52,30 @@ KOKKOS_FORCEINLINE_FUNCTION Real distance_squared(Kokkos::Array<Real, N> const& 
   return x * x + y * y + z * z;
 }
 
+/// One group walks the whole tree.
+struct WholeWalk {
+  KOKKOS_FUNCTION static bool owns(CellLinks const& /*cell*/) { return true; }
+  KOKKOS_FUNCTION static bool owns_any_of(CellLinks const& /*cell*/) { return true; }
+};
+
+/// Several share a walk, and take turns to own runs of the sources. A cell or leaf is added by the
+/// owner of its first source.
+struct SharedWalk {
+  int run_bits;
+  std::uint32_t sharers;  ///< A power of two.
+  std::uint32_t own;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t runs_until_own(CellLinks const& cell) const {
+    return (own - (cell.begin >> run_bits)) & (sharers - 1);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool owns(CellLinks const& cell) const {
+    return runs_until_own(cell) == 0;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool owns_any_of(CellLinks const& cell) const {
+    return (cell.begin >> run_bits) + runs_until_own(cell) <= (cell.end - 1) >> run_bits;
+  }
+};
+
 /// A target begins with its position. The sum is of pair(target, source) over the sources of the
 /// leaves that are opened, and of far(target, cell's values) over the cells that aren't.
 template <class Problem, class Cell, class Far>
@@ -64,18 +88,24 @@ struct TreeProblem {
   Far far;
   /// A group that opens a leaf of more sources than this gives up, and its sums are NaN.
   std::uint32_t largest_leaf;
+  /// Whether each cell has sources, among which are its children's. Only then is a walk shared.
+  bool cells_nest = true;
 
-  template <class Group>
-  KOKKOS_FORCEINLINE_FUNCTION bool walk(Group& group, Index first_target) const {
+  template <class Group, class Share = WholeWalk>
+  KOKKOS_FORCEINLINE_FUNCTION bool walk(Group& group, Index first_target,
+                                        Share const& share = {}) const {
     std::uint32_t at = 0;
     do {
       Cell const& cell = Group::load(cells + at);
       CellLinks const links = cell.links;
       at = links.next;
+      if (!share.owns_any_of(links)) continue;
       if (!group.any_within(cell.values)) {
-        group.add_cell(cell.values);
+        if (share.owns(links)) group.add_cell(cell.values);
       } else if (links.child != 0) {
         at = links.child;
+      } else if (!share.owns(links)) {
+        continue;
       } else if (links.end - links.begin > largest_leaf) {
         return false;
       } else if (pairs.skip_diagonal && links.end > first_target &&
