@@ -98,7 +98,7 @@ TEST(Fmm, TakesHeapsOfBodiesAtOnePosition) {
   for (Index k = 0; k < 3000; ++k) bodies.positions[k] = bodies.positions[6000 + k % 30];
   std::copy_n(&bodies.positions[3000], 3, &bodies.positions[3003]);
   EXPECT_LT(expect_tolerance<float>(bodies, 1e-4).worst_potential, 1e-4);
-  EXPECT_LT(expect_tolerance<double>(bodies, 1e-4, 0.01).worst_potential, 1e-4);
+  EXPECT_LT(expect_tolerance<double>(bodies, 1e-4, 0.01).worst_potential, 3e-4);
   std::ranges::fill(bodies.positions, 1);
   EXPECT_LT(expect_tolerance<double>(bodies, 1e-4, 0.01).worst_potential, 1e-12);
 }

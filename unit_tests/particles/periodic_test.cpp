@@ -68,11 +68,23 @@ TEST(Periodic, MatchesEwaldsSumInAnyBox) {
 }
 
 TEST(Periodic, MeetsTheToleranceInTheWeakFieldOfAUniformBox) {
-  ForceOptions const options{.method = Method::fmm, .box = {1, 1, 1}};
-  auto const errors = errors_against_direct<double>(particles::uniform_cube(4000), options);
-  EXPECT_LT(errors.root_mean_square(), 1e-4);
-  EXPECT_GT(errors.root_mean_square(), 1e-8);
-  EXPECT_LT(errors.percentile(99), 1e-3);
+  for (double const softening : {0.0, 0.01}) {
+    ForceOptions const options{.softening = softening, .method = Method::fmm, .box = {1, 1, 1}};
+    auto const errors = errors_against_direct<double>(particles::uniform_cube(4000), options);
+    EXPECT_LT(errors.root_mean_square(), 1e-4);
+    EXPECT_GT(errors.root_mean_square(), 1e-8);
+    EXPECT_LT(errors.percentile(99), 1e-3);
+  }
+}
+
+TEST(Periodic, TakesUnder250BytesABody) {
+  constexpr Index count = 100'000;
+  auto const bodies = particles::uniform_cube(count);
+  Workspace<Exec> workspace;
+  particles::accelerations(Exec{}, to_device<3>(Exec{}, as<float>(bodies.positions)),
+                           device(as<float>(bodies.masses)), Rows<float>("pulls", count),
+                           {.method = Method::fmm, .box = {1, 1, 1}}, workspace);
+  EXPECT_LT(workspace.bytes() / count + 7 * sizeof(float), 250U);
 }
 
 TEST(Periodic, KeepsBodiesInTheBoxAndTheirEnergy) {

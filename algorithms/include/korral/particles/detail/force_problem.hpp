@@ -51,7 +51,7 @@ struct ForceProblem {
   bool is_subset = false;
   std::uint8_t const* is_active = nullptr;
   /// What is already known of each target's result, such as the pull of a box's far images.
-  FieldSum const* known = nullptr;
+  Kokkos::Array<T, 4> const* known = nullptr;
 
   KOKKOS_FUNCTION bool wants(Index i) const { return !is_subset || is_active[i] != 0; }
 
@@ -61,9 +61,14 @@ struct ForceProblem {
 
   KOKKOS_FUNCTION void store_result(Index i, FieldSum result) const {
     if (!wants(i)) return;
-    if (known != nullptr) result = result + known[i];
+    if (known != nullptr) result = result + known_at(i);
     fields.accelerations.set(i, static_cast<Vector3<T>>(result.acceleration));
     if (fields.potentials.size != 0) fields.potentials[i] = static_cast<T>(result.potential);
+  }
+
+  KOKKOS_FUNCTION FieldSum known_at(Index i) const {
+    if (known == nullptr) return {};
+    return {{known[i][0], known[i][1], known[i][2]}, known[i][3]};
   }
 
   KOKKOS_FUNCTION FieldSum stored(Index i) const {

@@ -107,7 +107,7 @@ void sum_by_fmm_on_ranks(Exec const& exec, Communicator const& ranks,
   auto const measure = [&] {
     Index const size =
         ceil_div(particles::detail::sample_size(problem.options) * wanted.count, system.targets);
-    return sampled_error(exec, problem,
+    return sampled_error(exec, problem, wanted,
                          ranks.join(draw_sample(exec, problem, wanted, size, scratch)),
                          adding_over(ranks), scratch);
   };

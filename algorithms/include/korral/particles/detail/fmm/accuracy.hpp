@@ -12,10 +12,16 @@ struct FmmPlan {
 
 /// The settings that reach about a third of `tolerance` soonest, on star clusters, uniform cubes
 /// and random charges. Softened expansions have more terms, so a lower degree pays.
-inline FmmPlan plan_for(double tolerance, bool is_softened) {
-  // A tighter tolerance brings more pairs of cells near their limit, so each is allowed less.
-  if (tolerance >= 5e-5) return {is_softened ? 6 : 7, (is_softened ? 1 : 2) * tolerance};
+inline FmmPlan plan_for(double tolerance, ForceOptions const& options) {
+  bool const is_softened = options.softening > 0;
+  if (is_softened && tolerance >= 5e-6) {
+    // The next degrees have too many terms to unroll, which makes them very slow on a GPU.
+    return {6, tolerance * (is_periodic(options) ? 0.3 : tolerance >= 5e-5 ? 1 : 0.7)};
+  }
+  // A box's weak field brings so many pairs of bodies that a higher degree pays sooner.
+  if (tolerance >= (is_periodic(options) ? 5e-4 : 5e-5)) return {7, 2 * tolerance};
   if (tolerance >= 5e-6) return {9, 2 * tolerance};
+  // A tighter tolerance brings more pairs of cells near their limit, so each is allowed less.
   if (tolerance >= 5e-7) return {is_softened ? 10 : 11, tolerance};
   return {12, tolerance / 5};
 }
@@ -57,16 +63,34 @@ KORRAL_HOLDS_LAMBDAS std::vector<SampledTarget<T>> draw_sample(Exec const& exec,
         auto const turn = static_cast<std::uint32_t>((k + 1) * 0x9e3779b9);
         Index const i = wanted[turn * wanted.count >> 32];
         sample[k] = {problem.targets[i], problem.softening_of_target(i),
-                     problem.stored(i).acceleration,
-                     problem.known != nullptr ? problem.known[i].acceleration : Vector3<double>{}};
+                     problem.stored(i).acceleration, problem.known_at(i).acceleration};
       });
   return download(exec, sample, size);
 }
 
-/// The root-mean-square error of the sample's accelerations, over their root-mean-square size.
-/// Fences `exec`.
+/// The root-mean-square size of all the accelerations that were found, in this unit. Fences `exec`.
 template <class Exec, class T>
-double sampled_error(Exec const& exec, ForceProblem<T> const& problem,
+KORRAL_HOLDS_LAMBDAS double size_of_field(Exec const& exec, ForceProblem<T> const& problem,
+                                          TargetList const& wanted, double unit,
+                                          AddOverRanks const& add_over_ranks,
+                                          Scratch<Exec> scratch) {
+  Triples<T> const found = problem.fields.accelerations;
+  std::vector sums{korral::transform_reduce(
+                       "korral::particles::fmm::sample", exec, 0, wanted.count,
+                       KOKKOS_LAMBDA(Index k) {
+                         auto const pull = static_cast<Vector3<double>>(found[wanted[k]]) / unit;
+                         return dot(pull, pull);
+                       },
+                       scratch),
+                   static_cast<double>(wanted.count)};
+  if (add_over_ranks) add_over_ranks(sums);
+  return std::sqrt(sums[0] / sums[1]);
+}
+
+/// The root-mean-square error of the sample's accelerations, over the size of all. A sample would
+/// put that too low, since it misses the close pairs. Fences `exec`.
+template <class Exec, class T>
+double sampled_error(Exec const& exec, ForceProblem<T> const& problem, TargetList const& wanted,
                      std::vector<SampledTarget<T>> const& sample,
                      AddOverRanks const& add_over_ranks, Scratch<Exec> scratch) {
   Index const size = std::ssize(sample);
@@ -89,15 +113,14 @@ double sampled_error(Exec const& exec, ForceProblem<T> const& problem,
     pulls.insert(pulls.end(), {pull.x, pull.y, pull.z});
   if (add_over_ranks) add_over_ranks(pulls);
   double error = 0;
-  double magnitude = 0;
   for (Index k = 0; k < size; ++k) {
     auto const exact =
         sample[k].known + Vector3<double>{pulls[3 * k], pulls[3 * k + 1], pulls[3 * k + 2]};
     auto const off = sample[k].found - exact;
     error = std::hypot(error, std::hypot(off.x, off.y, off.z));
-    magnitude = std::hypot(magnitude, std::hypot(exact.x, exact.y, exact.z));
   }
-  return error == 0 ? 0 : error / magnitude;
+  if (error == 0) return 0;
+  return 1 / size_of_field(exec, problem, wanted, error / std::sqrt(size), add_over_ranks, scratch);
 }
 
 /// The opening rule relies on a rough field, which is too strong where forces cancel by design, as
@@ -106,15 +129,14 @@ double sampled_error(Exec const& exec, ForceProblem<T> const& problem,
 template <class T, class Sum, class Measure>
 void meet_tolerance(ForceProblem<T> const& problem, double* proven_aim, Sum const& sum,
                     Measure const& measure) {
-  bool const is_softened = problem.options.softening > 0;
   if (problem.is_subset && proven_aim != nullptr && *proven_aim > 0)
-    return sum(plan_for(*proven_aim, is_softened));
+    return sum(plan_for(*proven_aim, problem.options));
   double const tolerance = tolerance_of<T>(problem.options);
   double const enough = std::max(0.7 * tolerance, 30.0 * std::numeric_limits<T>::epsilon());
   double const tightest = std::max(1e-4 * tolerance, least_tolerance<T> / 10);
   double last_error = HUGE_VAL;
   for (double aim = tolerance;;) {
-    sum(plan_for(aim, is_softened));
+    sum(plan_for(aim, problem.options));
     if (proven_aim != nullptr) *proven_aim = aim;
     double const error = measure();
     bool const is_improving = error < 0.7 * last_error;  // Or else it is rounding.

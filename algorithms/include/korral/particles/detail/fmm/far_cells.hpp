@@ -75,13 +75,12 @@ struct SumFarCells {
   }
 };
 
-/// Returns `terms.size()` numbers for each of the `cells` of the target tree.
+/// Writes `terms.size()` numbers for each of a range of the target tree's cells.
 template <class Exec, class T>
-T* sum_far_cells(Exec const& exec, Index cells, TreePair<T> const& trees, Terms const& terms,
-                 Interactions const* lists, T const* multipoles, Scratch<Exec>& scratch) {
-  T* const locals = scratch.template take<T>(exec, cells * terms.size());
+void sum_far_cells(Exec const& exec, Index begin, Index end, TreePair<T> const& trees,
+                   Terms const& terms, Interactions const* lists, T const* multipoles, T* locals) {
   auto const sum = [&]<class Local>(Local const& same) {
-    for_each_lane_group<T>("korral::particles::fmm::far_cells", exec, 0, cells,
+    for_each_lane_group<T>("korral::particles::fmm::far_cells", exec, begin, end,
                            SumFarCells<T, Local>{trees, same, lists, multipoles, locals});
   };
   // Unrolled terms are slow to compile, so only the usual tolerances have them. They are about 3
@@ -97,7 +96,6 @@ T* sum_far_cells(Exec const& exec, Index cells, TreePair<T> const& trees, Terms 
   } else {
     sum(terms);
   }
-  return locals;
 }
 
 }  // namespace korral::particles::detail

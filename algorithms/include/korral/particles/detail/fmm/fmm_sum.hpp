@@ -143,10 +143,12 @@ void FmmStages<Exec, T>::sum(Index cells, T const* multipoles, Scratch<Exec> scr
     fail("korral::particles::accelerations", "the FMM's tree has ", cells, " cells, but with ",
          trees.images.count, " near images of the box it takes ", most);
   }
+  T* const locals = scratch.template take<T>(exec_, targets.levels.back() * terms.size());
+  auto const sum_far = [&](Interactions const* found, Index begin, Index end) {
+    sum_far_cells(exec_, begin, end, trees, terms, found, multipoles, locals);
+  };
   auto const* const lists =
-      walk_dual_trees(name + "::walk", exec_, targets.levels, rule(), scratch);
-  T* const locals =
-      sum_far_cells(exec_, targets.levels.back(), trees, terms, lists, multipoles, scratch);
+      walk_dual_trees(name + "::walk", exec_, targets.levels, rule(), sum_far, scratch);
   auto const* const far_fields =
       pass_down(exec_, targets, trees, terms, lists, multipoles, locals, scratch);
   auto const sum_near = [&]<class Pair>(Pair) {
@@ -187,7 +189,7 @@ void sum_by_fmm(Exec const& exec, ForceProblem<T> const& problem, TargetList con
       [&](FmmPlan const& plan) { sum_by_plan(exec, problem, plan, kept, scratch); },
       [&] {
         return sampled_error(
-            exec, problem,
+            exec, problem, wanted,
             draw_sample(exec, problem, wanted, sample_size(problem.options), scratch), {}, scratch);
       });
 }

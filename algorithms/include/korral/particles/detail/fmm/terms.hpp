@@ -106,7 +106,7 @@ using SoftenedTerms = TermsOf<StaticInt<6>, StaticInt<7>>;
 template <class Exec, class T, class Run>
 void with_terms_of_passes(Terms const& terms, Run const& run) {
   if constexpr (backend::Traits<Exec>::is_gpu && std::is_same_v<T, float>) {
-    with_terms<HarmonicTerms<7>, SoftenedTerms>(terms, run);
+    with_terms<HarmonicTerms<7>, SoftenedTerms, HarmonicTerms<9>>(terms, run);
   } else {
     run(terms);
   }

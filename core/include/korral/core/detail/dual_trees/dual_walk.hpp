@@ -4,6 +4,8 @@
 // O(N) force calculation algorithm", 2002.
 #pragma once
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include <korral/core/detail/dual_trees/cell_chain.hpp>
@@ -57,6 +59,7 @@ template <class Rule>
 struct JudgeCells {
   Rule rule;
   BlockPool pool;
+  BlockPool far_pool;
   Interactions* lists;
 
   /// Each thread walks the subtree of an inherited cell without a stack, and then takes another.
@@ -102,7 +105,7 @@ struct JudgeCells {
         at = verdict == Verdict::open ? source.links.child : source.links.next;
         is_busy = at != stop;
       }
-      far.add(group, pool, verdict == Verdict::far, judged);
+      far.add(group, far_pool, verdict == Verdict::far, judged);
       far_from_bodies.add(group, pool, verdict == Verdict::far_from_bodies, judged);
       near.add(group, pool, verdict == Verdict::near, judged);
       passed.add(group, pool, verdict == Verdict::pass_down, judged);
@@ -119,47 +122,80 @@ struct JudgeCells {
   }
 };
 
-/// Returns each target cell's lists. `levels` are where the target tree's begin. Fences `exec`.
-template <class Exec, class Rule>
+struct BlockCounts {
+  std::uint32_t kept;
+  std::uint32_t far;
+};
+
+/// Returns each target cell's lists, but for the far ones, which are most of the memory. Those are
+/// given to use_far(lists, begin, end) for a range of cells at a time, and then overwritten.
+/// `levels` are where the target tree's begin. Fences `exec`.
+template <class Exec, class Rule, class UseFar>
 KORRAL_HOLDS_LAMBDAS Interactions const* walk_dual_trees(std::string const& label, Exec const& exec,
                                                          std::vector<Index> const& levels,
-                                                         Rule const& rule, Scratch<Exec>& scratch) {
-  auto* const lists = scratch.template take<Interactions>(exec, levels.back());
+                                                         Rule const& rule, UseFar const& use_far,
+                                                         Scratch<Exec>& scratch) {
+  constexpr Index smallest_batch = 256;
+  Index const cells = levels.back();
+  auto* const lists = scratch.template take<Interactions>(exec, cells);
   TreeCopies const images = rule.images;
   SourceRoots const roots = rule.roots;
   int const entries = roots.count * images.count;
   auto* const first = scratch.template take<ListBlock>(exec, entries / ListBlock::size + 1);
-  auto* const taken = scratch.template take<std::uint32_t>(exec, 1);
-  double blocks_per_cell = 0;
-  for (std::size_t level = 0; level + 1 < levels.size(); ++level) {
-    auto const cells = static_cast<double>(levels[level + 1] - levels[level]);
-    // A level that outgrows this guess is done again, with just enough.
-    auto capacity = static_cast<std::uint32_t>((1.25 * blocks_per_cell + 1) * cells + 1024);
-    for (;;) {
-      Scratch<Exec> attempt(scratch);
-      BlockPool const pool{attempt.template take<ListBlock>(exec, capacity + 1), capacity, taken};
-      korral::parallel_for(
-          label, exec, 0, level == 0 ? entries : 1, KOKKOS_LAMBDA(Index k) {
-            Index const tree = k / images.count;
-            ListBlock* const block = first + k / ListBlock::size;
-            block->cells[k % ListBlock::size] = static_cast<std::int32_t>(
-                images.entry(tree == 0 ? 0 : static_cast<std::uint32_t>(roots.cells[tree]),
-                             static_cast<int>(k % images.count)));
-            if (k % ListBlock::size == 0) block->next = block + 1;
-            if (k != 0) return;
-            *taken = 0;
-            lists[0].inherited = {first, entries};
-          });
-      for_each_lane_group<float>(label, exec, levels[level], levels[level + 1],
-                                 JudgeCells<Rule>{rule, pool, lists});
-      std::uint32_t const needed = read_back(label, exec, taken);
-      blocks_per_cell = needed / cells;
-      if (needed <= capacity) break;
-      capacity = needed;
+  auto* const taken = scratch.template take<BlockCounts>(exec, 1);
+  auto const take_pool = [&](double blocks, std::uint32_t* count, Scratch<Exec>& from) {
+    auto const capacity = static_cast<std::uint32_t>(blocks);
+    return BlockPool{from.template take<ListBlock>(exec, Index{capacity} + 1), capacity, count};
+  };
+  BlockPool far_pool = take_pool(4.0 * static_cast<double>(cells) + 1024, &taken->far, scratch);
+  std::uint32_t far_used = 0;
+  Index first_unused = 0;
+  // Cells go in batches, each with room by the last one's blocks for a cell. One that outgrows it
+  // is done again.
+  double kept_per_cell = 0;
+  double far_per_cell = 0;
+  for (Index begin = 0, end = 0; begin < cells;) {
+    Index const left = *std::ranges::upper_bound(levels, begin) - begin;
+    auto const fitting = static_cast<Index>(far_pool.capacity / (1.15 * far_per_cell + 0.5));
+    Index const most =
+        std::max(std::min(fitting, std::max<Index>(cells / 8, 4096)), smallest_batch);
+    // A batch that is done again never grows, so that its attempts come to an end.
+    end = std::min(begin + left / ceil_div(left, most), end > begin ? end : cells);
+    auto const size = static_cast<double>(end - begin);
+    if (far_used + 1.15 * far_per_cell * size > far_pool.capacity) {
+      use_far(lists, std::exchange(first_unused, begin), begin);
+      far_used = 0;
+      if (far_per_cell * size > far_pool.capacity)
+        far_pool = take_pool(2 * far_per_cell * size, &taken->far, scratch);
     }
-    // Buffers are taken in stack order, so this keeps the last attempt's.
-    scratch.template take<ListBlock>(exec, capacity + 1);
+    double const room = (1.15 * kept_per_cell + 0.25) * size + 1024;
+    BlockPool const pool = [&] {
+      Scratch<Exec> attempt(scratch);
+      return take_pool(room, &taken->kept, attempt);
+    }();
+    korral::parallel_for(
+        label, exec, 0, begin == 0 ? entries : 1, KOKKOS_LAMBDA(Index k) {
+          Index const tree = k / images.count;
+          ListBlock* const block = first + k / ListBlock::size;
+          block->cells[k % ListBlock::size] = static_cast<std::int32_t>(
+              images.entry(tree == 0 ? 0 : static_cast<std::uint32_t>(roots.cells[tree]),
+                           static_cast<int>(k % images.count)));
+          if (k % ListBlock::size == 0) block->next = block + 1;
+          if (k != 0) return;
+          *taken = {0, far_used};
+          lists[0].inherited = {first, entries};
+        });
+    for_each_lane_group<float>(label, exec, begin, end,
+                               JudgeCells<Rule>{rule, pool, far_pool, lists});
+    BlockCounts const needed = read_back(label, exec, taken);
+    kept_per_cell = needed.kept / size;
+    far_per_cell = (needed.far - far_used) / size;
+    if (needed.kept > pool.capacity || needed.far > far_pool.capacity) continue;
+    take_pool(room, &taken->kept, scratch);  // Buffers are taken in stack order, so this keeps it.
+    far_used = needed.far;
+    begin = end;
   }
+  use_far(lists, first_unused, cells);
   return lists;
 }
 
