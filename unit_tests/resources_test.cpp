@@ -1,4 +1,8 @@
 // What every job shares: the host's threads, and memory.
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
 #include <future>
 
 #include <korral/core.hpp>
@@ -91,6 +95,56 @@ TEST(Memory, RunningOutNamesTheSizeAndSpoilsNothing) {
   EXPECT_THROW(points::Field<Exec>::allocate(Exec{}, points::Scalar::int8, Index{1} << 49, 2, {}),
                MemoryError);
   EXPECT_TRUE(run_each_job(Exec{}, 1, workspace) == before);
+}
+
+/// Leaves less than 32 MiB for Views, for as long as it lives.
+class MemoryHog {
+ public:
+  MemoryHog() {
+    getrlimit(RLIMIT_AS, &before_);
+    if constexpr (!backend::Traits<Exec>::is_gpu) {
+      rlimit limit = before_;
+      std::ifstream("/proc/self/statm") >> limit.rlim_cur;
+      limit.rlim_cur = limit.rlim_cur * static_cast<rlim_t>(getpagesize()) + (16 << 20);
+      setrlimit(RLIMIT_AS, &limit);
+    }
+    for (Index bytes = Index{1} << 36; bytes >= 32 << 20;) {
+      try {
+        held_.push_back(uninitialized_view<Bytes>("hog", Exec{}, bytes));
+      } catch (MemoryError const&) {
+        bytes /= 2;
+      }
+    }
+  }
+  MemoryHog(MemoryHog const&) = delete;
+  MemoryHog& operator=(MemoryHog const&) = delete;
+  ~MemoryHog() { setrlimit(RLIMIT_AS, &before_); }
+
+ private:
+  using Bytes = Kokkos::View<char*, Exec::memory_space>;
+
+  rlimit before_{};
+  std::vector<Bytes> held_;
+};
+
+TEST(Memory, GraphAnalyticsSayThatTheirScratchRanOut) {
+  constexpr Index count = 10'000'000;
+  graph::Csr<> const lonely(device(std::vector<std::int64_t>(count + 1)),
+                            device(std::vector<int>{}),
+                            {.symmetric = true, .sorted = true, .simple = true});
+  auto const labels = poisoned<int>(count);
+  auto const scores = poisoned<double>(count);
+  Workspace<Exec> workspace;
+  {
+    MemoryHog const hog;
+    EXPECT_THROW(graph::communities(Exec{}, lonely, labels, {}, workspace), MemoryError);
+    EXPECT_THROW(graph::betweenness(Exec{}, lonely, scores, {.samples = 1}, workspace),
+                 MemoryError);
+    EXPECT_THROW(graph::strong_components(Exec{}, lonely, labels, workspace), MemoryError);
+    EXPECT_TRUE(fails_with("memory for 80000000 more bytes",
+                           [&] { graph::core_numbers(Exec{}, lonely, labels, workspace); }));
+  }
+  EXPECT_EQ(graph::strong_components(Exec{}, lonely, labels, workspace), count);
 }
 
 }  // namespace

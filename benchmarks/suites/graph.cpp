@@ -102,7 +102,7 @@ KORRAL_HOLDS_LAMBDAS void measure_neighbor_sums(benchmark::State& state, Problem
       "values", Exec{}, 0, vertices,
       KOKKOS_LAMBDA(Index v) { values(v) = static_cast<float>(v % 4); });
   auto const value = KOKKOS_LAMBDA(int, int u) { return values(u); };
-  auto const out = graph::detail::out_arcs(problem.csr);
+  auto const out = graph::out_arcs(problem.csr);
   Workspace<Exec> workspace;
   auto const work = [&] {
     if (is_plain) return peers::plain_neighbor_sums(Exec{}, problem.csr, values, sums);
@@ -273,7 +273,7 @@ void add_analytics_cases(Workload const& workload) {
 /// The references would take minutes on the largest graphs, so the checks are of what must hold.
 KORRAL_HOLDS_LAMBDAS void measure_cores(benchmark::State& state, Problem const& problem) {
   Array<std::int32_t> const cores("cores", problem.csr.num_vertices());
-  auto const out = graph::detail::out_arcs(problem.csr);
+  auto const out = graph::out_arcs(problem.csr);
   auto const is_supported = KOKKOS_LAMBDA(Index v) {
     Index as_deep = 0;
     Index deeper = 0;

@@ -16,7 +16,7 @@ void require_all(Index count, char const* what_is_wrong, IsRight const& is_right
 /// No arc joins two labels, and the vertices that a search reached have one of their own.
 inline void check_components(graph::Csr<> const& csr, Array<std::int32_t> const& labels,
                              std::vector<std::int32_t> const& depths) {
-  auto const out = graph::detail::out_arcs(csr);
+  auto const out = graph::out_arcs(csr);
   auto const reached = to_device(Exec{}, depths);
   auto const first =
       std::ranges::find_if(depths, [](int depth) { return depth >= 0; }) - depths.begin();
@@ -32,7 +32,7 @@ inline void check_components(graph::Csr<> const& csr, Array<std::int32_t> const&
 
 inline void check_distances(graph::Weighted<graph::Csr<>, float> const& weighted, Index source,
                             Array<float> const& distances) {
-  auto const out = graph::detail::out_arcs(weighted.graph);
+  auto const out = graph::out_arcs(weighted.graph);
   auto const& weights = weighted.weights;
   require_all(
       weighted.graph.num_vertices(), "a distance is wrong", KOKKOS_LAMBDA(Index v) {
@@ -46,7 +46,7 @@ inline void check_distances(graph::Weighted<graph::Csr<>, float> const& weighted
 
 template <class Rank>
 void check_rank_step(graph::Csr<> const& csr, Array<Rank> const& before, Array<Rank> const& after) {
-  auto const out = graph::detail::out_arcs(csr);
+  auto const out = graph::out_arcs(csr);
   Index const vertices = csr.num_vertices();
   double const in_sinks = korral::transform_reduce(
       "check", Exec{}, 0, vertices,
@@ -65,7 +65,7 @@ void check_rank_step(graph::Csr<> const& csr, Array<Rank> const& before, Array<R
 /// A sample of the vertices, without the hubs.
 inline void check_triangles(graph::Csr<> const& csr, Array<std::int64_t> const& counts) {
   constexpr Index stride = 101;
-  auto const out = graph::detail::out_arcs(csr);
+  auto const out = graph::out_arcs(csr);
   require_all(
       csr.num_vertices() / stride, "a count of triangles is wrong", KOKKOS_LAMBDA(Index k) {
         Index const v = k * stride;
@@ -82,7 +82,7 @@ inline void check_triangles(graph::Csr<> const& csr, Array<std::int64_t> const& 
 inline void check_built(graph::Csr<> const& csr,
                         graph::GeneratedEdges<Exec::memory_space>::View const& edges) {
   graph::validate(Exec{}, csr);
-  auto const out = graph::detail::out_arcs(csr);
+  auto const out = graph::out_arcs(csr);
   require_all(
       static_cast<Index>(edges.extent(0)), "an edge is missing", KOKKOS_LAMBDA(Index e) {
         return out.count(edges(e, 0), edges(e, 1)) == (edges(e, 0) == edges(e, 1) ? 0 : 1);

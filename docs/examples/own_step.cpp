@@ -7,7 +7,7 @@
 
 namespace detail = korral::graph::detail;
 using korral::Index;
-using Arcs = detail::Adjacency<int, std::int64_t>;
+using Arcs = Adjacency<int, std::int64_t>;
 
 struct Reach {
   Arcs arcs;
@@ -62,7 +62,7 @@ Index count_reached(korral::DefaultExecutionSpace const& exec, korral::graph::Cs
   Kokkos::View<detail::Bitmap::Word*, Exec::memory_space> const words(
       Kokkos::view_alloc(exec, "visited"), detail::ceil_div(vertices, detail::Bitmap::word_bits));
   detail::Scratch<Exec> scratch;
-  Step const step{{detail::out_arcs(graph), {words.data()}},
+  Step const step{{out_arcs(graph), {words.data()}},
                   scratch.take<int>(exec, vertices),
                   {exec, vertices, graph.num_arcs(), scratch}};
 

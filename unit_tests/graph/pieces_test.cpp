@@ -5,6 +5,7 @@
 #include <korral/graph/levels.hpp>
 #include <korral/graph/priority_buckets.hpp>
 #include <korral/graph/rebuild.hpp>
+#include <korral/graph/search_frontier.hpp>
 #include <korral/graph/tally_neighbors.hpp>
 #include <korral/graph/union_find.hpp>
 
@@ -38,6 +39,39 @@ TEST(GraphPieces, AFrontierPullsWhenItIsLarge) {
   for_each_form(5000, random_edges(5000, 30'000), check_search_by_push_or_pull);
 }
 
+void check_search_frontier(HostGraph<> const& host_side, graph::Csr<> const& graph) {
+  graph::SearchFrontier frontier(Exec{}, graph);
+  EXPECT_TRUE(frontier.has_ended());
+  for (bool const only_pulls : {false, true}) {
+    auto const depths = device(std::vector<int>(graph.num_vertices(), -1));
+    // A vertex that was recorded twice would come out too deep.
+    auto const record = KOKKOS_LAMBDA(int v, Index depth, int) {
+      depths(v) += 1 + static_cast<int>(depth);
+    };
+    frontier.start("search", Exec{}, {7, 0, 7}, record);
+    if (only_pulls && !graph.has_in_edges()) {
+      EXPECT_TRUE(fails_with("to pull", [&] { frontier.pull("search", Exec{}, record); }));
+      return;
+    }
+    while (!frontier.has_ended()) {
+      if (!only_pulls) frontier.push_while_small("search", Exec{}, record);
+      if (only_pulls || frontier.is_large()) frontier.pull("search", Exec{}, record);
+    }
+    auto const expected = graph::reference::bfs(host_side, std::vector<Index>{0, 7});
+    EXPECT_TRUE(same(host(depths), expected));
+    EXPECT_EQ(frontier.result().reached, 5000 - std::ranges::count(expected, -1));
+    EXPECT_EQ(frontier.result().max_depth, std::ranges::max(expected));
+  }
+}
+
+TEST(GraphPieces, ASearchRecordsEachVertexOnceHoweverItSteps) {
+  for_each_form(5000, random_edges(5000, 12'000), check_search_frontier);
+}
+
+struct FollowNone {
+  KOKKOS_FUNCTION bool operator()(int /*v*/, int /*u*/) const { return false; }
+};
+
 void check_buckets() {
   auto const graph = wrap(host_graph(100, {}, true));
   graph::Frontier frontier(Exec{}, graph);
@@ -47,7 +81,7 @@ void check_buckets() {
   };
   EXPECT_EQ(buckets.least("least", Exec{}, last_digit), HUGE_VAL);
   for (int round = 0; round < 2; ++round) {
-    auto const insert = buckets.inserter();
+    auto const insert = buckets.inserter(Exec{});
     korral::parallel_for(
         "insert", Exec{}, 0, 400,
         KOKKOS_LAMBDA(Index k) { insert(static_cast<int>(k % 4 * 12 + 14)); });
@@ -58,6 +92,19 @@ void check_buckets() {
   }
   buckets.take("take", Exec{}, last_digit, HUGE_VAL, frontier);
   EXPECT_EQ(ascending(frontier.vertices()), std::vector{38});
+  buckets.insert_all(Exec{});
+  buckets.take("take", Exec{}, last_digit, 9, frontier);
+  EXPECT_EQ(buckets.size(Exec{}), 10);
+  auto const insert = buckets.inserter(Exec{});
+  korral::parallel_for(
+      "insert", Exec{}, 8, 11, KOKKOS_LAMBDA(Index v) { insert(static_cast<int>(v)); });
+  EXPECT_EQ(buckets.size(Exec{}), 12);  // Vertex 9 waited already.
+  EXPECT_EQ(buckets.drain(
+                "drain", Exec{}, KOKKOS_LAMBDA(int v) { return -0.5 * v; }, 20, frontier,
+                KOKKOS_LAMBDA(double) { return FollowNone{}; }),
+            -9.5);
+  EXPECT_EQ(ascending(frontier.vertices()), (std::vector{8, 9, 10, 19}));
+  EXPECT_EQ(buckets.size(Exec{}), 0);
 }
 
 TEST(GraphPieces, BucketsGiveEachVertexOnceAndByPriority) { check_buckets(); }
@@ -129,8 +176,8 @@ void check_tallies(int labels) {
   auto const host_side = host_graph(3000, random_edges(3000, 40'000, 5), true);
   std::vector<int> vertices(3000);
   std::iota(vertices.rbegin(), vertices.rend(), 0);
-  std::vector<Index> const starts{0, 1, 1, 40, 2999, 3000};
-  auto const squares = poisoned<std::int64_t>(5);
+  std::vector<Index> const starts{0, 1, 1, 3, 40, 2999, 3000};
+  auto const squares = poisoned<std::int64_t>(6);
   graph::tally_neighbors(
       "tally", Exec{}, wrap(host_side), {device(vertices), device(starts)}, labels,
       KOKKOS_LAMBDA(Index, int v, int u, Index) {
@@ -139,7 +186,7 @@ void check_tallies(int labels) {
       std::int64_t{0}, Plus{},
       KOKKOS_LAMBDA(Index, int label, std::int64_t total) { return total * total + label; },
       KOKKOS_LAMBDA(Index group, std::int64_t sum) { squares(group) = sum; });
-  for (int group = 0; group < 5; ++group) {
+  for (int group = 0; group < 6; ++group) {
     std::map<int, std::int64_t> totals;
     for (Index k = starts[group]; k < starts[group + 1]; ++k) {
       for (int const u : host_side.row(vertices[k])) {

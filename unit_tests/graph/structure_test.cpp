@@ -167,8 +167,31 @@ TEST(Communities, DependOnTheSeedAlone) {
     for (int const label : host(labels)) sum = 31 * sum + static_cast<std::uint32_t>(label);
     return sum;
   };
-  EXPECT_EQ(digest(1), 411722951U);  // What one thread gives. Every other build must give it too.
+  EXPECT_EQ(digest(1), 3726884865U);  // What one thread gives. Every other build must give it too.
   EXPECT_NE(digest(2), digest(1));
+}
+
+TEST(GraphStructure, TakesAtMostTwiceTheGraphsBytesOfScratch) {
+  auto const edges = graph::road_edges(Exec{}, 1200);
+  Index const count = edges.num_vertices;
+  auto const graph = graph::from_edges(Exec{}, count, edges.edges, graph::undirected);
+  auto const labels = poisoned<int>(count);
+  auto const share_of_graph = [&](auto const& run) {
+    Workspace<Exec> workspace;
+    run(workspace);
+    return static_cast<double>(workspace.bytes()) /
+           static_cast<double>(8 * count + 4 * graph.num_arcs());
+  };
+  EXPECT_LT(
+      share_of_graph([&](auto& memory) { graph::core_numbers(Exec{}, graph, labels, memory); }), 2);
+  EXPECT_LT(share_of_graph([&](auto& memory) {
+              graph::betweenness(Exec{}, graph, poisoned<double>(count), {.samples = 1}, memory);
+            }),
+            2);
+  EXPECT_LT(share_of_graph([&](auto& memory) {
+              graph::communities(Exec{}, graph, labels, {.iterations = 1}, memory);
+            }),
+            2);
 }
 
 TEST(GraphStructure, NamesWhatIsWrong) {

@@ -1,12 +1,14 @@
 // All of korral::graph but korral/graph/kokkos_kernels.hpp, which is slow to compile.
 #pragma once
 
+#include <korral/graph/adjacency.hpp>
 #include <korral/graph/betweenness.hpp>
 #include <korral/graph/bfs.hpp>
 #include <korral/graph/clustering_coefficients.hpp>
 #include <korral/graph/common_neighbors.hpp>
 #include <korral/graph/communities.hpp>
 #include <korral/graph/components.hpp>
+#include <korral/graph/concepts.hpp>
 #include <korral/graph/cores.hpp>
 #include <korral/graph/csr.hpp>
 #include <korral/graph/degree_sum.hpp>
@@ -19,6 +21,7 @@
 #include <korral/graph/priority_buckets.hpp>
 #include <korral/graph/rebuild.hpp>
 #include <korral/graph/relabel.hpp>
+#include <korral/graph/search_frontier.hpp>
 #include <korral/graph/shortest_path_tree.hpp>
 #include <korral/graph/shortest_paths.hpp>
 #include <korral/graph/strong_components.hpp>

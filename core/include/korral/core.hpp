@@ -16,6 +16,7 @@
 #include <korral/core/order.hpp>
 #include <korral/core/reduce.hpp>
 #include <korral/core/reduce_by_key.hpp>
+#include <korral/core/relaxed.hpp>
 #include <korral/core/scan.hpp>
 #include <korral/core/search.hpp>
 #include <korral/core/segmented_sort.hpp>

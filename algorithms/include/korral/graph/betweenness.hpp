@@ -72,40 +72,43 @@ KORRAL_HOLDS_LAMBDAS Csr<Vertex, Offset, typename Exec::memory_space> side_by_si
 /// Adds to `sums` how much the shortest paths from some sources depend on each vertex, unless their
 /// counts are too large for `Count`. Returns whether they fit.
 ///
-/// Numbers start as 0, and are stored with the sign of their depth's parity. Of a vertex's
-/// neighbours, those of the level before are then the only ones with the other sign, so no depth is
-/// looked up.
-template <class Count, class Exec, class Graph>
+/// A vertex has one number: 0, then its paths, and then its share, (1 + dependency) / paths. The
+/// number's tag says which, and the parity of its depth. That tells the neighbours of the level
+/// before from all the others, so no depth is looked up.
+template <class Count, class Exec, class Graph, class Depths>
 KORRAL_HOLDS_LAMBDAS bool add_dependencies(Exec const& exec, Levels<Graph, Exec> const& levels,
-                                           Strided<std::int32_t const> const& depths, double* sums,
+                                           Depths const& depths, double* sums,
                                            Scratch<Exec> scratch) {
   using Vertex = typename Graph::Vertex;
   std::string const name = "korral::graph::betweenness";
-  auto* const paths = scratch.template take<Count>(exec, depths.size);
-  auto* const shares = scratch.template take<Count>(exec, depths.size);  // (1 + dependency) / paths
+  auto const count = static_cast<Index>(depths.size());
+  auto* const numbers = scratch.template take<Count>(exec, count);
   korral::parallel_for(
-      name + "::start", exec, 0, depths.size, KOKKOS_LAMBDA(Index v) {
-        paths[v] = depths[v] == 0 ? Count::one() : Count{};
-        shares[v] = Count{};
+      name + "::start", exec, 0, count, KOKKOS_LAMBDA(Index v) {
+        numbers[v] = (depths(v) == 0 ? Count::one() : Count{}).tagged(depths(v) & CountTag::odd);
       });
-  auto const sign_of = KOKKOS_LAMBDA(Index v) {
-    return static_cast<double>(1 - 2 * (depths.data[v] & 1));
-  };
   levels.reduce(
       name + "::count", exec, Sweep::down, Count{}, Plus{},
-      KOKKOS_LAMBDA(Vertex v, Vertex u) { return paths[u].if_signed(-sign_of(v)); },
-      KOKKOS_LAMBDA(Index v, Count const& total) { paths[v] = total.stored(sign_of(v)); }, scratch);
+      KOKKOS_LAMBDA(Vertex v, Vertex u) {
+        return numbers[u].if_tagged(numbers[v].tag() ^ CountTag::odd);
+      },
+      KOKKOS_LAMBDA(Index v, Count const& paths) { numbers[v] = paths.tagged(numbers[v].tag()); },
+      scratch);
   if (korral::transform_reduce(
-          name + "::check", exec, 0, depths.size,
-          KOKKOS_LAMBDA(Index v) { return paths[v].is_too_large(); }, scratch) != 0)
+          name + "::check", exec, 0, count,
+          KOKKOS_LAMBDA(Index v) { return numbers[v].is_too_large(); }, scratch) != 0)
     return false;
   levels.reduce(
       name + "::share", exec, Sweep::up, Count{}, Plus{},
-      KOKKOS_LAMBDA(Vertex v, Vertex u) { return shares[u].if_signed(-sign_of(v)); },
-      KOKKOS_LAMBDA(Index v, Count const& total) {
-        double const dependency = sign_of(v) * paths[v].times(total);
+      KOKKOS_LAMBDA(Vertex v, Vertex u) {
+        return numbers[u].if_tagged((numbers[v].tag() ^ CountTag::odd) | CountTag::share);
+      },
+      KOKKOS_LAMBDA(Index v, Count const& shares) {
+        std::uint64_t const tag = numbers[v].tag();
+        Count const paths = numbers[v].if_tagged(tag);
+        double const dependency = paths.times(shares);
         sums[v] += dependency;
-        shares[v] = paths[v].dividing(1 + dependency);
+        numbers[v] = paths.dividing(1 + dependency).tagged(tag | CountTag::share);
       },
       scratch);
   return true;
@@ -136,20 +139,16 @@ KORRAL_HOLDS_LAMBDAS void score_betweenness(Exec const& exec, Graph const& given
   auto* const sums = scratch.template take<double>(exec, copies * vertices);
   korral::parallel_for(
       name + "::clear", exec, 0, copies * vertices, KOKKOS_LAMBDA(Index v) { sums[v] = 0; });
-  Strided<std::int32_t> const depths{scratch.template take<std::int32_t>(exec, copies * vertices),
-                                     copies * vertices};
+  auto const depths = scratch.template view<std::int32_t>(exec, copies * vertices);
   bool counts_fit = true;
   for (Index done = 0; done < std::ssize(sources);) {
     std::vector<Index> some(std::min(copies, std::ssize(sources) - done));
     for (Index copy = 0; Index & source : some) source = vertices * copy++ + sources[done++];
     Scratch<Exec> round(scratch);
-    graph::bfs(exec, graph, some,
-               Kokkos::View<std::int32_t*, typename Exec::memory_space>(depths.data, depths.size),
-               {}, round);
-    auto const levels = Levels<Graph, Exec>::impl_in(exec, graph, depths.as_const(), round);
-    counts_fit =
-        counts_fit && add_dependencies<PlainCount>(exec, levels, depths.as_const(), sums, round);
-    if (!counts_fit) add_dependencies<WideCount>(exec, levels, depths.as_const(), sums, round);
+    graph::bfs(exec, graph, some, depths, {}, round);
+    Levels const levels(exec, graph, depths, round);
+    counts_fit = counts_fit && add_dependencies<PlainCount>(exec, levels, depths, sums, round);
+    if (!counts_fit) add_dependencies<WideCount>(exec, levels, depths, sums, round);
     if (options.progress) options.progress(done);
   }
   double const scale =

@@ -1,15 +1,52 @@
-// Breadth-first search: each vertex's depth and parent, from one or several sources.
+// Breadth-first search: each vertex's depth and parent, from one or several sources. While the
+// frontier is small, its arcs are followed top-down, shared evenly among the threads. While it is
+// large, each unvisited vertex instead looks bottom-up for a visited neighbour and stops at the
+// first, which skips most of the arcs. Beamer, Asanović and Patterson, "Direction-optimizing
+// breadth-first search", 2012.
 #pragma once
 
-#include <korral/graph/detail/bfs_search.hpp>
+#include <korral/core/relaxed.hpp>
+#include <korral/graph/search_frontier.hpp>
 
 namespace korral::graph::detail {
 
-inline void check_search(char const* name, Index vertices, Sources const& sources,
-                         BfsOptions const& options) {
-  if (options.max_depth < 0)
-    fail(name, "max_depth is ", options.max_depth, ", but can't be negative");
-  check_sources(name, sources, vertices);
+template <class Vertex, class Depth>
+struct BfsTree {
+  Strided<Depth> depths;
+  Strided<Vertex> parents;  ///< Empty if they aren't wanted.
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Vertex v, Index depth, Vertex parent) const {
+    depths[static_cast<Index>(v)] = static_cast<Depth>(depth);
+    if (parents.size != 0) parents[static_cast<Index>(v)] = parent;
+  }
+
+  void prefetch(Vertex v) const {
+    korral::prefetch(&depths[static_cast<Index>(v)]);
+    if (parents.size != 0) korral::prefetch(&parents[static_cast<Index>(v)]);
+  }
+};
+
+/// `frontier` is a SearchFrontier, or korral::mpi's like.
+template <class Exec, class Search, class Vertex, class Depth>
+KORRAL_HOLDS_LAMBDAS BfsResult grow_tree(Exec const& exec, Search& frontier, Sources const& sources,
+                                         BfsTree<Vertex, Depth> const& tree, Index max_depth) {
+  std::string const name = "korral::graph::bfs";
+  // Four vertices a quarter of the graph apart keep more stores in flight.
+  Index const quarter = ceil_div(tree.depths.size, 4);
+  korral::parallel_for(
+      name + "::clear", exec, 0, quarter, KOKKOS_LAMBDA(Index i) {
+        for (Index v = i; v < tree.depths.size; v += quarter)
+          tree(static_cast<Vertex>(v), unreached, static_cast<Vertex>(unreached));
+      });
+  frontier.start(name, exec, sources, tree, max_depth);
+  while (!frontier.has_ended()) {
+    if (frontier.is_large()) {
+      frontier.pull(name, exec, tree);
+    } else {
+      frontier.push_while_small(name, exec, tree);
+    }
+  }
+  return frontier.result();
 }
 
 template <class Exec, class Graph, class Depth>
@@ -18,12 +55,9 @@ BfsResult search(Exec const& exec, Graph const& graph, Sources const& sources,
                  Scratch<Exec> scratch) {
   char const* const name = "korral::graph::bfs";
   require_size(name, "depths", tree.depths.size, graph.num_vertices());
-  check_search(name, graph.num_vertices(), sources, options);
-  BfsGraph<typename Graph::Vertex, typename Graph::Offset> const whole{
-      out_arcs(graph),      in_arcs(graph),  graph.has_in_edges(), graph.structure().symmetric,
-      graph.num_vertices(), graph.num_arcs()};
-  NoExchange alone;
-  auto const result = BfsSearch(exec, whole, tree, alone, scratch).run(sources, options.max_depth);
+  check_search(name, graph.num_vertices(), sources, options.max_depth);
+  SearchFrontier frontier(exec, graph, scratch);
+  BfsResult const result = grow_tree(exec, frontier, sources, tree, options.max_depth);
   if (std::cmp_greater(result.max_depth, std::numeric_limits<Depth>::max())) {
     fail(name, "depth ", result.max_depth, " doesn't fit the View of depths; use 64-bit ones");
   }

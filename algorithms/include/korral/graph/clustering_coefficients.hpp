@@ -17,8 +17,7 @@ KORRAL_HOLDS_LAMBDAS void find_clustering(Exec const& exec, Graph const& graph,
   Structure const structure = graph.structure();
   Graph const both_ways =
       structure.symmetric && structure.simple ? graph : graph::symmetrize(exec, graph, scratch);
-  Kokkos::View<std::int64_t*, typename Exec::memory_space> const links(
-      scratch.template take<std::int64_t>(exec, result.size), result.size);
+  auto const links = scratch.template view<std::int64_t>(exec, result.size);
   if (structure.symmetric) {
     graph::triangles(exec, both_ways, links, scratch);
   } else {

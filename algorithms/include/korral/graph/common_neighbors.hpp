@@ -2,7 +2,7 @@
 // like. Each neighbour in the shorter row is searched for in what is left of the longer.
 #pragma once
 
-#include <korral/graph/detail/adjacency.hpp>
+#include <korral/graph/adjacency.hpp>
 
 namespace korral::graph {
 
@@ -15,7 +15,7 @@ class CommonNeighbors {
   template <class Memory>
   CommonNeighbors(Csr<Vertex, Offset, Memory> const& first,
                   Csr<Vertex, Offset, Memory> const& second)
-      : first_(detail::out_arcs(first)), second_(detail::out_arcs(second)) {
+      : first_(out_arcs(first)), second_(out_arcs(second)) {
     for (Structure const structure : {first.structure(), second.structure()}) {
       if (!structure.sorted || !structure.simple)
         detail::fail("korral::graph::CommonNeighbors",
@@ -57,12 +57,12 @@ class CommonNeighbors {
     Index size;
   };
 
-  KOKKOS_FUNCTION static Row row(detail::Adjacency<Vertex, Offset> const& arcs, Index v) {
+  KOKKOS_FUNCTION static Row row(Adjacency<Vertex, Offset> const& arcs, Index v) {
     return {arcs.neighbors + arcs.begin(v), arcs.degree(v)};
   }
 
-  detail::Adjacency<Vertex, Offset> first_;
-  detail::Adjacency<Vertex, Offset> second_;
+  Adjacency<Vertex, Offset> first_;
+  Adjacency<Vertex, Offset> second_;
 };
 
 }  // namespace korral::graph

@@ -1,27 +1,23 @@
 // Communities by the Leiden method. Vertices move to the neighbouring community that most raises
-// the modularity. Each community is then refined into connected clusters, which become the vertices
+// the modularity. Each community is then refined into connected clusters, which become the nodes
 // of a coarser graph, and so on. Traag, Waltman and van Eck, "From Louvain to Leiden: guaranteeing
 // well-connected communities", 2019.
 //
-// Vertices take turns by a hash. Those of one turn choose at once, from the state before it, and
+// Nodes take turns by a hash. Those of one turn choose at once, from the state before it, and
 // all weights are integers. So the result depends on the seed alone.
 #pragma once
 
-#include <korral/core/detail/scans/select.hpp>
-#include <korral/core/detail/sorting/radix_sort.hpp>
-#include <korral/core/detail/support/copies.hpp>
 #include <korral/core/detail/support/random.hpp>
+#include <korral/core/relaxed.hpp>
 #include <korral/core/vector3.hpp>
 #include <korral/graph/community_types.hpp>
-#include <korral/graph/detail/whole_weights.hpp>
-#include <korral/graph/frontier.hpp>
+#include <korral/graph/detail/coarse_graph.hpp>
 #include <korral/graph/rebuild.hpp>
-#include <korral/graph/tally_neighbors.hpp>
 #include <korral/graph/union_find.hpp>
 
 namespace korral::graph::detail {
 
-/// The best place for a vertex so far, and its weight towards its own community.
+/// The best place for a node so far, and its weight towards its own community.
 struct Choice {
   std::int64_t gain = std::numeric_limits<std::int64_t>::min();
   std::int64_t to_own = 0;
@@ -35,12 +31,12 @@ struct Choice {
   }
 };
 
-/// One level's vertices, divided by `labels`.
+/// One level's nodes, divided by `labels`.
 struct Partition {
-  std::int64_t const* strengths;  ///< Each vertex's weighted degree.
+  WholeSums strengths;  ///< Each node's weighted degree.
   std::int32_t* labels;
-  std::int64_t* volumes;  ///< For each label, the sum of its vertices' strengths.
-  double density;         ///< γ over the sum of all strengths.
+  WholeSums volumes;  ///< For each label, the sum of its nodes' strengths.
+  double density;     ///< γ over the sum of all strengths.
 
   /// The weight that chance would put between v and so much volume. It has no sum that a compiler
   /// could fuse with its products.
@@ -57,340 +53,331 @@ struct Partition {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void move(Index v, std::int32_t to) const {
-    Kokkos::atomic_add(volumes + labels[v], -strengths[v]);
-    Kokkos::atomic_add(volumes + to, strengths[v]);
+    volumes.atomic_add(labels[v], -strengths[v]);
+    volumes.atomic_add(to, strengths[v]);
     labels[v] = to;
   }
 };
 
+/// An arc's weight at its row's vertex. A loop is one arc, but has both its ends there.
+struct WeightOfEnds {
+  WholeWeights weights;
+
+  template <class Vertex, class Offset>
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(Vertex v, Vertex u, Offset arc) const {
+    return (u == v ? 2 : 1) * weights[static_cast<Index>(arc)];
+  }
+};
+
+/// Its arrays have an entry for each vertex, and every level uses their first ones. The steps are
+/// public because a GPU compiler allows kernels only in public functions.
 template <class Exec, class Graph>
 class Leiden {
  public:
   using Vertex = typename Graph::Vertex;
   using Offset = typename Graph::Offset;
-  using Memory = typename Exec::memory_space;
-  using Groups = VertexGroups<Vertex, Memory>;
+  using Labels = Kokkos::View<std::int32_t*, typename Exec::memory_space>;
 
-  static constexpr int turns = 8;
-
-  struct ArcArrays {
-    Vertex* neighbors = nullptr;
-    std::int64_t* weights = nullptr;
-  };
-
-  /// A graph with each vertex's strength and community. A coarse one has no loops.
-  struct Level {
-    Graph graph;
-    WholeWeights weights;
-    std::int64_t const* strengths;
-    std::int32_t* communities;
-    ArcArrays own = {};    ///< A coarse graph's.
-    ArcArrays spare = {};  ///< Those of the level before, which the next may overwrite.
-  };
-
-  struct Numbered {
-    Index with_arcs = 0;
-    Index all = 0;
-  };
-
-  Leiden(Exec const& exec, CommunityOptions const& options, std::int64_t total)
+  Leiden(Exec const& exec, Graph const& graph, WholeWeights const& weights,
+         Strided<Vertex> const& labels, CommunityOptions const& options, Scratch<Exec>& scratch)
       : exec_(exec),
-        seed_(options.seed),
-        total_(total),
-        density_(options.resolution / static_cast<double>(total)),
-        progress_(options.progress) {}
+        options_(options),
+        scratch_(scratch),
+        labels_(labels),
+        level_(exec, graph, weights, labels, room_for_arcs(graph, weights), scratch),
+        strengths_(weights.take_sums(exec, graph.num_arcs(), labels.size, scratch)),
+        volumes_(weights.take_sums(exec, graph.num_arcs(), labels.size, scratch)),
+        communities_(scratch.template view<std::int32_t>(exec, labels.size)),
+        clusters_(scratch.template take<std::int32_t>(exec, labels.size)),
+        marks_(scratch.template take<std::uint8_t>(exec, 2 * labels.size)),
+        goals_(scratch.template take<std::int32_t>(exec, turn(0).size())),
+        rises_(scratch.template view<std::int64_t>(exec, turn(0).size())) {}
 
-  /// Improves `level.communities`, on this level and all coarser ones.
-  KORRAL_HOLDS_LAMBDAS void improve(Level const& level, int iteration, Scratch<Exec> scratch) {
-    Index const count = level.graph.num_vertices();
-    auto* const clusters = scratch.template take<std::int32_t>(exec_, count);
-    move_vertices(level, scratch);
-    refine(level, clusters, scratch);
-    if (progress_) progress_(iteration);
-    Numbered const numbered = number_clusters(level.graph, clusters, scratch);
-    if (numbered.all == count) return;
-    Level const coarse = coarsen(level, clusters, numbered, scratch);
-    improve(coarse, iteration, scratch);
-    std::int32_t* const communities = level.communities;
-    std::int32_t const* const found = coarse.communities;
-    korral::parallel_for(
-        label("project"), exec_, 0, count, KOKKOS_LAMBDA(Index v) {
-          communities[v] = clusters[v] < numbered.with_arcs ? found[clusters[v]] : clusters[v];
-        });
+  CommunityResult run() {
+    korral::copy(exec_, counting(std::int32_t{0}, static_cast<std::int32_t>(labels_.size)),
+                 communities_);
+    weigh_vertices();
+    for (int iteration = 0; iteration < options_.iterations; ++iteration) {
+      do {
+        move_nodes();
+        refine();
+        if (options_.progress) options_.progress(iteration);
+      } while (coarsen());
+      return_to_vertices();
+      weigh_vertices();
+    }
+    return finish();
   }
 
-  KORRAL_HOLDS_LAMBDAS Partition partition(Level const& level, std::int32_t* labels,
-                                           Scratch<Exec>& scratch) const {
-    Index const count = level.graph.num_vertices();
-    Partition const parts{level.strengths, labels,
-                          scratch.template take<std::int64_t>(exec_, count), density_};
+  KORRAL_HOLDS_LAMBDAS void weigh_vertices() {
+    WholeSums const strengths = strengths_;
+    auto const out = out_arcs(level_.rows);
+    WholeWeights const weights = level_.weights;
+    if (level_.rows.structure().simple && !weights.are_given()) {
+      korral::parallel_for(
+          label("strengths"), exec_, 0, labels_.size,
+          KOKKOS_LAMBDA(Index v) { strengths.set(v, out.degree(v) * weights.unit); });
+    } else {
+      graph::neighbor_reduce(
+          label("strengths"), exec_, level_.rows, std::int64_t{0}, Plus{}, WeightOfEnds{weights},
+          KOKKOS_LAMBDA(Index v, std::int64_t sum) { strengths.set(v, sum); }, scratch_);
+    }
+    total_ = static_cast<double>(korral::transform_reduce(
+        label("strengths"), exec_, 0, labels_.size, KOKKOS_LAMBDA(Index v) { return strengths[v]; },
+        scratch_));
+  }
+
+  KORRAL_HOLDS_LAMBDAS Partition partition(std::int32_t* labels) const {
+    Partition const parts{strengths_, labels, volumes_,
+                          options_.resolution / std::max(total_, 1.0)};
     korral::parallel_for(
-        label("volumes"), exec_, 0, count, KOKKOS_LAMBDA(Index c) { parts.volumes[c] = 0; });
+        label("volumes"), exec_, 0, level_.nodes.count,
+        KOKKOS_LAMBDA(Index c) { parts.volumes.set(c, 0); });
     korral::parallel_for(
-        label("volumes"), exec_, 0, count, KOKKOS_LAMBDA(Index v) {
-          if (parts.strengths[v] != 0)
-            Kokkos::atomic_add(parts.volumes + labels[v], parts.strengths[v]);
+        label("volumes"), exec_, 0, level_.nodes.count, KOKKOS_LAMBDA(Index v) {
+          if (parts.strengths[v] != 0) parts.volumes.atomic_add(labels[v], parts.strengths[v]);
         });
     return parts;
   }
 
-  /// Deals out turns anew, to the vertices that have arcs and are marked in `is_due`. Returns where
-  /// each turn begins in `order`, and then where the last ends.
-  KORRAL_HOLDS_LAMBDAS std::vector<Index> deal_turns(Level const& level, std::uint8_t const* is_due,
-                                                     std::uint8_t* turn_of, Vertex* order,
-                                                     Scratch<Exec> scratch) {
-    std::uint64_t const seed = RandomStream(seed_, deals_++).bits();
-    auto const out = out_arcs(level.graph);
-    Index const count = level.graph.num_vertices();
-    auto keys = take_double_buffer<std::uint32_t>(exec_, count, scratch);
-    DoubleBuffer<Vertex> vertices{order, scratch.template take<Vertex>(exec_, count)};
-    Index const due = select_indices(
-        label("turns"), exec_, count,
-        KOKKOS_LAMBDA(Index v) {
-          return (is_due == nullptr || is_due[v] != 0) && out.degree(v) > 0;
-        },
-        KOKKOS_LAMBDA(Index v, Index place) {
-          keys.current[place] = turn_of[v] =
-              static_cast<std::uint8_t>(RandomStream(seed, v).bits() % turns);
-          order[place] = static_cast<Vertex>(v);
-        },
-        scratch);
-    radix_sort(label("turns"), exec_, due, {0, bits_for(turns - 1)}, scratch, keys, vertices);
-    if (vertices.current != order) copy_values(exec_, order, vertices.current, due);
-    return download(exec_, starts_of_keys(keys.current, due, turns, scratch), turns + 1);
-  }
-
-  /// Where each key below `distinct` begins among some that ascend, and then their number.
-  KORRAL_HOLDS_LAMBDAS Index const* starts_of_keys(std::uint32_t const* keys, Index count,
-                                                   Index distinct, Scratch<Exec>& scratch) const {
-    auto* const starts = scratch.template take<Index>(exec_, distinct + 1);
-    korral::parallel_for(
-        label("starts"), exec_, 0, count + 1, KOKKOS_LAMBDA(Index k) {
-          for (Index key = k == 0 ? 0 : keys[k - 1] + 1; key <= (k == count ? distinct : keys[k]);
-               ++key)
-            starts[key] = k;
-        });
-    return starts;
-  }
-
-  /// Sweeps until the modularity hardly rises. A vertex is due again once a neighbour has moved to
-  /// another community than its own.
-  KORRAL_HOLDS_LAMBDAS void move_vertices(Level const& level, Scratch<Exec> scratch) {
+  /// Sweeps until the modularity hardly rises.
+  KORRAL_HOLDS_LAMBDAS void move_nodes() {
     constexpr int most_sweeps = 20;
     constexpr double least_rise = 1e-3;
-    Index const count = level.graph.num_vertices();
-    Partition const parts = partition(level, level.communities, scratch);
-    WholeWeights const weights = level.weights;
-    auto* const is_due = scratch.template take<std::uint8_t>(exec_, count);
-    auto* const turn_of = scratch.template take<std::uint8_t>(exec_, count);
-    auto* const order = scratch.template take<Vertex>(exec_, count);
-    auto* const goals = scratch.template take<std::int32_t>(exec_, count);
-    auto* const rises = scratch.template take<std::int64_t>(exec_, count);
-    auto movers = Frontier<Graph, Exec>::impl_in(exec_, level.graph, scratch);
-    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-      auto const starts = deal_turns(level, sweep == 0 ? nullptr : is_due, turn_of, order, scratch);
-      for (int turn = 0; turn < turns; ++turn) {
-        Index const first = starts[turn];
-        Index const size = starts[turn + 1] - first;
+    Partition const parts = partition(communities_.data());
+    Nodes<Vertex> const nodes = level_.nodes;
+    WholeWeights const weights = level_.weights;
+    std::uint8_t* const has_moved = marks_ + nodes.count;
+    std::int32_t* const goals = goals_;
+    auto const rises = Kokkos::subview(rises_, std::pair{Index{0}, turn(0).size()});
+    auto const look_ahead = level_.look_ahead(parts.labels);
+    std::uint8_t const* is_due = nullptr;
+    for (int sweep = 0; sweep < most_sweeps; ++sweep, ++sweeps_) {
+      korral::fill(exec_, rises, 0);
+      for (int number = 0; number < turns_in_a_sweep; ++number) {
+        Turn<Vertex> const now = turn(number, is_due);
         tally_neighbors(
-            label("choose"), exec_, level.graph, listed(order + first, size),
-            static_cast<std::int32_t>(count),
+            label("choose"), exec_, level_.rows, now, static_cast<std::int32_t>(nodes.count),
             KOKKOS_LAMBDA(Index, Vertex v, Vertex u, Offset arc) {
-              return u == v ? Vote{} : Vote{parts.labels[u], weights[arc]};
+              look_ahead(arc);
+              std::int32_t const other = nodes.of(u);
+              std::int32_t const community = parts.labels[Max{}(other, 0)];
+              parts.volumes.prefetch(community);
+              return vote_unless((other < 0) | (other == nodes.of(v)), community, weights[arc]);
             },
             Choice{}, Plus{},
             KOKKOS_LAMBDA(Index k, std::int32_t community, std::int64_t weight) {
-              return parts.choice(order[first + k], community, weight);
+              return parts.choice(now.node(k), community, weight);
             },
             KOKKOS_LAMBDA(Index k, Choice best) {
-              auto const v = static_cast<Index>(order[first + k]);
+              Index const v = now.node(k);
+              goals[k] = -1;
+              if (!now.wants(v)) return;
               if (best.gain < 0 && parts.volumes[v] == 0)
                 best = {0, best.to_own, 0, static_cast<std::int32_t>(v)};
               std::int64_t const staying =
                   best.to_own -
                   parts.expected(v, parts.volumes[parts.labels[v]] - parts.strengths[v]);
-              goals[first + k] = best.gain > staying ? best.label : -1;
-              rises[first + k] =
-                  best.gain > staying ? Min{}(best.gain - staying, 2 * parts.strengths[v]) : 0;
+              if (best.gain <= staying) return;
+              goals[k] = best.label;
+              rises(k) += Min{}(best.gain - staying, 2 * parts.strengths[v]);
             },
-            scratch);
+            scratch_);
         korral::parallel_for(
-            label("move"), exec_, first, first + size, KOKKOS_LAMBDA(Index k) {
-              if (goals[k] >= 0) parts.move(order[k], goals[k]);
+            label("move"), exec_, 0, now.size(), KOKKOS_LAMBDA(Index k) {
+              if (now.node(k) < nodes.count) has_moved[now.node(k)] = goals[k] >= 0 ? 1 : 0;
+              if (goals[k] >= 0) parts.move(now.node(k), goals[k]);
             });
       }
-      std::int64_t const rise = korral::transform_reduce(label("rise"), exec_, 0, starts.back(),
-                                                         ReadArray<std::int64_t>{rises}, scratch);
-      if (2 * static_cast<double>(rise) <= least_rise * static_cast<double>(total_)) return;
-      korral::parallel_for(
-          label("wake"), exec_, 0, count, KOKKOS_LAMBDA(Index v) { is_due[v] = 0; });
-      korral::parallel_for(
-          label("wake"), exec_, 0, starts.back(),
-          KOKKOS_LAMBDA(Index k) { is_due[order[k]] = goals[k] >= 0 ? 1 : 0; });
-      movers.assign_if(label("wake"), exec_, KOKKOS_LAMBDA(Vertex v) { return is_due[v] != 0; });
-      korral::parallel_for(
-          label("wake"), exec_, 0, count, KOKKOS_LAMBDA(Index v) { is_due[v] = 0; });
-      movers.advance(
-          label("wake"), exec_, KOKKOS_LAMBDA(Vertex v, Vertex u) {
-            if (is_due[u] == 0 && parts.labels[u] != parts.labels[v]) is_due[u] = 1;
-            return false;
-          });
+      auto const rise = static_cast<double>(korral::reduce(exec_, rises, scratch_));
+      if (2 * rise <= least_rise * total_) break;
+      is_due = wake_neighbors(has_moved);
     }
+    ++sweeps_;
   }
 
-  /// Each vertex starts as a cluster. In its turn, one that is still alone may join a neighbour's
+  /// A node is due again once a neighbour has moved to another community than its own. Returns null
+  /// if so many have moved that about all are.
+  KORRAL_HOLDS_LAMBDAS std::uint8_t const* wake_neighbors(std::uint8_t const* has_moved) const {
+    Nodes<Vertex> const nodes = level_.nodes;
+    std::uint8_t* const is_due = marks_;
+    std::int32_t const* const communities = communities_.data();
+    Index const movers = korral::transform_reduce(
+        label("wake"), exec_, 0, nodes.count,
+        KOKKOS_LAMBDA(Index v) {
+          is_due[v] = 0;
+          return Index{has_moved[v]};
+        },
+        scratch_);
+    if (4 * movers > nodes.count) return nullptr;
+    for (int number = 0; number < turns_in_a_sweep; ++number) {
+      for_each_tally(
+          label("wake"), exec_, level_.rows, Turn<Vertex>{nodes, 0, number, has_moved, true}, 1,
+          KOKKOS_LAMBDA(Index, Vertex v, Vertex u, Offset) {
+            std::int32_t const other = nodes.of(u);
+            if (other >= 0 && is_due[other] == 0 && communities[other] != communities[nodes.of(v)])
+              is_due[other] = 1;
+            return Vote{};
+          },
+          KOKKOS_LAMBDA(Index, std::int32_t, std::int64_t){}, scratch_);
+    }
+    return is_due;
+  }
+
+  /// Each node starts as a cluster. In its turn, one that is still alone may join a neighbour's
   /// cluster in its community, unless that neighbour may be leaving. So each cluster is connected.
-  KORRAL_HOLDS_LAMBDAS void refine(Level const& level, std::int32_t* clusters,
-                                   Scratch<Exec> scratch) {
-    Index const count = level.graph.num_vertices();
-    auto* const turn_of =
-        scratch.template take<std::uint8_t>(exec_, count);  // `turns` once it has company.
-    auto* const order = scratch.template take<Vertex>(exec_, count);
-    auto* const alone = scratch.template take<Vertex>(exec_, count);
-    auto* const goals = scratch.template take<std::int32_t>(exec_, count);
+  KORRAL_HOLDS_LAMBDAS void refine() {
+    Nodes<Vertex> const nodes = level_.nodes;
+    std::uint8_t* const is_alone = marks_;
+    std::int32_t* const clusters = clusters_;
+    std::int32_t* const goals = goals_;
     korral::parallel_for(
-        label("refine"), exec_, 0, count,
-        KOKKOS_LAMBDA(Index v) { clusters[v] = static_cast<std::int32_t>(v); });
-    Partition const parts = partition(level, clusters, scratch);
-    WholeWeights const weights = level.weights;
-    std::int32_t const* const communities = level.communities;
-    auto const starts = deal_turns(level, nullptr, turn_of, order, scratch);
-    for (int turn = 0; turn < turns; ++turn) {
-      Vertex const* const due = order + starts[turn];
-      Index const size = select_indices(
-          label("refine"), exec_, starts[turn + 1] - starts[turn],
-          KOKKOS_LAMBDA(Index k) { return turn_of[due[k]] == turn; },
-          KOKKOS_LAMBDA(Index k, Index place) { alone[place] = due[k]; }, scratch);
+        label("refine"), exec_, 0, nodes.count, KOKKOS_LAMBDA(Index v) {
+          clusters[v] = static_cast<std::int32_t>(v);
+          is_alone[v] = 1;
+        });
+    Partition const parts = partition(clusters);
+    WholeWeights const weights = level_.weights;
+    std::int32_t const* const communities = communities_.data();
+    auto const look_ahead = level_.look_ahead(communities);
+    for (int number = 0; number < turns_in_a_sweep; ++number) {
+      Turn<Vertex> const now = turn(number, is_alone);
       tally_neighbors(
-          label("refine"), exec_, level.graph, listed(alone, size),
-          static_cast<std::int32_t>(count),
+          label("refine"), exec_, level_.rows, now, static_cast<std::int32_t>(nodes.count),
           KOKKOS_LAMBDA(Index, Vertex v, Vertex u, Offset arc) {
-            return communities[u] != communities[v] || turn_of[u] == turn
+            look_ahead(arc);
+            std::int32_t const other = nodes.of(u);
+            return other < 0 || communities[other] != communities[nodes.of(v)] || now.has(other)
                        ? Vote{}
-                       : Vote{clusters[u], weights[arc]};
+                       : Vote{clusters[other], weights[arc]};
           },
           Choice{}, Plus{},
           KOKKOS_LAMBDA(Index k, std::int32_t cluster, std::int64_t weight) {
-            return parts.choice(alone[k], cluster, weight);
+            return parts.choice(now.node(k), cluster, weight);
           },
           KOKKOS_LAMBDA(Index k, Choice const& best) {
             goals[k] = best.gain > 0 ? best.label : -1;
           },
-          scratch);
+          scratch_);
       korral::parallel_for(
-          label("join"), exec_, 0, size, KOKKOS_LAMBDA(Index k) {
+          label("join"), exec_, 0, now.size(), KOKKOS_LAMBDA(Index k) {
             if (goals[k] < 0) return;
-            parts.move(alone[k], goals[k]);
-            turn_of[goals[k]] = turns;
+            parts.move(now.node(k), goals[k]);
+            is_alone[goals[k]] = 0;
           });
     }
+    ++sweeps_;
   }
 
-  /// Numbers the clusters from 0, and returns how many have arcs. The others follow those, and are
-  /// final. Each cluster has kept the vertex that it was named after.
-  KORRAL_HOLDS_LAMBDAS Numbered number_clusters(Graph const& graph, std::int32_t* clusters,
-                                                Scratch<Exec> scratch) const {
-    Index const count = graph.num_vertices();
-    auto const out = out_arcs(graph);
-    auto* const numbers = scratch.template take<std::int32_t>(exec_, count);
-    Numbered found;
-    for (bool const is_isolated : {false, true}) {
-      Index const first = found.with_arcs = found.all;
-      found.all += select_indices(
-          label("number"), exec_, count,
-          KOKKOS_LAMBDA(Index v) {
-            return clusters[v] == v && (out.degree(v) == 0) == is_isolated;
-          },
-          KOKKOS_LAMBDA(Index v, Index place) {
-            numbers[v] = static_cast<std::int32_t>(first + place);
-          },
-          scratch);
-    }
-    korral::parallel_for(
-        label("number"), exec_, 0, count,
-        KOKKOS_LAMBDA(Index v) { clusters[v] = numbers[clusters[v]]; });
-    return found;
-  }
-
-  KORRAL_HOLDS_LAMBDAS Level coarsen(Level const& level, std::int32_t const* clusters,
-                                     Numbered const& numbered, Scratch<Exec>& scratch) const {
-    Index const coarse_count = numbered.with_arcs;
+  /// Makes the clusters the nodes, unless each is one already. Those without weight drop out. A
+  /// cluster has kept the node that it was named after.
+  KORRAL_HOLDS_LAMBDAS bool coarsen() {
     std::string const name = label("coarsen");
-    Index const count = level.graph.num_vertices();
-    auto* const strengths = scratch.template take<std::int64_t>(exec_, coarse_count);
-    auto* const communities = scratch.template take<std::int32_t>(exec_, coarse_count);
-    auto* const offsets = scratch.template take<Offset>(exec_, coarse_count + 1);
-    auto* const order = scratch.template take<Vertex>(exec_, count);
-    auto keys = take_double_buffer<std::uint32_t>(exec_, count, scratch);
-    DoubleBuffer<Vertex> members{order, scratch.template take<Vertex>(exec_, count)};
-    korral::parallel_for(
-        name, exec_, 0, count, KOKKOS_LAMBDA(Index v) {
-          keys.current[v] = static_cast<std::uint32_t>(clusters[v]);
-          order[v] = static_cast<Vertex>(v);
-        });
-    radix_sort(name, exec_, count, {0, bits_for(numbered.all)}, scratch, keys, members);
-    Index const* const starts = starts_of_keys(keys.current, count, numbered.all, scratch);
-    Groups const groups{listed(members.current, count).vertices,
-                        Kokkos::View<Index const*, Memory>(starts, coarse_count + 1)};
+    Index const count = level_.nodes.count;
+    std::int32_t* const clusters = clusters_;
+    WholeSums const strengths = strengths_;
+    WholeSums const volumes = volumes_;
+    auto const stays = KOKKOS_LAMBDA(Index v) { return volumes[v] != 0 ? 1 : 0; };
+    if (korral::transform_reduce(
+            name, exec_, 0, count, KOKKOS_LAMBDA(Index v) { return clusters[v] != v; }, scratch_) ==
+        0)
+      return false;
+    Labels const numbers(level_.spare.data(), count);
+    korral::exclusive_scan(exec_, transformed(counting(Index{0}, count), stays), numbers, 0,
+                           scratch_);
+    Index const coarse_count = korral::transform_reduce(
+        name, exec_, 0, count,
+        KOKKOS_LAMBDA(Index v) {
+          if (stays(v) != 0) strengths.set(numbers(v), volumes[v]);
+          clusters[v] = stays(clusters[v]) != 0 ? numbers(clusters[v]) : -1;
+          return stays(v);
+        },
+        scratch_);
 
     // A coarse community is named after its first cluster.
-    std::uint32_t* const firsts = keys.spare;
-    std::int32_t const* const fine_communities = level.communities;
-    std::int64_t const* const fine_strengths = level.strengths;
+    std::int32_t* const communities = communities_.data();
+    name_after_least(
+        numbers, count, KOKKOS_LAMBDA(Index v) { return communities[v]; },
+        KOKKOS_LAMBDA(Index v) { return clusters[v]; });
     korral::parallel_for(
-        name, exec_, 0, count, KOKKOS_LAMBDA(Index c) {
-          firsts[c] = ~0U;
-          if (c < coarse_count) strengths[c] = 0;
-        });
+        name, exec_, 0, count,
+        KOKKOS_LAMBDA(Index v) { communities[v] = numbers(communities[v]); });
     korral::parallel_for(
         name, exec_, 0, count, KOKKOS_LAMBDA(Index v) {
-          if (clusters[v] >= coarse_count) return;
-          std::uint32_t* const first = firsts + fine_communities[v];
-          if (static_cast<std::uint32_t>(clusters[v]) < backend::load_cached(first))
-            Kokkos::atomic_min(first, static_cast<std::uint32_t>(clusters[v]));
-          Kokkos::atomic_add(strengths + clusters[v], fine_strengths[v]);
+          if (clusters[v] >= 0) korral::store_relaxed(&numbers(clusters[v]), communities[v]);
         });
-    korral::parallel_for(
-        name, exec_, 0, coarse_count, KOKKOS_LAMBDA(Index c) {
-          communities[c] =
-              static_cast<std::int32_t>(firsts[fine_communities[members.current[starts[c]]]]);
-        });
+    std::swap(communities_, level_.spare);
+    level_.merge(clusters, coarse_count, scratch_);
+    return true;
+  }
 
-    WholeWeights const fine_weights = level.weights;
-    auto const vote = KOKKOS_LAMBDA(Index c, Vertex, Vertex u, Offset arc) {
-      return clusters[u] == c ? Vote{} : Vote{clusters[u], fine_weights[arc]};
+  /// Leaves in `names` the least name(i) of each community(i), unless either is -1.
+  template <class Community, class Name>
+  KORRAL_HOLDS_LAMBDAS void name_after_least(Labels const& names, Index count,
+                                             Community const& community, Name const& name) const {
+    korral::fill(exec_, names, std::numeric_limits<std::int32_t>::max());
+    korral::parallel_for(
+        label("name"), exec_, 0, count, KOKKOS_LAMBDA(Index i) {
+          if (community(i) >= 0 && name(i) >= 0 &&
+              name(i) < korral::load_cached(&names(community(i))))
+            Kokkos::atomic_min(&names(community(i)), name(i));
+        });
+  }
+
+  /// A community is then named after its smallest vertex.
+  KORRAL_HOLDS_LAMBDAS void return_to_vertices() {
+    auto const node_of = level_.node_of_vertex();
+    std::int32_t const* const of_nodes = communities_.data();
+    auto const community = KOKKOS_LAMBDA(Index v) {
+      return node_of(v) < 0 ? -1 : of_nodes[node_of(v)];
     };
-    auto const labels = static_cast<std::int32_t>(coarse_count);
-    tally_neighbors(
-        name, exec_, level.graph, groups, labels, vote, Offset{0}, Plus{},
-        KOKKOS_LAMBDA(Index, std::int32_t, std::int64_t) { return Offset{1}; },
-        WriteArray<Offset>{offsets}, scratch);
-    // A row's end is then pushed back to its beginning as the row is filled.
-    scan_indices<Offset>(
-        name, exec_, coarse_count + 1,
-        KOKKOS_LAMBDA(Index c) { return c < coarse_count ? offsets[c] : Offset{0}; }, Plus{},
-        KOKKOS_LAMBDA(Index c, Offset, Offset through) { offsets[c] = through; }, scratch);
-    auto const arcs = static_cast<Index>(read_back(name, exec_, offsets + coarse_count));
-    ArcArrays const room = level.spare.neighbors != nullptr
-                               ? level.spare
-                               : ArcArrays{scratch.template take<Vertex>(exec_, arcs),
-                                           scratch.template take<std::int64_t>(exec_, arcs)};
-    for_each_tally(
-        name, exec_, level.graph, groups, labels, vote,
-        KOKKOS_LAMBDA(Index c, std::int32_t other, std::int64_t weight) {
-          // Kokkos may make a loop of a subtraction, which is very slow in a long row.
-          Offset const arc = Kokkos::atomic_fetch_add(offsets + c, static_cast<Offset>(-1)) - 1;
-          room.neighbors[arc] = static_cast<Vertex>(other);
-          room.weights[arc] = weight;
+    Labels const names(clusters_, level_.nodes.count);
+    name_after_least(
+        names, labels_.size, community,
+        KOKKOS_LAMBDA(Index v) { return static_cast<std::int32_t>(v); });
+    Labels const of_vertices = level_.spare;
+    korral::parallel_for(
+        label("project"), exec_, 0, labels_.size, KOKKOS_LAMBDA(Index v) {
+          of_vertices(v) = community(v) < 0 ? static_cast<std::int32_t>(v) : names(community(v));
+        });
+    std::swap(communities_, level_.spare);
+    level_.reset();
+  }
+
+  /// It parts any community that isn't connected, which can only raise the modularity.
+  KORRAL_HOLDS_LAMBDAS CommunityResult finish() {
+    UnionFind const sets(exec_, level_.spare);
+    std::int32_t* const communities = communities_.data();
+    WeightOfEnds const ends{level_.weights};
+    WholeSums const inside = volumes_;
+    graph::neighbor_reduce(
+        label("connect"), exec_, level_.rows, std::int64_t{0}, Plus{},
+        KOKKOS_LAMBDA(Vertex v, Vertex u, Offset arc) {
+          if (communities[u] != communities[v]) return std::int64_t{0};
+          if (u < v) sets.join(static_cast<std::int32_t>(u), static_cast<std::int32_t>(v));
+          return ends(v, u, arc);
         },
-        scratch);
-    return {{typename Graph::Offsets(offsets, coarse_count + 1),
-             typename Graph::Neighbors(room.neighbors, arcs)},
-            WholeWeights{room.weights},
-            strengths,
-            communities,
-            room,
-            level.own};
+        KOKKOS_LAMBDA(Index v, std::int64_t sum) { inside.set(v, sum); }, scratch_);
+    sets.flatten(exec_);
+    auto const labels = labels_;
+    auto const within = static_cast<double>(korral::transform_reduce(
+        label("label"), exec_, 0, labels.size,
+        KOKKOS_LAMBDA(Index v) {
+          communities[v] = sets.find(static_cast<std::int32_t>(v));
+          labels[v] = static_cast<Vertex>(communities[v]);
+          return inside[v];
+        },
+        scratch_));
+    Partition const parts = partition(communities);
+    auto const sums = korral::transform_reduce(
+        label("modularity"), exec_, 0, labels.size,
+        KOKKOS_LAMBDA(Index v) {
+          auto const volume = static_cast<double>(parts.volumes[v]);
+          return Vector3<double>{communities[v] == v ? 1.0 : 0.0, volume * volume, 0};
+        },
+        scratch_);
+    return {static_cast<Index>(sums.x),
+            total_ == 0 ? 0 : (within - parts.density * sums.y) / total_};
   }
 
  private:
@@ -398,16 +385,34 @@ class Leiden {
     return std::string("korral::graph::communities::") + phase;
   }
 
-  static Groups listed(Vertex const* vertices, Index count) {
-    return {Kokkos::View<Vertex const*, Memory>(vertices, count)};
+  /// With the arrays for vertices, and those of tallies, it comes to under twice the graph.
+  static Index room_for_arcs(Graph const& graph, WholeWeights const& weights) {
+    Index const vertices = graph.num_vertices();
+    Index const arcs = graph.num_arcs();
+    Index const graph_bytes = vertices * Index{sizeof(Offset)} + arcs * Index{sizeof(Vertex)} +
+                              4 * weights.floats.size + 8 * weights.doubles.size;
+    Index const for_vertices = vertices * (weights.fits_counts(arcs) ? 28 : 36);
+    return std::max({graph_bytes * 7 / 4 - for_vertices, 5 * vertices, Index{1} << 20});
+  }
+
+  Turn<Vertex> turn(int number, std::uint8_t const* is_due = nullptr) const {
+    return {level_.nodes, RandomStream(options_.seed, sweeps_).bits(), number, is_due};
   }
 
   Exec const& exec_;
-  std::uint64_t seed_;
-  std::int64_t total_;
-  double density_;
-  std::function<void(int)> const& progress_;
-  Index deals_ = 0;
+  CommunityOptions const& options_;
+  Scratch<Exec>& scratch_;
+  Index sweeps_ = 0;
+  double total_ = 0;  ///< Of all strengths.
+  Strided<Vertex> labels_;
+  CoarseGraph<Exec, Graph> level_;
+  WholeSums strengths_;
+  WholeSums volumes_;
+  Labels communities_;
+  std::int32_t* clusters_;
+  std::uint8_t* marks_;
+  std::int32_t* goals_;  ///< For the nodes of one turn.
+  Kokkos::View<std::int64_t*, typename Exec::memory_space> rises_;
 };
 
 template <class Exec, class Graph, class Vertex>
@@ -416,7 +421,6 @@ KORRAL_HOLDS_LAMBDAS CommunityResult find_communities(Exec const& exec, Graph co
                                                       Strided<Vertex> const& labels,
                                                       CommunityOptions const& options,
                                                       Scratch<Exec> scratch) {
-  using Offset = typename Graph::Offset;
   std::string const name = "korral::graph::communities";
   Index const count = graph.num_vertices();
   require_size(name, "labels", labels.size, count);
@@ -432,56 +436,7 @@ KORRAL_HOLDS_LAMBDAS CommunityResult find_communities(Exec const& exec, Graph co
                             scratch);
   }
   choose_scale(name, exec, graph.num_arcs(), weights, scratch);
-  auto* const strengths = scratch.template take<std::int64_t>(exec, count);
-  auto* const communities = scratch.template take<std::int32_t>(exec, count);
-  // A loop is one arc, but has both its ends at the vertex.
-  auto const ends = KOKKOS_LAMBDA(Vertex v, Vertex u, Offset arc) {
-    return (u == v ? 2 : 1) * weights[arc];
-  };
-  reduce_neighbors(name + "::strengths", exec, graph, std::int64_t{0}, Plus{}, ends,
-                   WriteArray<std::int64_t>{strengths}, scratch);
-  std::int64_t const total = korral::transform_reduce(
-      name + "::start", exec, 0, count,
-      KOKKOS_LAMBDA(Index v) {
-        communities[v] = static_cast<std::int32_t>(v);
-        return strengths[v];
-      },
-      scratch);
-  Leiden<Exec, Graph> leiden(exec, options, total == 0 ? 1 : total);
-  typename Leiden<Exec, Graph>::Level const finest{graph, weights, strengths, communities};
-  for (int iteration = 0; iteration < options.iterations; ++iteration)
-    leiden.improve(finest, iteration, scratch);
-
-  // This names each community after its smallest vertex. It would also part one that isn't
-  // connected, which can only raise the modularity.
-  UnionFind const sets(exec, Kokkos::View<std::int32_t*, typename Exec::memory_space>(
-                                 scratch.template take<std::int32_t>(exec, count), count));
-  auto* const inside = scratch.template take<std::int64_t>(exec, count);
-  reduce_neighbors(
-      name + "::connect", exec, graph, std::int64_t{0}, Plus{},
-      KOKKOS_LAMBDA(Vertex v, Vertex u, Offset arc) {
-        if (communities[u] != communities[v]) return std::int64_t{0};
-        if (u < v) sets.join(static_cast<std::int32_t>(u), static_cast<std::int32_t>(v));
-        return (u == v ? 2 : 1) * weights[arc];
-      },
-      WriteArray<std::int64_t>{inside}, scratch);
-  sets.flatten(exec);
-  korral::parallel_for(
-      name + "::label", exec, 0, count, KOKKOS_LAMBDA(Index v) {
-        communities[v] = sets.find(static_cast<std::int32_t>(v));
-        labels[v] = static_cast<Vertex>(communities[v]);
-      });
-  Partition const parts = leiden.partition(finest, communities, scratch);
-  auto const sums = korral::transform_reduce(
-      name + "::modularity", exec, 0, count,
-      KOKKOS_LAMBDA(Index v) {
-        return Vector3<double>{
-            communities[v] == v ? 1.0 : 0.0, static_cast<double>(inside[v]),
-            static_cast<double>(parts.volumes[v]) * static_cast<double>(parts.volumes[v])};
-      },
-      scratch);
-  return {static_cast<Index>(sums.x),
-          total == 0 ? 0 : (sums.y - parts.density * sums.z) / static_cast<double>(total)};
+  return Leiden<Exec, Graph>(exec, graph, weights, labels, options, scratch).run();
 }
 
 extern template CommunityResult find_communities(DefaultExecutionSpace const&, Csr<> const&,

@@ -9,7 +9,7 @@
 #include <korral/core/detail/frontiers/step_loop.hpp>
 #include <korral/core/detail/support/random.hpp>
 #include <korral/core/transform_reduce.hpp>
-#include <korral/graph/detail/adjacency.hpp>
+#include <korral/graph/adjacency.hpp>
 #include <korral/graph/detail/forest.hpp>
 
 namespace korral::graph::detail {

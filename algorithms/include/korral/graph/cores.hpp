@@ -4,10 +4,29 @@
 // 2014.
 #pragma once
 
+#include <korral/core/relaxed.hpp>
 #include <korral/graph/priority_buckets.hpp>
 #include <korral/graph/rebuild.hpp>
 
 namespace korral::graph::detail {
+
+/// Takes an arc from a neighbour's degree, and says whether that has just fallen to k.
+template <class Vertex>
+struct PeelArc {
+  Strided<Vertex> degrees;
+  Vertex k;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_open(Vertex u) const {
+    return korral::load_cached(&degrees[static_cast<Index>(u)]) > k;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Vertex /*v*/, Vertex u) const {
+    Vertex* const degree = &degrees[static_cast<Index>(u)];
+    Vertex const before = Kokkos::atomic_fetch_add(degree, static_cast<Vertex>(-1));
+    if (before <= k) Kokkos::atomic_inc(degree);  // Another arc has just peeled it.
+    return before == k + 1;
+  }
+};
 
 template <class Exec, class Graph, class Vertex>
 KORRAL_HOLDS_LAMBDAS Index peel_cores(Exec const& exec, Graph const& graph,
@@ -21,29 +40,14 @@ KORRAL_HOLDS_LAMBDAS Index peel_cores(Exec const& exec, Graph const& graph,
   korral::parallel_for(
       name + "::degrees", exec, 0, degrees.size,
       KOKKOS_LAMBDA(Index v) { degrees[v] = static_cast<Vertex>(out.degree(v)); });
-  auto frontier = Frontier<Graph, Exec>::impl_in(exec, graph, scratch);
-  auto buckets = PriorityBuckets<Vertex, Exec>::impl_in(exec, degrees.size, scratch);
+  Frontier<Graph, Exec> frontier(exec, graph, scratch);
+  PriorityBuckets<Vertex, Exec> buckets(exec, degrees.size, scratch);
   buckets.insert_all(exec);
-  for (Index peeled = 0;;) {
-    auto const degree_left = KOKKOS_LAMBDA(Vertex v) {
-      auto const degree = static_cast<Index>(degrees[static_cast<Index>(v)]);
-      return degree > peeled ? static_cast<double>(degree)
-                             : Kokkos::Experimental::infinity_v<double>;
-    };
-    double const least = buckets.least(name + "::least", exec, degree_left, scratch);
-    if (std::isinf(least)) return peeled;
-    buckets.take(name + "::take", exec, degree_left, least + 1, frontier);
-    peeled = static_cast<Index>(least);
-    auto const k = static_cast<Vertex>(peeled);
-    frontier.advance_until_empty(
-        name + "::peel", exec, KOKKOS_LAMBDA(Vertex, Vertex u) {
-          Vertex* const degree = &degrees[static_cast<Index>(u)];
-          if (backend::load_cached(degree) <= k) return false;
-          Vertex const before = Kokkos::atomic_fetch_sub(degree, Vertex{1});
-          if (before <= k) Kokkos::atomic_inc(degree);  // Another thread has just peeled it.
-          return before == k + 1;
-        });
-  }
+  return static_cast<Index>(buckets.drain(
+      name + "::peel", exec, KOKKOS_LAMBDA(Vertex v) { return degrees[static_cast<Index>(v)]; }, 1,
+      frontier,
+      KOKKOS_LAMBDA(double k) { return PeelArc<Vertex>{degrees, static_cast<Vertex>(k)}; },
+      scratch));
 }
 
 extern template Index peel_cores(DefaultExecutionSpace const&, Csr<> const&,

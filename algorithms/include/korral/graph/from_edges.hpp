@@ -1,7 +1,7 @@
 // Builds a CSR graph, with or without weights, from a user's list of edges.
 #pragma once
 
-#include <korral/graph/detail/adjacency.hpp>
+#include <korral/graph/adjacency.hpp>
 #include <korral/graph/detail/build_rows.hpp>
 
 namespace korral::graph {

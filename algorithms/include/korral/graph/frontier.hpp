@@ -28,10 +28,20 @@ template <class Vertex, class Offset, class F>
 struct FollowArc {
   VisitArc<Vertex, Offset, F> call;
   Bitmap next;
+  Offset const* offsets;
 
   void prefetch(Vertex /*v*/, Index arc) const { backend::prefetch(call.neighbors + arc); }
-  void prefetch_visit(Vertex /*v*/, Index /*arc*/) const {}
-  KOKKOS_FORCEINLINE_FUNCTION bool test(Vertex /*v*/, Index /*arc*/) const { return true; }
+  void prefetch_visit(Vertex /*v*/, [[maybe_unused]] Index arc) const {
+    if constexpr (TestsNeighborsFirst<F, Vertex>) backend::prefetch(offsets + call.neighbors[arc]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool test(Vertex /*v*/, [[maybe_unused]] Index arc) const {
+    if constexpr (TestsNeighborsFirst<F, Vertex>) {
+      return call.f.is_open(call.neighbors[arc]);
+    } else {
+      return true;
+    }
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION Destination visit(Vertex v, Index arc, Vertex& found) const {
     found = call.neighbors[arc];
@@ -39,6 +49,18 @@ struct FollowArc {
     return enqueue_if(call(static_cast<Index>(v), arc) && next.seems_absent(u) && next.claim(u));
   }
 };
+
+/// From the frontier on one `side` to the other's, which `next` counts.
+template <class Worker, class Vertex, class Offset, class F>
+KOKKOS_FORCEINLINE_FUNCTION void follow_arcs(Worker const& worker,
+                                             FrontierQueues<Vertex, Offset> const& queues, int side,
+                                             WorkCount const& count, F const& f, WorkCount* next) {
+  queues.clear_members(worker, side, count.segments);
+  worker.expand(queues.list(side), count,
+                FollowArc<Vertex, Offset, F>{
+                    {queues.out.neighbors, f}, queues.members(1 - side), queues.out.offsets},
+                Queues<Vertex, Offset>{queues.list(1 - side, next)});
+}
 
 template <class Vertex, class Offset, class F>
 struct AdvanceStep {
@@ -55,15 +77,11 @@ struct AdvanceStep {
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Worker const& worker, FrontierState const& now,
                                               FrontierState& next) const {
-    int const other = 1 - now.side;
     if (worker.is_leader()) {
       next.past = {now.past.steps + 1, now.past.visited + now.frontier.segments};
-      next.side = other;
+      next.side = 1 - now.side;
     }
-    queues.clear_members(worker, now.side, now.frontier.segments);
-    worker.expand(queues.list(now.side), now.frontier,
-                  FollowArc<Vertex, Offset, F>{{queues.out.neighbors, f}, queues.members(other)},
-                  Queues<Vertex, Offset>{queues.list(other, &next.frontier)});
+    follow_arcs(worker, queues, now.side, now.frontier, f, &next.frontier);
   }
 };
 
@@ -144,9 +162,8 @@ class Frontier {
       : graph_(graph), parts_(take_parts(exec, graph, memory_)) {}
 
   /// It lives in `scratch`, which must outlive it.
-  static Frontier impl_in(Exec const& exec, Graph const& graph, detail::Scratch<Exec>& scratch) {
-    return Frontier(Parts{{exec, graph, scratch}, {exec, scratch}}, graph);
-  }
+  Frontier(Exec const& exec, Graph const& graph, Scratch<Exec>& scratch)
+      : graph_(graph), parts_{{exec, graph, scratch}, {exec, scratch}} {}
 
   Index size() const { return state_.frontier.segments; }
   bool empty() const { return size() == 0; }
@@ -199,6 +216,13 @@ class Frontier {
     state_ = detail::read_back(label, exec, parts_.steps.first());
   }
 
+  /// It is emptied, and fill(queues) returns what it then holds.
+  template <class Fill>
+  void impl_refill(Exec const& exec, Fill const& fill) {
+    emptied(exec);
+    state_ = fill(parts_.queues);
+  }
+
   /// Makes it the vertices v with keep(v), which is called once for each. Fences `exec`.
   template <class Keep>
   void assign_if(std::string const& label, Exec const& exec, Keep const& keep) {
@@ -224,6 +248,7 @@ class Frontier {
   template <class IsOpen, class F>
   KORRAL_HOLDS_LAMBDAS bool push_or_pull(std::string const& label, Exec const& exec,
                                          IsOpen const& is_open, F const& f) {
+    static_cast<void>(detail::accepts<detail::TestsVertices<IsOpen, Vertex>>);
     constexpr Index large_frontier_ratio = 20;
     if (!graph_.has_in_edges() || large_frontier_ratio * (state_.frontier.items + size()) <=
                                       graph_.num_arcs() + graph_.num_vertices()) {
@@ -238,10 +263,10 @@ class Frontier {
             members.claim(static_cast<Index>(listed[k]));
         });
     parts_.steps.reset("korral::graph::frontier::reset", exec, {});
-    detail::list_segments(label, exec, graph_.num_vertices(),
-                          detail::PullFromFrontier<Vertex, Offset, IsOpen, F>{
-                              detail::in_arcs(graph_), members, is_open, f},
-                          parts_.queues.list(0, &parts_.steps.first()->frontier));
+    detail::list_segments(
+        label, exec, graph_.num_vertices(),
+        detail::PullFromFrontier<Vertex, Offset, IsOpen, F>{in_arcs(graph_), members, is_open, f},
+        parts_.queues.list(0, &parts_.steps.first()->frontier));
     parts_.queues.clear("korral::graph::frontier::clear", exec);
     state_ = detail::read_back(label, exec, parts_.steps.first());
     return true;
@@ -274,8 +299,6 @@ class Frontier {
     detail::FrontierQueues<Vertex, Offset> queues;
     detail::StepLoop<Vertex, detail::FrontierState, Exec> steps;
   };
-
-  Frontier(Parts const& parts, Graph const& graph) : graph_(graph), parts_(parts) {}
 
   static Parts take_parts(Exec const& exec, Graph const& graph, detail::Scratch<Exec> scratch) {
     static_cast<void>(detail::accepts<detail::InputGraph<Exec, Graph>>);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <korral/core/detail/frontiers/step_loop.hpp>
-#include <korral/core/detail/scans/scan.hpp>
+#include <korral/core/detail/scans/prefix_sums.hpp>
 #include <korral/core/detail/sorting/radix_sort.hpp>
 #include <korral/core/detail/support/copies.hpp>
 #include <korral/core/transform_reduce.hpp>
@@ -84,24 +84,20 @@ class Levels {
   /// `depths` is a View of signed integers, as `bfs` writes it; a negative one is in no level.
   /// Fences `exec`.
   template <class Depths>
-  Levels(Exec const& exec, Graph const& graph, Depths const& depths,
-         OptionalWorkspace<Exec> workspace = {})
-      : graph_(graph) {
-    if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>, detail::InputArray<Exec, Depths>,
-                                  detail::HoldsDepths<Depths>>) {
-      detail::Scratch<Exec> kept(memory_);
-      impl_sort(exec, detail::strided<Exec>(depths).as_const(), kept, workspace);
+  Levels(Exec const& exec, Graph const& graph, Depths const& depths) : graph_(graph) {
+    if constexpr (takes<Depths>()) {
+      Scratch<Exec> kept(memory_);
+      Scratch<Exec> others;
+      impl_sort(exec, detail::strided<Exec>(depths).as_const(), kept, others);
     }
   }
 
   /// It lives in `scratch`, which must outlive it.
-  template <class Depth>
-  static Levels impl_in(Exec const& exec, Graph const& graph,
-                        detail::Strided<Depth const> const& depths,
-                        detail::Scratch<Exec>& scratch) {
-    Levels levels(graph);
-    levels.impl_sort(exec, depths, scratch, scratch);
-    return levels;
+  template <class Depths>
+  Levels(Exec const& exec, Graph const& graph, Depths const& depths, Scratch<Exec>& scratch)
+      : graph_(graph) {
+    if constexpr (takes<Depths>())
+      impl_sort(exec, detail::strided<Exec>(depths).as_const(), scratch, scratch);
   }
 
   /// One more than the greatest depth.
@@ -123,7 +119,7 @@ class Levels {
               Op const& op, F const& f, Store const& store,
               OptionalWorkspace<Exec> workspace = {}) const {
     if constexpr (detail::accepts<detail::ReducesNeighbors<Exec, Graph, T, Op, F, Store>>) {
-      auto const arcs = sweep == Sweep::down ? detail::in_arcs(graph_) : detail::out_arcs(graph_);
+      auto const arcs = sweep == Sweep::down ? in_arcs(graph_) : out_arcs(graph_);
       detail::StepLoop<Vertex, detail::LevelTurn, Exec> const steps(exec, workspace);
       detail::ReduceShortRows<Vertex, Offset, T, Op, F, Store> step{
           sorted_,
@@ -171,8 +167,8 @@ class Levels {
     auto keys = detail::take_double_buffer<Key>(exec, count, scratch);
     detail::DoubleBuffer<Vertex> vertices{order, scratch.template take<Vertex>(exec, count)};
     Index const longest_short = backend::uses_teams<Exec> ? 32 : 1024;
-    auto const in = detail::in_arcs(graph_);
-    auto const out = detail::out_arcs(graph_);
+    auto const in = in_arcs(graph_);
+    auto const out = out_arcs(graph_);
     korral::parallel_for(
         name + "::keys", exec, 0, count, KOKKOS_LAMBDA(Index v) {
           bool const is_long = Max{}(in.degree(v), out.degree(v)) > longest_short;
@@ -202,25 +198,18 @@ class Levels {
     Offset const* const offsets = step.offsets;
     auto const visit = step.visit;
     auto const store = step.store;
-    auto* const firsts = scratch.template take<Index>(exec, count + 1);
-    auto* const shifts = scratch.template take<Index>(exec, count);
-    detail::scan_indices<Index>(
+    Index const* const firsts = detail::prefix_sums(
         label, exec, count,
         KOKKOS_LAMBDA(Index k) {
           return static_cast<Index>(offsets[rows[k] + 1] - offsets[rows[k]]);
-        },
-        Plus{},
-        KOKKOS_LAMBDA(Index k, Index before, Index through) {
-          if (k == 0) firsts[0] = 0;
-          firsts[k + 1] = through;
-          shifts[k] = static_cast<Index>(offsets[rows[k]]) - before;
         },
         scratch);
     detail::reduce_segments(
         label, exec, count, detail::read_back(label, exec, firsts + count),
         detail::ReadArray<Index>{firsts}, step.identity, step.op,
         KOKKOS_LAMBDA(Index k, Index item) {
-          return visit(static_cast<Index>(rows[k]), item + shifts[k]);
+          return visit(static_cast<Index>(rows[k]),
+                       static_cast<Index>(offsets[rows[k]]) + item - firsts[k]);
         },
         KOKKOS_LAMBDA(Index k, decltype(Step::identity) const& total) {
           store(static_cast<Index>(rows[k]), total);
@@ -229,7 +218,11 @@ class Levels {
   }
 
  private:
-  explicit Levels(Graph const& graph) : graph_(graph) {}
+  template <class Depths>
+  static constexpr bool takes() {
+    return detail::accepts<detail::InputGraph<Exec, Graph>, detail::InputArray<Exec, Depths>,
+                           detail::HoldsDepths<Depths>>;
+  }
 
   Graph graph_;
   Workspace<Exec> memory_;

@@ -3,7 +3,7 @@
 
 #include <korral/core/backend/memory.hpp>
 #include <korral/core/detail/segments/reduce_segments.hpp>
-#include <korral/graph/detail/adjacency.hpp>
+#include <korral/graph/adjacency.hpp>
 
 namespace korral::graph::detail {
 

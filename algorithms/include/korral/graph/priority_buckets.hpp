@@ -3,41 +3,14 @@
 #pragma once
 
 #include <korral/core/transform_reduce.hpp>
-#include <korral/graph/frontier.hpp>
+#include <korral/graph/detail/drain_steps.hpp>
 
 namespace korral::graph::detail {
-
-/// Two lists take turns to hold the vertices that wait.
-template <class Vertex>
-struct BucketPiles {
-  Index vertices;
-  Vertex* entries;
-  Index* sizes;
-  Bitmap members;
-
-  KOKKOS_FUNCTION Appender<Vertex> pile(int side) const {
-    return {entries + side * vertices, sizes + side};
-  }
-};
-
-template <class Vertex>
-struct FillPile {
-  BucketPiles<Vertex> piles;
-  int side;
-  bool with_all;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    if (i == 0) piles.sizes[side] = with_all ? piles.vertices : 0;
-    if (i <= piles.vertices / Bitmap::word_bits)
-      piles.members.words[i] = with_all ? ~Bitmap::Word{0} : 0;
-    if (with_all) piles.pile(side).values[i] = static_cast<Vertex>(i);
-  }
-};
 
 template <class Vertex, class Priority>
 struct RouteByPriority {
   Vertex const* waiting;
-  Bitmap members;
+  Bitmap members;  ///< Null if it isn't kept.
   Priority priority;
   double limit;
 
@@ -46,7 +19,7 @@ struct RouteByPriority {
     auto const own = static_cast<double>(priority(v));
     if (own >= limit && own < Kokkos::Experimental::infinity_v<double>)
       return Destination::deferred;
-    members.remove(static_cast<Index>(v));
+    if (members.words != nullptr) members.remove(static_cast<Index>(v));
     return enqueue_if(own < limit);
   }
 };
@@ -55,7 +28,8 @@ struct RouteByPriority {
 
 namespace korral::graph {
 
-/// What a kernel needs to add to `PriorityBuckets`. It is valid until they next `take`.
+/// What a kernel needs to add to `PriorityBuckets`. It is valid until they next `take` or
+/// `insert_all`.
 template <class Vertex>
 struct BucketInserter {
   detail::Bitmap impl_members;
@@ -68,34 +42,57 @@ struct BucketInserter {
   }
 };
 
-/// It starts empty, and holds about 8 bytes for a 32-bit vertex. A `priority` is a function of a
-/// vertex that returns a double, or infinity to drop it. `least` and `take` cost a pass over the
+/// It starts empty, and holds about 8 bytes for a 32-bit vertex. A `priority` is a
+/// VertexPriority. `least` and `take` cost a pass over the
 /// vertices that wait, and fence `exec`.
 template <class Vertex = std::int32_t, class Exec = DefaultExecutionSpace>
 class PriorityBuckets {
  public:
   PriorityBuckets(Exec const& exec, Index vertices)
-      : parts_(take_own_parts(exec, vertices, memory_)) {}
-
-  /// It lives in `scratch`, which must outlive it.
-  static PriorityBuckets impl_in(Exec const& exec, Index vertices, detail::Scratch<Exec>& scratch) {
-    return PriorityBuckets(take_parts(exec, vertices, scratch));
+      : parts_(take_own_parts(exec, vertices, memory_)) {
+    impl_fill(exec, 0);
   }
 
-  BucketInserter<Vertex> inserter() const { return {parts_.members, pile(side_)}; }
+  /// It lives in `scratch`, which must outlive it.
+  PriorityBuckets(Exec const& exec, Index vertices, Scratch<Exec>& scratch)
+      : parts_(take_parts(exec, vertices, scratch)) {
+    impl_fill(exec, 0);
+  }
+
+  /// Doesn't fence.
+  KORRAL_HOLDS_LAMBDAS BucketInserter<Vertex> inserter(Exec const& exec) {
+    detail::Bitmap const members = parts_.members;
+    Vertex const* const waiting = pile(side_).values;
+    // Only an inserter needs to know which vertices wait, so that is kept from the first on.
+    if (!std::exchange(keeps_members_, true)) {
+      korral::parallel_for(
+          fill_label, exec, 0, detail::ceil_div(parts_.vertices, detail::Bitmap::word_bits),
+          KOKKOS_LAMBDA(Index w) { members.words[w] = 0; });
+      korral::parallel_for(
+          fill_label, exec, 0, size_,
+          KOKKOS_LAMBDA(Index k) { members.claim(static_cast<Index>(waiting[k])); });
+    }
+    may_have_grown_ = true;
+    return {members, pile(side_)};
+  }
 
   /// Makes every vertex wait. Doesn't fence.
-  void insert_all(Exec const& exec) { fill(exec, parts_, side_, true); }
+  void insert_all(Exec const& exec) { impl_fill(exec, parts_.vertices); }
+
+  /// How many wait. May fence `exec`.
+  Index size(Exec const& exec) const {
+    return may_have_grown_ ? detail::read_back(fill_label, exec, pile(side_).size) : size_;
+  }
 
   /// The least priority, or infinity if no vertex waits.
   template <class Priority>
   KORRAL_HOLDS_LAMBDAS double least(std::string const& label, Exec const& exec,
                                     Priority const& priority,
                                     OptionalWorkspace<Exec> workspace = {}) const {
+    static_cast<void>(detail::accepts<detail::GivesPriorities<Priority, Vertex>>);
     Vertex const* const waiting = pile(side_).values;
     return korral::transform_reduce(
-        label, exec, 0, detail::read_back(label, exec, pile(side_).size),
-        Kokkos::Experimental::infinity_v<double>, Min{},
+        label, exec, 0, size(exec), Kokkos::Experimental::infinity_v<double>, Min{},
         KOKKOS_LAMBDA(Index k) { return static_cast<double>(priority(waiting[k])); }, workspace);
   }
 
@@ -104,40 +101,72 @@ class PriorityBuckets {
   KORRAL_HOLDS_LAMBDAS void take(std::string const& label, Exec const& exec,
                                  Priority const& priority, double limit,
                                  Frontier<Graph, Exec>& frontier) {
-    Index const count = detail::read_back(label, exec, pile(side_).size);
+    static_cast<void>(detail::accepts<detail::GivesPriorities<Priority, Vertex>>);
+    Index const count = size(exec);
     Vertex const* const waiting = pile(side_).values;
     side_ = 1 - side_;
     Index* const kept = pile(side_).size;
     korral::parallel_for(label, exec, 0, 1, KOKKOS_LAMBDA(Index) { *kept = 0; });
     frontier.impl_assign_routed(
         label, exec, count,
-        detail::RouteByPriority<Vertex, Priority>{waiting, parts_.members, priority, limit},
+        detail::RouteByPriority<Vertex, Priority>{
+            waiting, keeps_members_ ? parts_.members : detail::Bitmap{}, priority, limit},
         pile(side_));
+    size_ = detail::read_back(label, exec, kept);
+    may_have_grown_ = false;
+  }
+
+  /// Takes bucket after bucket without the host, each of the priorities within `width` of the
+  /// least. The frontier advances from it until empty, by the ArcFunction that follow(least)
+  /// returns. A vertex whose priority falls into that bucket meanwhile waits no longer, and none
+  /// may be inserted. It ends once nothing else waits, which may leave a last bucket in the
+  /// frontier. Returns that one's least priority, or -infinity if there was none. Fences `exec`.
+  template <class Priority, class Graph, class Follow>
+  double drain(std::string const& label, Exec const& exec, Priority const& priority, double width,
+               Frontier<Graph, Exec>& frontier, Follow const& follow,
+               OptionalWorkspace<Exec> workspace = {}) {
+    static_cast<void>(detail::accepts<detail::GivesPriorities<Priority, Vertex>>);
+    detail::StepLoop<Vertex, detail::DrainState, Exec> const steps(exec, workspace);
+    detail::DrainState state;
+    state.waiting = size(exec);
+    state.past.pile = side_;
+    steps.reset(label, exec, state);
+    frontier.impl_refill(exec, [&](auto const& queues) {
+      using Step = detail::DrainStep<Vertex, typename Graph::Offset, Priority, Follow>;
+      state = steps.run(label, exec, Step{queues, parts_, priority, width, follow}, state.waiting);
+      return detail::FrontierState{state.frontier, {}, state.past.side};
+    });
+    impl_fill(exec, 0);
+    return state.past.least;
+  }
+
+  /// Makes the first `count` vertices wait.
+  KORRAL_HOLDS_LAMBDAS void impl_fill(Exec const& exec, Index count) {
+    auto const waiting = pile(side_);
+    korral::parallel_for(
+        fill_label, exec, 0, count + 1, KOKKOS_LAMBDA(Index i) {
+          if (i < count) waiting.values[i] = static_cast<Vertex>(i);
+          if (i == count) *waiting.size = count;
+        });
+    size_ = count;
+    keeps_members_ = may_have_grown_ = false;
   }
 
  private:
+  static constexpr char const* fill_label = "korral::graph::buckets::fill";
+
   using Parts = detail::BucketPiles<Vertex>;
 
-  explicit PriorityBuckets(Parts const& parts) : parts_(parts) {}
-
   static Parts take_parts(Exec const& exec, Index vertices, detail::Scratch<Exec>& scratch) {
-    Parts const parts{vertices,
-                      scratch.template take<Vertex>(exec, 2 * vertices),
-                      scratch.template take<Index>(exec, 2),
-                      {scratch.template take<detail::Bitmap::Word>(
-                          exec, vertices / detail::Bitmap::word_bits + 1)}};
-    fill(exec, parts, 0, false);
-    return parts;
+    return {vertices,
+            scratch.template take<Vertex>(exec, 2 * vertices),
+            scratch.template take<Index>(exec, 2),
+            {scratch.template take<detail::Bitmap::Word>(
+                exec, vertices / detail::Bitmap::word_bits + 1)}};
   }
 
   static Parts take_own_parts(Exec const& exec, Index vertices, detail::Scratch<Exec> scratch) {
     return take_parts(exec, vertices, scratch);
-  }
-
-  static void fill(Exec const& exec, Parts const& parts, int side, bool with_all) {
-    Index const words = parts.vertices / detail::Bitmap::word_bits + 1;
-    backend::for_each_index("korral::graph::buckets::fill", exec, with_all ? parts.vertices : words,
-                            detail::FillPile<Vertex>{parts, side, with_all});
   }
 
   detail::Appender<Vertex> pile(int side) const { return parts_.pile(side); }
@@ -145,6 +174,9 @@ class PriorityBuckets {
   Workspace<Exec> memory_;
   Parts parts_;
   int side_ = 0;
+  Index size_ = 0;
+  bool keeps_members_ = false;
+  bool may_have_grown_ = false;
 };
 
 }  // namespace korral::graph

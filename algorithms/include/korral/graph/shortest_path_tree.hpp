@@ -4,6 +4,7 @@
 // first.
 #pragma once
 
+#include <korral/core/relaxed.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/graph/bfs_types.hpp>
 #include <korral/graph/frontier.hpp>
@@ -46,7 +47,7 @@ KORRAL_HOLDS_LAMBDAS void find_parents(Exec const& exec, Graph const& graph,
       name + "::seed", exec, sources,
       KOKKOS_LAMBDA(Index v) { parents[v] = static_cast<Vertex>(v); });
   TightArcs<Weight, Distance> const is_tight{weights, distances};
-  auto frontier = Frontier<Graph, Exec>::impl_in(exec, graph, scratch);
+  Frontier<Graph, Exec> frontier(exec, graph, scratch);
   frontier.assign_if(
       name + "::reached", exec, KOKKOS_LAMBDA(Vertex v) { return Kokkos::isfinite(distances[v]); });
   frontier.advance(
@@ -66,8 +67,8 @@ KORRAL_HOLDS_LAMBDAS void find_parents(Exec const& exec, Graph const& graph,
     frontier.advance_until_empty(
         name + "::level", exec, KOKKOS_LAMBDA(Vertex v, Vertex u, Offset arc) {
           Vertex const next = hops[v] + 1;
-          if (backend::load_cached(hops + u) < next || !is_tight(v, u, arc)) return false;
-          backend::store_relaxed(hops + u, next);
+          if (korral::load_cached(hops + u) < next || !is_tight(v, u, arc)) return false;
+          korral::store_relaxed(hops + u, next);
           Kokkos::atomic_min(&parents[u], v);
           return true;
         });

@@ -7,8 +7,9 @@
 // components", 2023.
 #pragma once
 
-#include <korral/core/detail/scans/select.hpp>
 #include <korral/core/detail/support/random.hpp>
+#include <korral/core/relaxed.hpp>
+#include <korral/core/select.hpp>
 #include <korral/graph/bfs.hpp>
 #include <korral/graph/frontier.hpp>
 #include <korral/graph/rebuild.hpp>
@@ -19,6 +20,7 @@ template <class Exec, class Graph>
 class StrongComponents {
  public:
   using Vertex = typename Graph::Vertex;
+  using Vertices = Kokkos::View<Vertex*, typename Exec::memory_space>;
   using Part = std::uint32_t;
   using Rank = std::uint64_t;  ///< Random bits, and below them the vertex.
 
@@ -32,7 +34,8 @@ class StrongComponents {
         labels_(labels),
         scratch_(scratch),
         parts_(scratch.template take<Part>(exec, labels.size)),
-        open_(take_double_buffer<Vertex>(exec, labels.size, scratch)),
+        open_(scratch.template take<Vertex>(exec, labels.size)),
+        spare_(scratch.template take<Vertex>(exec, labels.size)),
         reached_by_(scratch.template take<Rank>(exec, labels.size)),
         reaches_(scratch.template take<Rank>(exec, labels.size)),
         open_count_(labels.size) {}
@@ -77,7 +80,7 @@ class StrongComponents {
     graph::bfs(exec_, graph_.reversed(), hub, to_hub, {}, scratch_);
     auto const labels = labels_;
     Part* const parts = parts_;
-    Vertex* const open = open_.current;
+    Vertex* const open = open_;
     korral::parallel_for(
         label("giant"), exec_, 0, labels_.size, KOKKOS_LAMBDA(Index v) {
           bool const is_inside = from_hub(v) != unreached && to_hub(v) != unreached;
@@ -91,7 +94,7 @@ class StrongComponents {
     auto const out = out_arcs(graph_);
     auto const in = in_arcs(graph_);
     Part* const parts = parts_;
-    Vertex const* const open = open_.current;
+    Vertex const* const open = open_;
     korral::parallel_for(
         label("trim"), exec_, 0, open_count_, KOKKOS_LAMBDA(Index k) {
           auto const v = static_cast<Index>(open[k]);
@@ -99,45 +102,42 @@ class StrongComponents {
           auto const leads_on = [&](auto const& arcs) {
             constexpr Index most_probes = 256;  // A longer row is left to the ranks.
             for (Index arc = arcs.begin(v); arc < arcs.end(v); ++arc) {
-              if (backend::load_cached(parts + arcs.neighbors[arc]) == own ||
+              if (korral::load_cached(parts + arcs.neighbors[arc]) == own ||
                   arc - arcs.begin(v) == most_probes)
                 return true;
             }
             return false;
           };
           if (own != settled && !(leads_on(out) && leads_on(in)))
-            backend::store_relaxed(parts + v, Part{settled});
+            korral::store_relaxed(parts + v, Part{settled});
         });
   }
 
   KORRAL_HOLDS_LAMBDAS void drop_settled() {
     Part const* const parts = parts_;
-    auto const open = open_;
-    open_count_ = select_indices(
-        label("select"), exec_, open_count_,
-        KOKKOS_LAMBDA(Index k) { return parts[open.current[k]] != settled; },
-        KOKKOS_LAMBDA(Index k, Index place) { open.spare[place] = open.current[k]; }, scratch_);
-    open_.flip();
+    open_count_ = korral::copy_if(
+        exec_, Vertices(open_, open_count_), Vertices(spare_, open_count_),
+        KOKKOS_LAMBDA(Vertex v) { return parts[v] != settled; }, scratch_);
+    std::swap(open_, spare_);
   }
 
   /// Leaves at each open vertex the least rank that reaches it within its part.
   KORRAL_HOLDS_LAMBDAS void spread_ranks(Graph const& along, Index round, Rank* least) const {
     Part const* const parts = parts_;
-    Vertex const* const open = open_.current;
+    Vertex const* const open = open_;
     korral::parallel_for(
         label("rank"), exec_, 0, open_count_, KOKKOS_LAMBDA(Index k) {
           auto const v = static_cast<Index>(open[k]);
           least[v] = RandomStream(round, v).bits() << 32 | static_cast<Rank>(v);
         });
     Scratch<Exec> scratch(scratch_);
-    auto frontier = Frontier<Graph, Exec>::impl_in(exec_, along, scratch);
-    frontier.assign(exec_,
-                    Kokkos::View<Vertex const*, typename Exec::memory_space>(open, open_count_));
+    Frontier<Graph, Exec> frontier(exec_, along, scratch);
+    frontier.assign(exec_, Vertices(open_, open_count_));
     frontier.advance_until_empty(
         label("spread"), exec_, KOKKOS_LAMBDA(Vertex v, Vertex u) {
           if (parts[u] != parts[v]) return false;
-          Rank const rank = backend::load_cached(least + v);
-          return rank < backend::load_cached(least + u) &&
+          Rank const rank = korral::load_cached(least + v);
+          return rank < korral::load_cached(least + u) &&
                  rank < Kokkos::atomic_fetch_min(least + u, rank);
         });
   }
@@ -148,7 +148,7 @@ class StrongComponents {
     Rank const* const reaches = reaches_;
     auto const labels = labels_;
     Part* const parts = parts_;
-    Vertex const* const open = open_.current;
+    Vertex const* const open = open_;
     korral::parallel_for(
         label("split"), exec_, 0, open_count_, KOKKOS_LAMBDA(Index k) {
           auto const v = static_cast<Index>(open[k]);
@@ -164,14 +164,14 @@ class StrongComponents {
 
   KORRAL_HOLDS_LAMBDAS Index label_by_smallest() const {
     auto const labels = labels_;
-    Vertex* const smallest = open_.current;
+    Vertex* const smallest = open_;
     korral::parallel_for(
         label("label"), exec_, 0, labels.size,
         KOKKOS_LAMBDA(Index v) { smallest[v] = static_cast<Vertex>(v); });
     korral::parallel_for(
         label("label"), exec_, 0, labels.size, KOKKOS_LAMBDA(Index v) {
           Vertex* const least = smallest + labels[v];
-          if (static_cast<Vertex>(v) < backend::load_cached(least))
+          if (static_cast<Vertex>(v) < korral::load_cached(least))
             Kokkos::atomic_min(least, static_cast<Vertex>(v));
         });
     return korral::transform_reduce(
@@ -193,7 +193,8 @@ class StrongComponents {
   Strided<Vertex> labels_;
   Scratch<Exec>& scratch_;
   Part* parts_;
-  DoubleBuffer<Vertex> open_;
+  Vertex* open_;
+  Vertex* spare_;
   Rank* reached_by_;
   Rank* reaches_;
   Index open_count_;

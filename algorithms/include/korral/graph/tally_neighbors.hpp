@@ -7,13 +7,7 @@
 
 namespace korral::graph {
 
-/// A weight for a label from 0 on. The default counts for nothing.
-struct Vote {
-  std::int32_t label = -1;
-  std::int64_t weight = 0;
-};
-
-/// Some of a graph's vertices, in groups.
+/// Some of a graph's vertices, as a VertexGrouping.
 template <class Vertex, class MemorySpace = DefaultExecutionSpace::memory_space>
 struct VertexGroups {
   Kokkos::View<Vertex const*, MemorySpace> vertices;
@@ -24,6 +18,10 @@ struct VertexGroups {
   Index size() const {
     return static_cast<Index>(starts.size() != 0 ? starts.size() - 1 : vertices.size());
   }
+  KOKKOS_FUNCTION PlaceRange places(Index g) const {
+    return starts.size() != 0 ? PlaceRange{starts(g), starts(g + 1)} : PlaceRange{g, g + 1};
+  }
+  KOKKOS_FUNCTION Vertex vertex(Index place) const { return vertices(place); }
 };
 
 namespace detail {
@@ -35,27 +33,14 @@ struct CastVote {
 
   void prefetch(Index arc) const { backend::prefetch(neighbors + arc); }
 
-  KOKKOS_FORCEINLINE_FUNCTION KeyWeight operator()(Index group, Vertex v, Index arc) const {
-    Vote const vote = f(group, v, neighbors[arc], static_cast<Offset>(arc));
+  KOKKOS_FORCEINLINE_FUNCTION KeyWeight operator()(Index group, Index v, Index arc) const {
+    Vote const vote = f(group, static_cast<Vertex>(v), neighbors[arc], static_cast<Offset>(arc));
     return {static_cast<std::uint32_t>(vote.label), vote.weight};
   }
 };
 
-template <class Exec, class Graph, class F, class T, class Op, class Score, class Store>
-void tally(std::string const& label, Exec const& exec, Graph const& graph,
-           VertexGroups<typename Graph::Vertex, typename Exec::memory_space> const& groups,
-           std::int32_t labels, F const& vote, T const& identity, Op const& op, Score const& score,
-           Store const& store, Scratch<Exec> scratch) {
-  using Vertex = typename Graph::Vertex;
-  using Offset = typename Graph::Offset;
-  RowGroups<Vertex, Offset> const rows{graph.offsets().data(), groups.vertices.data(),
-                                       groups.size(),
-                                       groups.starts.size() != 0 ? groups.starts.data() : nullptr};
-  tally_groups(label, exec,
-               TallyProblem<Vertex, Offset, CastVote<Vertex, Offset, F>, T, Op, Score, Store>{
-                   rows, labels, {graph.neighbors().data(), vote}, identity, op, score, store},
-               scratch);
-}
+template <class Exec, class Graph>
+using ListedGroups = VertexGroups<typename Graph::Vertex, typename Exec::memory_space>;
 
 }  // namespace detail
 
@@ -63,25 +48,33 @@ void tally(std::string const& label, Exec const& exec, Graph const& graph,
 /// arcs. It reduces score(group, label, total) over those labels, in no fixed order, and calls
 /// store(group, result). Labels are below `labels`, and `score` must have no side effects. May
 /// fence `exec`.
-template <class Exec, class Graph, class F, class T, class Op, class Score, class Store>
-void tally_neighbors(
-    std::string const& label, Exec const& exec, Graph const& graph,
-    VertexGroups<typename Graph::Vertex, typename Exec::memory_space> const& groups,
-    std::int32_t labels, F const& vote, T const& identity, Op const& op, Score const& score,
-    Store const& store, OptionalWorkspace<Exec> workspace = {}) {
-  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>>)
-    detail::tally(label, exec, graph, groups, labels, vote, identity, op, score, store, workspace);
+template <class Exec, class Graph, class F, class T, class Op, class Score, class Store,
+          class Groups = detail::ListedGroups<Exec, Graph>>
+void tally_neighbors(std::string const& label, Exec const& exec, Graph const& graph,
+                     Groups const& groups, std::int32_t labels, F const& vote, T const& identity,
+                     Op const& op, Score const& score, Store const& store,
+                     OptionalWorkspace<Exec> workspace = {}) {
+  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>,
+                                detail::GroupsVertices<Groups, Graph>,
+                                detail::CastsVotes<F, Graph>>) {
+    using Offset = typename Graph::Offset;
+    using Cast = detail::CastVote<typename Graph::Vertex, Offset, F>;
+    detail::tally_groups(label, exec,
+                         detail::TallyProblem<Offset, Groups, Cast, T, Op, Score, Store>{
+                             graph.offsets().data(), graph.num_arcs(), groups, labels,
+                             Cast{graph.neighbors().data(), vote}, identity, op, score, store},
+                         workspace);
+  }
 }
 
 /// The same, but it calls visit(group, label, total) exactly once for each, from many threads at
 /// once.
-template <class Exec, class Graph, class F, class Visit>
+template <class Exec, class Graph, class F, class Visit,
+          class Groups = detail::ListedGroups<Exec, Graph>>
 void for_each_tally(std::string const& label, Exec const& exec, Graph const& graph,
-                    VertexGroups<typename Graph::Vertex, typename Exec::memory_space> const& groups,
-                    std::int32_t labels, F const& vote, Visit const& visit,
+                    Groups const& groups, std::int32_t labels, F const& vote, Visit const& visit,
                     OptionalWorkspace<Exec> workspace = {}) {
-  if constexpr (detail::accepts<detail::InputGraph<Exec, Graph>>)
-    detail::tally(label, exec, graph, groups, labels, vote, 0, Plus{},
+  tally_neighbors(label, exec, graph, groups, labels, vote, 0, Plus{},
                   detail::VisitTally<Visit>{visit}, detail::StoreNothing{}, workspace);
 }
 

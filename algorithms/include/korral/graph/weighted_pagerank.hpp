@@ -21,14 +21,14 @@ KORRAL_HOLDS_LAMBDAS PageRankResult rank_weighted_pages(Exec const& exec, Graph 
   require_size(name, "weights", weights.size, arcs);
   require_size(name, "ranks", ranks.size, vertices);
   if (vertices == 0) return {.converged = true};
-  auto* const strengths = scratch.template take<double>(exec, vertices);
-  reduce_neighbors(
+  auto const strengths = scratch.template view<double>(exec, vertices);
+  graph::neighbor_reduce(
       name + "::strengths", exec, graph, 0.0, Plus{},
       KOKKOS_LAMBDA(Vertex, Vertex, Offset arc) {
         auto const weight = static_cast<double>(weights[arc]);
         return weight >= 0 ? weight : Kokkos::Experimental::infinity_v<double>;
       },
-      WriteArray<double>{strengths}, scratch);
+      strengths, scratch);
   Index const faulty = korral::transform_reduce(
       name + "::check", exec, 0, vertices, vertices, Min{},
       KOKKOS_LAMBDA(Index v) { return Kokkos::isfinite(strengths[v]) ? vertices : v; }, scratch);
@@ -36,16 +36,17 @@ KORRAL_HOLDS_LAMBDAS PageRankResult rank_weighted_pages(Exec const& exec, Graph 
     fail(name, "the weights out of vertex ", faulty, " must be 0 or more, with a finite sum");
 
   // To the iteration, a vertex has one share to send, or none if it is a sink.
-  auto* const senders = scratch.template take<Offset>(exec, vertices + 1);
-  scan_indices<Offset>(
-      name + "::senders", exec, vertices + 1,
-      KOKKOS_LAMBDA(Index v) { return static_cast<Offset>(v < vertices && strengths[v] > 0); },
-      Plus{}, KOKKOS_LAMBDA(Index v, Offset before, Offset) { senders[v] = before; }, scratch);
+  auto const senders = scratch.template view<Offset>(exec, vertices + 1);
+  auto const shares = KOKKOS_LAMBDA(Index v) {
+    return static_cast<Offset>(v < vertices && strengths[v] > 0);
+  };
+  korral::exclusive_scan(exec, transformed(counting(Index{0}, vertices + 1), shares), senders,
+                         Offset{0}, scratch);
   auto* const sources = scratch.template take<Vertex>(exec, arcs);
   auto* const parts = scratch.template take<Rank>(exec, arcs);
   write_sources(exec, graph, sources, scratch);
-  backend::for_each_index(
-      name + "::parts", exec, arcs, KOKKOS_LAMBDA(Index arc) {
+  korral::parallel_for(
+      name + "::parts", exec, 0, arcs, KOKKOS_LAMBDA(Index arc) {
         double const strength = strengths[sources[arc]];
         parts[arc] =
             static_cast<Rank>(strength > 0 ? static_cast<double>(weights[arc]) / strength : 0);
@@ -54,7 +55,7 @@ KORRAL_HOLDS_LAMBDAS PageRankResult rank_weighted_pages(Exec const& exec, Graph 
       exec, vertices, EdgeColumns<Vertex>{{graph.neighbors().data(), arcs}, {sources, arcs}},
       Strided<Rank const>{parts, arcs}, directed, keep_every_arc, scratch);
   PullProblem<Vertex, Offset, Rank> problem{
-      vertices, vertices, vertices, senders, out_arcs(reversed.graph), arcs};
+      vertices, vertices, vertices, senders.data(), out_arcs(reversed.graph), arcs};
   problem.in_parts = reversed.weights.data();
   return pull_ranks(exec, problem, ranks, options, scratch);
 }

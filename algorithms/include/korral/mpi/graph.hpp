@@ -11,7 +11,7 @@
 
 namespace korral::mpi::detail {
 
-using graph::detail::out_arcs;
+using graph::out_arcs;
 using graph::detail::sum_degrees;
 
 template <class Exec>
@@ -191,7 +191,7 @@ graph::PageRankResult pagerank(Exec const& exec, Communicator const& ranks,
           part.num_local(),
           graph.num_vertices(),
           part.out.offsets().data(),
-          graph::detail::out_arcs(part.in),
+          graph::out_arcs(part.in),
           part.in.num_arcs(),
           combine,
           nullptr,

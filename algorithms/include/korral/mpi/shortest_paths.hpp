@@ -16,7 +16,7 @@ template <class Weight>
 struct LowerWeights {
   LocalNumbers local;
   Index ghosts;
-  graph::detail::Adjacency<std::int32_t, std::int64_t> rows;
+  graph::Adjacency<std::int32_t, std::int64_t> rows;
   Weight* weights;
   ArcWith<Weight> const* arcs;
 
@@ -52,7 +52,7 @@ KORRAL_HOLDS_LAMBDAS void place_weights(Exec const& exec, Communicator const& ra
       name, exec, part.out.num_arcs(),
       KOKKOS_LAMBDA(Index arc) { weights[arc] = Kokkos::Experimental::infinity_v<Weight>; });
   LowerWeights<Weight> lower{part.numbers(), static_cast<Index>(part.ghosts.size()),
-                             graph::detail::out_arcs(part.out), weights, nullptr};
+                             graph::out_arcs(part.out), weights, nullptr};
   deliver_arcs(
       exec, ranks, ArcCandidates<Vertex, Weight>{edges, given, part.symmetric ? 1 : 0, true},
       OwnerOf{upload(exec, part.starts, scratch), ranks.size()},
@@ -79,12 +79,12 @@ KORRAL_HOLDS_LAMBDAS void find_distances_on_ranks(
   graph::detail::check_lengths(exec, rows, weights, scratch);
   LocalNumbers const local = part.numbers();
   auto* const distances = scratch.template take<Distance>(exec, part.num_local());
-  auto frontier = graph::Frontier<decltype(part.out), Exec>::impl_in(exec, rows, scratch);
-  auto buckets = graph::PriorityBuckets<std::int32_t, Exec>::impl_in(exec, local.owned, scratch);
+  graph::Frontier<decltype(part.out), Exec> frontier(exec, rows, scratch);
+  graph::PriorityBuckets<std::int32_t, Exec> buckets(exec, local.owned, scratch);
   backend::for_each_index(
       name + "::clear", exec, part.num_local(),
       KOKKOS_LAMBDA(Index v) { distances[v] = graph::detail::no_path<Distance>(); });
-  auto const start = buckets.inserter();
+  auto const start = buckets.inserter(exec);
   graph::detail::for_each_source(
       name + "::seed", exec, sources, KOKKOS_LAMBDA(Index source) {
         Index const v = source - local.first_vertex;
@@ -106,7 +106,7 @@ KORRAL_HOLDS_LAMBDAS void find_distances_on_ranks(
     if (std::isinf(nearest)) break;
     double const limit = std::max(nearest + delta, std::nextafter(nearest, HUGE_VAL));
     buckets.take(name + "::take", exec, distance_of, limit, frontier);
-    auto const defer = buckets.inserter();
+    auto const defer = buckets.inserter(exec);
     constexpr Index most_steps = 256;  // More would mean that Δ is far too wide.
     auto const done = frontier.advance_until_empty(
         name + "::relax", exec,

@@ -15,10 +15,12 @@
 
 namespace korral {
 
-namespace detail {
-
 template <class Exec>
 class Scratch;
+
+namespace detail {
+
+using korral::Scratch;
 
 /// A workspace's memory. Calls in progress share it, so that it outlives a workspace that is
 /// assigned to or destroyed meanwhile.
@@ -81,23 +83,21 @@ class Workspace {
   }
 
  private:
-  friend class detail::Scratch<Exec>;
+  friend detail::Scratch<Exec>;
 
   std::shared_ptr<detail::BufferStack<Exec>> stack_;  ///< Null until it is first used.
 };
 
-namespace detail {
-
 /// One call's share of a workspace: the caller's, or a temporary one. Buffers are taken in stack
 /// order, and a copy opens an inner scope, so passing it by value to a helper releases whatever the
-/// helper took.
+/// helper took. Take only from the innermost scope.
 template <class Exec>
 class Scratch {
  public:
-  Scratch() : stack_(std::make_shared<BufferStack<Exec>>()) {}
+  Scratch() : stack_(std::make_shared<Stack>()) {}
   // NOLINTNEXTLINE(google-explicit-constructor): users pass a Workspace where this is expected
   Scratch(Workspace<Exec>& workspace) {
-    if (!workspace.stack_) workspace.stack_ = std::make_shared<BufferStack<Exec>>();
+    if (!workspace.stack_) workspace.stack_ = std::make_shared<Stack>();
     stack_ = workspace.stack_;
     mark_ = stack_->in_use;
   }
@@ -114,16 +114,26 @@ class Scratch {
     std::size_t const bytes = static_cast<std::size_t>(count) * sizeof(T);
     if (buffer.size() < bytes) {
       buffer = {};  // Freed first, so that the two never add up.
-      buffer = allocate<typename BufferStack<Exec>::Buffer>("korral::core::workspace::buffer", exec,
-                                                            static_cast<Index>(bytes));
+      buffer = detail::allocate<typename Stack::Buffer>("korral::core::workspace::buffer", exec,
+                                                        static_cast<Index>(bytes));
     }
     return reinterpret_cast<T*>(buffer.data());
   }
 
+  /// The same as a View, which doesn't own it.
+  template <class T>
+  Kokkos::View<T*, typename Exec::memory_space> view(Exec const& exec, Index count) {
+    return Kokkos::View<T*, typename Exec::memory_space>(take<T>(exec, count), count);
+  }
+
  private:
-  std::shared_ptr<BufferStack<Exec>> stack_;
+  using Stack = detail::BufferStack<Exec>;
+
+  std::shared_ptr<Stack> stack_;
   std::size_t mark_ = 0;
 };
+
+namespace detail {
 
 /// Brings one value to the host. Fences `exec`.
 template <class Exec, class T>

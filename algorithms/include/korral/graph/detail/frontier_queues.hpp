@@ -3,7 +3,7 @@
 
 #include <korral/core/detail/frontiers/step_loop.hpp>
 #include <korral/core/detail/support/bitmap.hpp>
-#include <korral/graph/detail/adjacency.hpp>
+#include <korral/graph/adjacency.hpp>
 
 namespace korral::graph::detail {
 

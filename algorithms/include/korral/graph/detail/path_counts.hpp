@@ -1,5 +1,5 @@
 // Two types for numbers of shortest paths and their reciprocals. Those across a large grid outgrow
-// a double. A stored number carries a sign that is no part of its value.
+// a double. A stored number has a tag in its sign and its last bit, which are no part of its value.
 #pragma once
 
 #include <korral/core/functional.hpp>
@@ -9,17 +9,37 @@
 
 namespace korral::graph::detail {
 
+struct CountTag {
+  static constexpr std::uint64_t odd = 1;
+  static constexpr std::uint64_t share = std::uint64_t{1} << 63;
+  static constexpr std::uint64_t bits = odd | share;
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t of(double value) {
+    return Kokkos::bit_cast<std::uint64_t>(value) & bits;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static double set(double value, std::uint64_t tag) {
+    return Kokkos::bit_cast<double>((Kokkos::bit_cast<std::uint64_t>(value) & ~bits) | tag);
+  }
+  /// The value if it has this tag, and otherwise 0. A branch would be mispredicted.
+  KOKKOS_FORCEINLINE_FUNCTION static double keep(double value, std::uint64_t tag) {
+    std::uint64_t const rest = Kokkos::bit_cast<std::uint64_t>(value) ^ tag;
+    return Kokkos::bit_cast<double>(rest & (0 - std::uint64_t{(rest & bits) == 0}));
+  }
+};
+
 struct PlainCount {
   double value = 0;
 
   KOKKOS_FUNCTION static PlainCount one() { return {1}; }
   KOKKOS_FUNCTION bool is_too_large() const { return !(Kokkos::abs(value) < 0x1p960); }
 
-  /// Its size if it has this sign, and otherwise 0. A branch would be mispredicted.
-  KOKKOS_FORCEINLINE_FUNCTION PlainCount if_signed(double sign) const {
-    return {(Kokkos::abs(value) + sign * value) / 2};
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t tag() const { return CountTag::of(value); }
+  KOKKOS_FORCEINLINE_FUNCTION PlainCount if_tagged(std::uint64_t wanted) const {
+    return {CountTag::keep(value, wanted)};
   }
-  KOKKOS_FORCEINLINE_FUNCTION PlainCount stored(double sign) const { return {sign * value}; }
+  KOKKOS_FORCEINLINE_FUNCTION PlainCount tagged(std::uint64_t with) const {
+    return {CountTag::set(value, with)};
+  }
   KOKKOS_FORCEINLINE_FUNCTION double times(PlainCount const& other) const {
     return value * other.value;
   }
@@ -43,13 +63,14 @@ struct WideCount {
   KOKKOS_FUNCTION static WideCount one() { return {1, 0}; }
   KOKKOS_FUNCTION static bool is_too_large() { return false; }
 
-  KOKKOS_FORCEINLINE_FUNCTION WideCount if_signed(double sign) const {
-    double const size = sign * value;
-    return size > 0 ? WideCount{size, scale} : WideCount{};
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t tag() const { return CountTag::of(value); }
+  KOKKOS_FORCEINLINE_FUNCTION WideCount if_tagged(std::uint64_t wanted) const {
+    double const kept = CountTag::keep(value, wanted);
+    return kept > 0 ? WideCount{kept, scale} : WideCount{};
   }
-  KOKKOS_FORCEINLINE_FUNCTION WideCount stored(double sign) const {
-    return value < 0x1p256 ? WideCount{sign * value, scale}
-                           : WideCount{sign * value * 0x1p-256, scale + 1};
+  KOKKOS_FORCEINLINE_FUNCTION WideCount tagged(std::uint64_t with) const {
+    return value < 0x1p256 ? WideCount{CountTag::set(value, with), scale}
+                           : WideCount{CountTag::set(value * 0x1p-256, with), scale + 1};
   }
   KOKKOS_FORCEINLINE_FUNCTION double times(WideCount const& other) const {
     return value * other.in_scale(-scale);

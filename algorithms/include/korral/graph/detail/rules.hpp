@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <korral/core/detail/support/rules.hpp>
+#include <korral/graph/concepts.hpp>
 #include <korral/graph/detail/namespace.hpp>
 #include <korral/graph/edges.hpp>
 
@@ -82,7 +83,7 @@ struct InputEdges<Exec, Edges<View>>
 /// What a user's function of an arc returns: f(v, u, arc) if it takes that, and otherwise f(v, u).
 template <class F, class Graph, class Vertex = typename Graph::Vertex,
           class Offset = typename Graph::Offset>
-struct ArcFunction {
+struct ArcCall {
   static constexpr bool takes_arc = std::is_invocable_v<F const&, Vertex, Vertex, Offset>;
   using Result = typename std::conditional_t<takes_arc, Returned<F, Vertex, Vertex, Offset>,
                                              Returned<F, Vertex, Vertex>>::type;
@@ -90,9 +91,7 @@ struct ArcFunction {
 
 template <class F, class Graph>
 struct TakesArcs {
-  static constexpr bool value =
-      ArcFunction<F, Graph>::takes_arc ||
-      std::is_invocable_v<F const&, typename Graph::Vertex, typename Graph::Vertex>;
+  static constexpr bool value = ArcFunction<F, typename Graph::Vertex, typename Graph::Offset>;
   static_assert(value,
                 "korral::graph: the function must be const, and take (vertex, neighbor) or "
                 "(vertex, neighbor, arc)");
@@ -100,15 +99,52 @@ struct TakesArcs {
 
 template <class F, class Graph>
 struct ChoosesNeighbors {
-  static constexpr bool value = std::is_same_v<typename ArcFunction<F, Graph>::Result, bool>;
+  static constexpr bool value = std::is_same_v<typename ArcCall<F, Graph>::Result, bool>;
   static_assert(value,
                 "korral::graph::advance: the function must return a bool, which says whether the "
                 "neighbour joins the next frontier");
 };
 
+template <class F, class Vertex>
+struct TestsVertices {
+  static constexpr bool value = VertexPredicate<F, Vertex>;
+  static_assert(value,
+                "korral::graph: the predicate must be const, take a vertex and return a bool");
+};
+
+template <class F, class Vertex>
+struct GivesPriorities {
+  static constexpr bool value = VertexPriority<F, Vertex>;
+  static_assert(value,
+                "korral::graph: the priority must be const, take a vertex and return a number");
+};
+
+template <class F, class Vertex>
+struct RecordsSearch {
+  static constexpr bool value = SearchRecorder<F, Vertex>;
+  static_assert(value,
+                "korral::graph: the recorder must be const, and take (vertex, depth, parent)");
+};
+
+template <class F, class Graph>
+struct CastsVotes {
+  static constexpr bool value = VoteFunction<F, typename Graph::Vertex, typename Graph::Offset>;
+  static_assert(value,
+                "korral::graph: the function must be const, take (group, vertex, neighbor, arc) "
+                "and return a Vote");
+};
+
+template <class Groups, class Graph>
+struct GroupsVertices {
+  static constexpr bool value = VertexGrouping<Groups, typename Graph::Vertex>;
+  static_assert(value,
+                "korral::graph: pass VertexGroups, or a type with size(), places(group) and "
+                "vertex(place)");
+};
+
 template <class Exec, class Graph, class Identity, class Op, class F, class Result>
 struct ReducesNeighbors {
-  using Value = typename ArcFunction<F, Graph>::Result;
+  using Value = typename ArcCall<F, Graph>::Result;
   static constexpr bool value =
       accepts<TakesArcs<F, Graph>, HasResult<Value>, Reduces<Op, Identity, Value>,
               std::conditional_t<Kokkos::is_view_v<Result>, OutputArray<Exec, Result>,

@@ -4,14 +4,44 @@
 #include <cmath>
 
 #include <korral/core/detail/support/strided.hpp>
+#include <korral/core/relaxed.hpp>
 #include <korral/core/transform_reduce.hpp>
 #include <korral/graph/detail/namespace.hpp>
 
 namespace korral::graph::detail {
 
+/// An array of sums of weights. Where every weight is 1 and they are few enough, it holds counts in
+/// half the memory.
+struct WholeSums {
+  std::int64_t* wide = nullptr;
+  std::int32_t* counts = nullptr;
+  int unit_bits = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator[](Index i) const {
+    return counts != nullptr ? std::int64_t{counts[i]} << unit_bits : wide[i];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Index i) const {
+    korral::prefetch(counts != nullptr ? static_cast<void const*>(counts + i) : wide + i);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void set(Index i, std::int64_t sum) const {
+    if (counts == nullptr) wide[i] = sum;
+    if (counts != nullptr) counts[i] = static_cast<std::int32_t>(sum >> unit_bits);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void atomic_add(Index i, std::int64_t sum) const {
+    if (counts == nullptr) Kokkos::atomic_add(wide + i, sum);
+    if (counts != nullptr)
+      Kokkos::atomic_add(counts + i, static_cast<std::int32_t>(sum >> unit_bits));
+  }
+
+  WholeSums from(Index first) const {
+    return counts != nullptr ? WholeSums{nullptr, counts + first, unit_bits}
+                             : WholeSums{wide + first};
+  }
+};
+
 /// It has one of its three arrays. Without any, each weight is 1.
 struct WholeWeights {
-  std::int64_t const* whole = nullptr;
+  WholeSums whole = {};
   Strided<float const> floats = {};
   Strided<double const> doubles = {};
   double scale = 1;       ///< A power of two.
@@ -26,8 +56,17 @@ struct WholeWeights {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator[](Index arc) const {
-    if (whole != nullptr) return whole[arc];
+    if (whole.wide != nullptr || whole.counts != nullptr) return whole[arc];
     return are_given() ? static_cast<std::int64_t>(given(arc) * scale) : unit;
+  }
+
+  /// A loop counts twice, so the sums may reach twice the `arcs`.
+  bool fits_counts(Index arcs) const { return !are_given() && arcs < Index{1} << 30; }
+
+  template <class Exec>
+  WholeSums take_sums(Exec const& exec, Index arcs, Index count, Scratch<Exec>& scratch) const {
+    if (!fits_counts(arcs)) return {scratch.template take<std::int64_t>(exec, count)};
+    return {nullptr, scratch.template take<std::int32_t>(exec, count), bits_for(unit) - 1};
   }
 };
 

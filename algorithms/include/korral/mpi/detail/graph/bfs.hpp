@@ -25,7 +25,8 @@ template <class Exec>
 class BfsExchange {
  public:
   using Local = std::int32_t;
-  using TopDown = graph::detail::TopDownStep<Local, std::int64_t, std::int32_t, true>;
+  using TopDown =
+      graph::detail::TopDownStep<Local, std::int64_t, BfsTree<Local, std::int32_t>, true>;
   static constexpr bool has_ghosts = true;
   /// Stands for the local number of a parent that another rank sent.
   static constexpr Local sent_parent = -2;
@@ -106,7 +107,7 @@ class BfsExchange {
     child_routing_.out = plan.routing.out;
     std::uint32_t const* const order = plan.order;
     Children const sent = sent_;
-    Strided<Local> const parents = step.tree.parents;
+    Strided<Local> const parents = step.record.parents;
     backend::for_each_index(
         "korral::mpi::bfs::pack", exec_, count, KOKKOS_LAMBDA(Index k) {
           Index const child = local.vertex(ghosts[order[k]]);
@@ -124,9 +125,9 @@ class BfsExchange {
         "korral::mpi::bfs::receive", exec_, child_routing_.received(), KOKKOS_LAMBDA(Index k) {
           Local const v = received.vertices[k];
           // A rank that failed while staging this message has sent arbitrary numbers.
-          if (v < 0 || v >= step.tree.depths.size) return;
+          if (v < 0 || v >= step.record.depths.size) return;
           if (!step.visited.seems_absent(v) || !step.visited.claim(v)) return;
-          step.tree.record(v, past.depth, sent_parent);
+          step.record(v, past.depth, sent_parent);
           if (parents.size() != 0) parents.set(v, received.parents[k]);
           list.push(v);
         });
@@ -195,11 +196,11 @@ graph::BfsResult search_across_ranks(Exec const& exec, Communicator const& ranks
                                  Tree{results.depths, results.parents.narrow}, options, scratch);
   }
   require_size(name, "depths", results.depths.size, part.owned());
-  graph::detail::check_search(name, part.starts.back(), sources, options);
+  graph::detail::check_search(name, part.starts.back(), sources, options.max_depth);
 
-  graph::detail::BfsGraph<std::int32_t, std::int64_t> const rows{
-      .out = graph::detail::out_arcs(part.out),
-      .in = graph::detail::out_arcs(part.in),
+  graph::detail::SearchRows<std::int32_t, std::int64_t> const rows{
+      .out = graph::out_arcs(part.out),
+      .in = graph::out_arcs(part.in),
       .has_in_edges = part.has_in_edges,
       .symmetric = part.symmetric,
       .vertices = part.starts.back(),
@@ -212,8 +213,9 @@ graph::BfsResult search_across_ranks(Exec const& exec, Communicator const& ranks
   Index const parents = results.wants_parents ? part.num_local() : 0;
   Tree const tree{results.depths, {scratch.template take<std::int32_t>(exec, parents), parents}};
   BfsExchange<Exec> exchange(exec, ranks, part, results, scratch);
-  auto const result =
-      graph::detail::BfsSearch(exec, rows, tree, exchange, scratch).run(sources, options.max_depth);
+  graph::detail::SearchState<Exec, std::int32_t, std::int64_t, BfsExchange<Exec>&> frontier(
+      exec, rows, exchange, scratch);
+  auto const result = graph::detail::grow_tree(exec, frontier, sources, tree, options.max_depth);
   exchange.write_parents(tree.parents);
   exec.fence(name);
   return result;

@@ -16,25 +16,6 @@ struct KeyWeight {
   std::int64_t weight = 0;
 };
 
-/// Groups of CSR rows.
-template <class Id, class Offset>
-struct RowGroups {
-  Offset const* offsets;
-  Id const* rows;
-  Index count;
-  Index const* starts = nullptr;  ///< Where each group begins in `rows`. If null, each row is one.
-
-  KOKKOS_FORCEINLINE_FUNCTION Index first(Index group) const {
-    return starts != nullptr ? starts[group] : group;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Index begin(Index place) const {
-    return static_cast<Index>(offsets[rows[place]]);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Index end(Index place) const {
-    return static_cast<Index>(offsets[rows[place] + 1]);
-  }
-};
-
 /// Where the search for a key starts, in a table of `slots`, which are fewer than 2^32.
 KOKKOS_FORCEINLINE_FUNCTION Index home_slot(std::uint32_t key, Index slots) {
   return static_cast<Index>(std::uint64_t{key * 0x9e3779b1U} * static_cast<std::uint64_t>(slots) >>
@@ -58,17 +39,30 @@ inline constexpr bool only_visits = false;
 template <class Visit>
 inline constexpr bool only_visits<VisitTally<Visit>> = true;
 
-template <class Id, class Offset, class Vote, class T, class Op, class Score, class Store>
+/// `groups` has size(), the range places(group), and the CSR row vertex(place).
+template <class Offset, class Groups, class Vote, class T, class Op, class Score, class Store>
 struct TallyProblem {
-  using Total = T;
-
-  RowGroups<Id, Offset> groups;
+  Offset const* offsets;
+  Index all_items;  ///< Of all rows, in a group or not.
+  Groups groups;
   Index keys;  ///< All lie below this, which is less than 2^31.
   Vote vote;
   T identity;
   Op op;
   Score score;
   Store store;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index row(Index place) const {
+    return static_cast<Index>(groups.vertex(place));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Index begin(Index r) const { return static_cast<Index>(offsets[r]); }
+
+  KOKKOS_FORCEINLINE_FUNCTION Index items_in(Index first_place, Index end_place) const {
+    Index items = 0;
+    for (Index place = first_place; place < end_place; ++place)
+      items += begin(row(place) + 1) - begin(row(place));
+    return items;
+  }
 };
 
 }  // namespace korral::detail

@@ -16,17 +16,16 @@ class TallyCpu {
   explicit TallyCpu(Problem const& problem) : problem_(problem) {}
 
   void run(Index first_group, Index end_group) {
-    auto const& groups = problem_.groups;
-    Index const last = groups.first(end_group) - 1;
     for (Index g = first_group; g < end_group; ++g) {
-      Index items = 0;
-      for (Index place = groups.first(g); place < groups.first(g + 1); ++place)
-        items += groups.end(place) - groups.begin(place);
-      make_room(std::min(items, problem_.keys));
-      for (Index place = groups.first(g); place < groups.first(g + 1); ++place) {
-        backend::prefetch(groups.offsets + groups.rows[std::min(place + 8, last)]);
-        problem_.vote.prefetch(groups.begin(std::min(place + 4, last)));
-        add_row(g, place);
+      prefetch_rows(std::min(g + 8, end_group - 1),
+                    [&](Index row) { backend::prefetch(problem_.offsets + row); });
+      prefetch_rows(std::min(g + 4, end_group - 1),
+                    [&](Index row) { problem_.vote.prefetch(problem_.begin(row)); });
+      auto const [first, end] = problem_.groups.places(g);
+      make_room(std::min(problem_.items_in(first, end), problem_.keys));
+      for (Index place = first; place < end; ++place) {
+        if (place + 4 < end) problem_.vote.prefetch(problem_.begin(problem_.row(place + 4)));
+        add_row(g, problem_.row(place));
       }
       auto total = problem_.identity;
       for (Index k = 0; k < used_count_; ++k) {
@@ -42,6 +41,13 @@ class TallyCpu {
  private:
   static constexpr Index block = 64;
 
+  template <class Prefetch>
+  void prefetch_rows(Index g, Prefetch const& prefetch) const {
+    auto const [first, end] = problem_.groups.places(g);
+    for (Index place = first; place < std::min(end, first + 4); ++place)
+      prefetch(problem_.row(place));
+  }
+
   void make_room(Index keys) {
     slots_ = std::min(4 * keys + 64, 2 * keys + 4096);
     used_count_ = 0;
@@ -51,19 +57,19 @@ class TallyCpu {
   }
 
   /// A block's scattered loads all start before the first branch that depends on one.
-  void add_row(Index g, Index place) {
-    auto const row = problem_.groups.rows[place];
+  void add_row(Index g, Index row) {
     Index used = used_count_;
     Index const slots = slots_;
+    bool const has_slot_for_each_key = slots >= problem_.keys;
     KeyWeight* const table = table_.data();
-    for (Index first = problem_.groups.begin(place), end = problem_.groups.end(place); first < end;
+    for (Index first = problem_.begin(row), end = problem_.begin(row + 1); first < end;
          first += block) {
       Index const count = std::min(block, end - first);
       for (Index k = 0; k < count; ++k) votes_[k] = problem_.vote(g, row, first + k);
       for (Index k = 0; k < count; ++k) {
         auto const [key, weight] = votes_[k];
         if (key == KeyWeight::none) continue;
-        Index at = home_slot(key, slots);
+        Index at = has_slot_for_each_key ? key : home_slot(key, slots);
         while ((table[at].key != key) & (table[at].key != KeyWeight::none))
           at = at + 1 == slots ? 0 : at + 1;
         used_[used] = static_cast<std::uint32_t>(at);
@@ -84,7 +90,7 @@ class TallyCpu {
 
 template <class Exec, class Problem>
 void tally_cpu(std::string const& label, Exec const& exec, Problem const& problem) {
-  Index const groups = problem.groups.count;
+  Index const groups = problem.groups.size();
   Index const chunks = std::min<Index>(ceil_div(groups, 32), 32 * exec.concurrency());
   backend::for_each_chunk(label, exec, chunks, [=](Index c) {
     TallyCpu<Problem>(problem).run(part_begin(groups, chunks, c),

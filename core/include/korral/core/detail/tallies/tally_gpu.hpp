@@ -1,165 +1,252 @@
-// The GPU schedule of tally_groups. Each group has a range of one large table, which the items of
-// all groups fill at once with atomics, and which is then reduced as a segment.
+// The GPU schedule of tally_groups. A thread tallies a small group alone. Each of the others has a
+// range of one table, which the items of many groups fill at once with atomics, and which is then
+// reduced as a segment. They go in batches, which bounds the table.
 #pragma once
 
-#include <korral/core/detail/scans/scan.hpp>
+#include <korral/core/detail/scans/prefix_sums.hpp>
 #include <korral/core/detail/segments/reduce_segments.hpp>
 #include <korral/core/detail/tallies/tally_common.hpp>
 
 namespace korral::detail {
 
+/// A group that was too large for a thread, and where its rows begin among those of all such.
+struct LargeGroup {
+  std::uint32_t group;
+  std::uint32_t first_row;
+};
+
+template <class Problem>
+struct TallySmallGroup {
+  static constexpr int most_keys = 24;
+  static constexpr int most_items = 96;
+
+  Problem problem;
+  LargeGroup* large;
+  std::uint64_t* listed;  ///< The large groups in the high half, and their rows in the low.
+
+  KOKKOS_FUNCTION void operator()(Index g) const {
+    auto const places = problem.groups.places(g);
+    if (tallied(g, places.begin, places.end)) return;
+    std::uint64_t const before = Kokkos::atomic_fetch_add(
+        listed, (std::uint64_t{1} << 32) + static_cast<std::uint64_t>(places.end - places.begin));
+    large[before >> 32] = {static_cast<std::uint32_t>(g), static_cast<std::uint32_t>(before)};
+  }
+
+  KOKKOS_FUNCTION bool tallied(Index g, Index first, Index end) const {
+    // One row's keys seldom repeat enough to be worth a try.
+    Index const limit = end - first == 1 ? most_keys : most_items;
+    if (end - first > limit || problem.items_in(first, end) > limit) return false;
+    std::uint32_t keys[most_keys];
+    std::int64_t totals[most_keys];
+    int count = 0;
+    for (Index place = first; place < end; ++place) {
+      Index const row = problem.row(place);
+      for (Index item = problem.begin(row), stop = problem.begin(row + 1); item < stop; ++item) {
+        KeyWeight const vote = problem.vote(g, row, item);
+        if (vote.key == KeyWeight::none) continue;
+        int at = 0;
+        while (at < count && keys[at] != vote.key) ++at;
+        if (at == most_keys) return false;
+        totals[at] = at == count ? vote.weight : totals[at] + vote.weight;
+        if (at == count) keys[count++] = vote.key;
+      }
+    }
+    auto total = problem.identity;
+    for (int k = 0; k < count; ++k)
+      total = problem.op(total, problem.score(g, static_cast<std::int32_t>(keys[k]), totals[k]));
+    problem.store(g, total);
+    return true;
+  }
+};
+
+struct LargeRow {
+  Index row;
+  Index owner;  ///< Among the large groups.
+};
+
+/// `items` and `slots` are prefix sums over the rows and the groups.
+struct LargeGroups {
+  LargeGroup const* groups;
+  Index count;
+  Index row_count;
+  LargeRow const* rows = nullptr;
+  Index const* items = nullptr;
+  Index const* slots = nullptr;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index first_row(Index k) const {
+    return k < count ? groups[k].first_row : row_count;
+  }
+};
+
+/// Where a batch of large groups begins or ends.
+struct TallyCut {
+  Index group;
+  Index row;
+  Index item;
+  Index slot;
+};
+
+template <class Problem>
 struct TallyBatch {
-  Index end_group;
-  Index first_place;
-  Index end_place;
-  Index first_item;
-  Index end_item;
-  Index first_slot;
-  Index end_slot;
-};
+  /// A thread takes so many items, a warp apart, for one search among the rows.
+  static constexpr int turns = 4;
+  static constexpr int stride = 32;
 
-struct SlotsBefore {
-  Index const* slots;
-  Index first_slot;
-
-  KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index g) const { return slots[g] - first_slot; }
-};
-
-/// Groups count from the batch's first.
-template <class Problem>
-struct ScoreSlots {
   Problem problem;
-  TallyBatch batch;
-  Index first;
-  Index const* slots;
-  std::uint32_t const* keys;
-  std::int64_t const* totals;
+  LargeGroups large;
+  TallyCut from;
+  TallyCut to;
+  std::uint32_t* keys;
+  std::int64_t* totals;
 
-  KOKKOS_FORCEINLINE_FUNCTION typename Problem::Total operator()(Index g, Index at) const {
+  /// Groups count from the batch's first.
+  KOKKOS_FORCEINLINE_FUNCTION Index first_slot(Index k) const {
+    return large.slots[from.group + k] - from.slot;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Index group(Index k) const {
+    return large.groups[from.group + k].group;
+  }
+
+  /// An item must count exactly once, which reduce_segments doesn't promise.
+  KOKKOS_FUNCTION void vote(Index thread) const {
+    Index item = from.item + thread / stride * stride * turns + thread % stride;
+    Index r =
+        partition_point(from.row, to.row, [&](Index i) { return large.items[i + 1] <= item; });
+    for (int turn = 0; turn < turns && item < to.item; ++turn, item += stride) {
+      while (large.items[r + 1] <= item) ++r;
+      LargeRow const own = large.rows[r];
+      Index const k = own.owner - from.group;
+      KeyWeight const cast =
+          problem.vote(group(k), own.row, problem.begin(own.row) + item - large.items[r]);
+      if (cast.key != KeyWeight::none) add(first_slot(k), first_slot(k + 1) - first_slot(k), cast);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(Index base, Index room, KeyWeight const& cast) const {
+    Index at = home_slot(cast.key, room);
+    for (;; at = at + 1 == room ? 0 : at + 1) {
+      std::uint32_t held = backend::load_cached(keys + base + at);
+      if (held == KeyWeight::none)
+        held = Kokkos::atomic_compare_exchange(keys + base + at, held, cast.key);
+      if (held == KeyWeight::none || held == cast.key) break;
+    }
+    Kokkos::atomic_add(totals + base + at, cast.weight);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION auto score(Index k, Index at) const {
     if (keys[at] == KeyWeight::none) return problem.identity;
-    return problem.score(first + g, static_cast<std::int32_t>(keys[at]), totals[at]);
+    return static_cast<decltype(problem.identity)>(
+        problem.score(group(k), static_cast<std::int32_t>(keys[at]), totals[at]));
   }
 
-  KOKKOS_FUNCTION void operator()(Index at) const {
+  KOKKOS_FUNCTION void visit(Index at) const {
     if (keys[at] == KeyWeight::none) return;
-    (*this)(partition_point(first, batch.end_group,
-                            [&](Index g) { return slots[g + 1] - batch.first_slot <= at; }) -
-                first,
-            at);
+    score(partition_point(Index{0}, to.group - from.group,
+                          [&](Index k) { return first_slot(k + 1) <= at; }),
+          at);
   }
 };
 
-template <class Problem>
-struct StoreGroup {
-  Problem problem;
-  Index first;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index g, typename Problem::Total const& total) const {
-    problem.store(first + g, total);
-  }
-};
-
-/// Takes the groups from `first` on whose tables fit together, and returns where it stopped.
-/// `items` and `slots` are the prefix sums over all places and groups.
 template <class Exec, class Problem>
-KORRAL_HOLDS_LAMBDAS Index tally_batch_gpu(std::string const& label, Exec const& exec,
-                                           Problem const& problem, Index first,
-                                           Index const* group_of, Index const* items,
-                                           Index const* slots, Scratch<Exec> scratch) {
-  auto* const found = scratch.template take<TallyBatch>(exec, 1);
+KORRAL_HOLDS_LAMBDAS void tally_batch_gpu(std::string const& label, Exec const& exec,
+                                          TallyBatch<Problem> const& batch, Scratch<Exec> scratch) {
+  using Total = decltype(Problem::identity);
+  constexpr Index tile = TallyBatch<Problem>::turns * TallyBatch<Problem>::stride;
+  Index const size = batch.to.slot - batch.from.slot;
   backend::for_each_index(
-      label, exec, 1, KOKKOS_LAMBDA(Index) {
-        constexpr Index most_slots = 1 << 23;
-        auto const& groups = problem.groups;
-        Index const end = partition_point(first + 1, groups.count, [&](Index g) {
-          return slots[g + 1] - slots[first] <= most_slots;
-        });
-        *found = {end,
-                  groups.first(first),
-                  groups.first(end),
-                  items[groups.first(first)],
-                  items[groups.first(end)],
-                  slots[first],
-                  slots[end]};
+      label + "::clear", exec, size, KOKKOS_LAMBDA(Index at) {
+        batch.keys[at] = KeyWeight::none;
+        batch.totals[at] = 0;
       });
-  TallyBatch const batch = read_back(label, exec, found);
-  Index const size = batch.end_slot - batch.first_slot;
-  auto* const keys = scratch.template take<std::uint32_t>(exec, size);
-  auto* const totals = scratch.template take<std::int64_t>(exec, size);
   backend::for_each_index(
-      label, exec, size, KOKKOS_LAMBDA(Index at) {
-        keys[at] = KeyWeight::none;
-        totals[at] = 0;
-      });
-  // An item must vote exactly once, which reduce_segments doesn't promise, so each finds its row.
-  backend::for_each_index(
-      label + "::vote", exec, batch.end_item - batch.first_item, KOKKOS_LAMBDA(Index k) {
-        Index const item = batch.first_item + k;
-        Index const place = partition_point(batch.first_place, batch.end_place,
-                                            [&](Index p) { return items[p + 1] <= item; });
-        Index const g = group_of != nullptr ? group_of[place] : place;
-        KeyWeight const vote = problem.vote(g, problem.groups.rows[place],
-                                            problem.groups.begin(place) + item - items[place]);
-        if (vote.key == KeyWeight::none) return;
-        Index const base = slots[g] - batch.first_slot;
-        Index const room = slots[g + 1] - slots[g];
-        Index at = home_slot(vote.key, room);
-        for (;; at = at + 1 == room ? 0 : at + 1) {
-          std::uint32_t const held = Kokkos::atomic_compare_exchange(
-              keys + base + at, std::uint32_t{KeyWeight::none}, vote.key);
-          if (held == KeyWeight::none || held == vote.key) break;
-        }
-        Kokkos::atomic_add(totals + base + at, vote.weight);
-      });
-  ScoreSlots<Problem> const score{problem, batch, first, slots, keys, totals};
-  if constexpr (only_visits<decltype(problem.score)>) {
-    backend::for_each_index(label + "::visit", exec, size, score);
+      label + "::vote", exec,
+      ceil_div(batch.to.item - batch.from.item, tile) * TallyBatch<Problem>::stride,
+      KOKKOS_LAMBDA(Index thread) { batch.vote(thread); });
+  auto const visit = KOKKOS_LAMBDA(Index at) { batch.visit(at); };
+  auto const first_slot = KOKKOS_LAMBDA(Index k) { return batch.first_slot(k); };
+  auto const score = KOKKOS_LAMBDA(Index k, Index at) { return batch.score(k, at); };
+  auto const store = KOKKOS_LAMBDA(Index k, Total const& total) {
+    batch.problem.store(batch.group(k), total);
+  };
+  if constexpr (only_visits<decltype(Problem::score)>) {
+    backend::for_each_index(label + "::visit", exec, size, visit);
   } else {
-    reduce_segments(label + "::score", exec, batch.end_group - first, size,
-                    SlotsBefore{slots + first, batch.first_slot}, problem.identity, problem.op,
-                    score, StoreGroup<Problem>{problem, first}, scratch);
+    reduce_segments(label + "::score", exec, batch.to.group - batch.from.group, size, first_slot,
+                    batch.problem.identity, batch.problem.op, score, store, scratch);
   }
-  return batch.end_group;
 }
 
-/// The prefix sums of size(i), with a closing one.
-template <class Exec, class Size>
-KORRAL_HOLDS_LAMBDAS Index const* prefix_sums(std::string const& label, Exec const& exec,
-                                              Index count, Size const& size,
-                                              Scratch<Exec>& scratch) {
-  auto* const sums = scratch.template take<Index>(exec, count + 1);
-  scan_indices<Index>(
-      label, exec, count + 1, KOKKOS_LAMBDA(Index i) { return i < count ? size(i) : 0; }, Plus{},
-      KOKKOS_LAMBDA(Index i, Index before, Index) { sums[i] = before; }, scratch);
-  return sums;
+template <class Exec, class Problem>
+KORRAL_HOLDS_LAMBDAS void tally_large_groups(std::string const& label, Exec const& exec,
+                                             Problem const& problem, LargeGroups large,
+                                             Scratch<Exec> scratch) {
+  auto* const rows = scratch.template take<LargeRow>(exec, large.row_count);
+  large.rows = rows;
+  backend::for_each_index(
+      label, exec, large.row_count, KOKKOS_LAMBDA(Index r) {
+        Index const k = partition_point(Index{0}, large.count,
+                                        [&](Index i) { return large.first_row(i + 1) <= r; });
+        Index const first = problem.groups.places(large.groups[k].group).begin;
+        rows[r] = {problem.row(first + r - large.first_row(k)), k};
+      });
+  large.items = prefix_sums(
+      label, exec, large.row_count,
+      KOKKOS_LAMBDA(Index r) {
+        return problem.begin(rows[r].row + 1) - problem.begin(rows[r].row);
+      },
+      scratch);
+  large.slots = prefix_sums(
+      label, exec, large.count,
+      KOKKOS_LAMBDA(Index k) {
+        Index const items = large.items[large.first_row(k + 1)] - large.items[large.first_row(k)];
+        return (3 * Min{}(items, problem.keys) + 1) / 2;
+      },
+      scratch);
+  constexpr int batches = 32;  // For each look that the host takes.
+  Index const batch_slots = std::clamp<Index>(problem.all_items / 16, 1 << 18, 1 << 23);
+  using Cuts = Kokkos::Array<TallyCut, batches + 1>;
+  auto* const found = scratch.template take<Cuts>(exec, 1);
+  for (Index first = 0; first < large.count;) {
+    backend::for_each_index(
+        label, exec, batches + 1, KOKKOS_LAMBDA(Index b) {
+          Index const k = partition_point(first, large.count, [&](Index i) {
+            return large.slots[i] - large.slots[first] < b * batch_slots;
+          });
+          (*found)[b] = {k, large.first_row(k), large.items[large.first_row(k)], large.slots[k]};
+        });
+    Cuts const cuts = read_back(label, exec, found);
+    for (int b = 0; b < batches && cuts[b].group < large.count; ++b) {
+      if (cuts[b].group == cuts[b + 1].group) continue;
+      Scratch<Exec> table(scratch);
+      // Sizes are rounded up, so that the table is seldom allocated anew.
+      Index const size =
+          ceil_div(cuts[b + 1].slot - cuts[b].slot, batch_slots / 8) * (batch_slots / 8);
+      TallyBatch<Problem> const batch{problem,
+                                      large,
+                                      cuts[b],
+                                      cuts[b + 1],
+                                      table.template take<std::uint32_t>(exec, size),
+                                      table.template take<std::int64_t>(exec, size)};
+      tally_batch_gpu(label, exec, batch, table);
+    }
+    first = cuts[batches].group;
+  }
 }
 
 template <class Exec, class Problem>
 KORRAL_HOLDS_LAMBDAS void tally_gpu(std::string const& label, Exec const& exec,
                                     Problem const& problem, Scratch<Exec> scratch) {
-  auto const groups = problem.groups;
-  Index const keys = problem.keys;
-  Index const places = groups.starts != nullptr
-                           ? read_back(label, exec, groups.starts + groups.count)
-                           : groups.count;
-  Index const* const items = prefix_sums(
-      label, exec, places,
-      KOKKOS_LAMBDA(Index place) { return groups.end(place) - groups.begin(place); }, scratch);
-  Index const* const slots = prefix_sums(
-      label, exec, groups.count,
-      KOKKOS_LAMBDA(Index g) {
-        return (3 * Min{}(items[groups.first(g + 1)] - items[groups.first(g)], keys) + 1) / 2;
-      },
-      scratch);
-  Index* const group_of =
-      groups.starts != nullptr ? scratch.template take<Index>(exec, places) : nullptr;
-  backend::for_each_index(
-      label, exec, group_of != nullptr ? places : 0, KOKKOS_LAMBDA(Index place) {
-        group_of[place] = partition_point(Index{0}, groups.count,
-                                          [&](Index g) { return groups.starts[g + 1] <= place; });
-      });
-  for (Index g = 0; g < groups.count;)
-    g = tally_batch_gpu(label, exec, problem, g, group_of, items, slots, scratch);
+  Index const groups = problem.groups.size();
+  auto* const large = scratch.template take<LargeGroup>(exec, groups);
+  auto* const listed = scratch.template take<std::uint64_t>(exec, 1);
+  backend::for_each_index(label, exec, 1, KOKKOS_LAMBDA(Index) { *listed = 0; });
+  backend::for_each_index(label + "::small", exec, groups,
+                          TallySmallGroup<Problem>{problem, large, listed});
+  if (std::uint64_t const both = read_back(label, exec, listed); both != 0) {
+    tally_large_groups(
+        label, exec, problem,
+        {large, static_cast<Index>(both >> 32), static_cast<Index>(both & low_bits(32))}, scratch);
+  }
 }
 
 }  // namespace korral::detail

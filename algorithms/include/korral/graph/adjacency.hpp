@@ -1,13 +1,13 @@
-// A graph's CSR arrays as raw pointers, for kernels.
+// A graph's rows, for kernels.
 #pragma once
 
 #include <korral/core/detail/support/arithmetic.hpp>
 #include <korral/graph/csr.hpp>
 #include <korral/graph/detail/namespace.hpp>
 
-namespace korral::graph::detail {
+namespace korral::graph {
 
-/// One direction of a graph's arcs, as kernels see it.
+/// One direction of a graph's arcs. Capture it by value in a kernel. The graph must outlive it.
 template <class Vertex, class Offset>
 struct Adjacency {
   Offset const* offsets;
@@ -20,8 +20,8 @@ struct Adjacency {
   /// How many arcs lead from v to u. The row must be sorted.
   KOKKOS_FUNCTION Index count(Index v, Index u) const {
     auto const first_from = [&](Index least) {
-      return partition_point(begin(v), end(v),
-                             [&](Index arc) { return static_cast<Index>(neighbors[arc]) < least; });
+      return detail::partition_point(
+          begin(v), end(v), [&](Index arc) { return static_cast<Index>(neighbors[arc]) < least; });
     };
     return first_from(u + 1) - first_from(u);
   }
@@ -37,4 +37,4 @@ Adjacency<Vertex, Offset> in_arcs(Csr<Vertex, Offset, Memory> const& graph) {
   return {graph.in_offsets().data(), graph.in_neighbors().data()};
 }
 
-}  // namespace korral::graph::detail
+}  // namespace korral::graph

@@ -1,25 +1,15 @@
-// The kernels of a BFS: the top-down step, and the bottom-up test of an unvisited vertex.
+// The kernels of a SearchFrontier: the top-down step, and the bottom-up test of an unvisited
+// vertex.
 #pragma once
 
 #include <korral/core/detail/frontiers/bottom_up.hpp>
 #include <korral/core/detail/frontiers/step_loop.hpp>
+#include <korral/graph/adjacency.hpp>
 #include <korral/graph/bfs_types.hpp>
-#include <korral/graph/detail/adjacency.hpp>
 
 namespace korral::graph::detail {
 
-template <class Vertex, class Depth>
-struct BfsTree {
-  Strided<Depth> depths;
-  Strided<Vertex> parents;  ///< Empty if they aren't wanted.
-
-  KOKKOS_FORCEINLINE_FUNCTION void record(Index v, Index depth, Vertex parent) const {
-    depths[v] = static_cast<Depth>(depth);
-    if (parents.size != 0) parents[v] = parent;
-  }
-};
-
-/// The paper's alpha and beta.
+/// Beamer's alpha and beta.
 inline constexpr Index bfs_large_frontier_ratio = 15;
 inline constexpr Index bfs_small_frontier_ratio = 18;
 
@@ -54,12 +44,13 @@ struct BfsLevel {
   }
 };
 
-/// Follows an arc from the frontier, and yields its end if it is the first to reach it.
-template <class Vertex, class Offset, class Depth, bool HasGhosts>
+/// Follows an arc from the frontier, and yields its end if it is the first to reach it. With
+/// ghosts, the recorder is a BfsTree.
+template <class Vertex, class Offset, class Record, bool HasGhosts>
 struct ClaimChild {
   Adjacency<Vertex, Offset> out;
   Bitmap visited;
-  BfsTree<Vertex, Depth> tree;
+  Record record;
   Index depth;
   int most_hops;
   BfsLevel::Past* past;  ///< The next level's.
@@ -88,33 +79,39 @@ struct ClaimChild {
   void prefetch_visit(Vertex /*v*/, Index arc) const {
     auto const child = static_cast<Index>(out.neighbors[arc]);
     if (is_ghost(child)) return;
-    backend::prefetch(&tree.depths[child]);
+    if constexpr (requires { record.prefetch(out.neighbors[arc]); })
+      record.prefetch(out.neighbors[arc]);
     backend::prefetch(out.offsets + child);
-    if (tree.parents.size != 0) backend::prefetch(&tree.parents[child]);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Destination visit(Vertex v, Index arc, Vertex& child) const {
     child = out.neighbors[arc];
     if (!visited.claim(static_cast<Index>(child))) return Destination::none;
-    if (is_ghost(static_cast<Index>(child))) {
-      if (tree.parents.size != 0) tree.parents[static_cast<Index>(child)] = v;
-      return Destination::deferred;
+    if constexpr (HasGhosts) {
+      if (is_ghost(static_cast<Index>(child))) {
+        if (record.parents.size != 0) record.parents[static_cast<Index>(child)] = v;
+        return Destination::deferred;
+      }
     }
-    tree.record(static_cast<Index>(child), depth, v);
+    record(child, depth, v);
     return Destination::frontier;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool is_ghost(Index v) const {
-    return HasGhosts && v >= tree.depths.size;
+  KOKKOS_FORCEINLINE_FUNCTION bool is_ghost([[maybe_unused]] Index v) const {
+    if constexpr (HasGhosts) {
+      return v >= record.depths.size;
+    } else {
+      return false;
+    }
   }
 };
 
 /// A top-down step. No vertex is in two frontiers, so each follows the last in one queue.
-template <class Vertex, class Offset, class Depth, bool HasGhosts>
+template <class Vertex, class Offset, class Record, bool HasGhosts>
 struct TopDownStep {
   Adjacency<Vertex, Offset> out;
   Bitmap visited;
-  BfsTree<Vertex, Depth> tree;
+  Record record;
   Vertex* queue;
   PieceStore<Vertex> pieces;
   Index vertices;
@@ -148,8 +145,8 @@ struct TopDownStep {
     Index const hops =
         worker.sees_whole_levels() ? Kokkos::min(max_depth - past.depth, Index{1} << 20) : 0;
     worker.expand(list(now.past, nullptr), now.frontier,
-                  ClaimChild<Vertex, Offset, Depth, HasGhosts>{out, visited, tree, past.depth,
-                                                               static_cast<int>(hops), &next.past},
+                  ClaimChild<Vertex, Offset, Record, HasGhosts>{out, visited, record, past.depth,
+                                                                static_cast<int>(hops), &next.past},
                   Queues<Vertex, Offset>{list(past, &next.frontier),
                                          HasGhosts ? Appender<Vertex>{ghost_queue, &next.ghosts}
                                                    : Appender<Vertex>{}});
@@ -166,11 +163,11 @@ inline constexpr Index bfs_probe_limit = 256;
 
 /// The bottom-up test. An unvisited vertex's visited neighbours are all in the frontier, or it
 /// would have been found earlier, so no bitmap of the frontier is needed.
-template <class Vertex, class Offset, class Depth>
+template <class Vertex, class Offset, class Record>
 struct FindParent {
   Adjacency<Vertex, Offset> in;
   Bitmap visited;
-  BfsTree<Vertex, Depth> tree;
+  Record record;
   Index depth;
   bool symmetric;
   WorkList<Vertex, Offset> undecided;
@@ -186,7 +183,7 @@ struct FindParent {
     for (Index arc = begin; arc < stop; ++arc) {
       Vertex const u = in.neighbors[arc];
       if (visited.contains(static_cast<Index>(u))) {
-        tree.record(v, depth, u);
+        record(static_cast<Vertex>(v), depth, u);
         return BottomUpResult::reached;
       }
     }
@@ -196,9 +193,9 @@ struct FindParent {
 };
 
 /// Follows the other in-arcs of the undecided vertices.
-template <class Vertex, class Offset, class Depth>
+template <class Vertex, class Offset, class Record>
 struct FindHubParent {
-  FindParent<Vertex, Offset, Depth> first_try;
+  FindParent<Vertex, Offset, Record> first_try;
   WorkCount count;
   Bitmap visited_after;
   Index* found;
@@ -213,7 +210,7 @@ struct FindHubParent {
 
   KOKKOS_FORCEINLINE_FUNCTION Destination visit(Vertex v, Index arc, Vertex& /*none*/) const {
     if (visited_after.claim(static_cast<Index>(v))) {
-      first_try.tree.record(static_cast<Index>(v), first_try.depth, first_try.in.neighbors[arc]);
+      first_try.record(v, first_try.depth, first_try.in.neighbors[arc]);
       Kokkos::atomic_inc(found);
     }
     return Destination::none;
