@@ -38,6 +38,12 @@ def on_meshes(title: str, name: str) -> list[Job]:
     return [graph_job(f"{title}, {kind}", name, kind) for kind in ("grid", "road", "mesh")]
 
 
+def on_kron_and_road(title: str, name: str) -> list[Job]:
+    """At one size everywhere, since a GPU's targets are over the CPU's time."""
+    return [Job(title, "graph", name, "kron:21", "kron:21", "kron:12"),
+            Job(f"{title}, road", "graph", name, "road:2048", "road:2048", "kron:12")]
+
+
 def call(title: str, name: str = "") -> Job:
     return Job(title, "calls", name or title, str(2**26), str(2**22))
 
@@ -57,6 +63,8 @@ JOBS = [
         ours="korral_theta0.5", is_core=True),
     Job("tree forces, double", "particles", "forces_tree_double", "10000000", "100000",
         ours="korral_theta0.5"),
+    Job("FMM forces", "particles", "forces_fmm_plummer", "10000000", "1000000",
+        ours="korral_tolerance0.0004"),
     Job("forces at the bodies' own positions", "particles", "forces_at", "262144", "32768"),
     Job("1,000 leapfrog steps", "particles", "leapfrog_1000_steps", "1024", "1024", "128"),
     Job("Lennard-Jones forces", "particles", "pair_forces", "fcc:100", "fcc:20", "fcc:6"),
@@ -78,6 +86,10 @@ JOBS = [
     *on_meshes("shortest paths", "sssp"),
     Job("shortest paths, graded grid", "graph", "sssp_graded", "grid:4096", "grid:2048", "grid:64"),
     graph_job("triangles", "triangles", "small"),
+    *on_kron_and_road("core numbers", "cores"),
+    *on_kron_and_road("strong components", "strong_components"),
+    *on_kron_and_road("betweenness", "betweenness"),
+    *on_kron_and_road("communities", "communities"),
     graph_job("graph from edges", "build"),
     cloud("occupied cells", "decimate_cells", is_core=True),
     cloud("centroids", "decimate_centroids", is_core=True),
