@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -122,6 +123,8 @@ struct JudgeCells {
   }
 };
 
+using UseFarLists = std::function<void(Interactions const*, Index, Index)>;
+
 struct BlockCounts {
   std::uint32_t kept;
   std::uint32_t far;
@@ -130,10 +133,11 @@ struct BlockCounts {
 /// Returns each target cell's lists, but for the far ones, which are most of the memory. Those are
 /// given to use_far(lists, begin, end) for a range of cells at a time, and then overwritten.
 /// `levels` are where the target tree's begin. Fences `exec`.
-template <class Exec, class Rule, class UseFar>
+template <class Exec, class Rule>
 KORRAL_HOLDS_LAMBDAS Interactions const* walk_dual_trees(std::string const& label, Exec const& exec,
                                                          std::vector<Index> const& levels,
-                                                         Rule const& rule, UseFar const& use_far,
+                                                         Rule const& rule,
+                                                         UseFarLists const& use_far,
                                                          Scratch<Exec>& scratch) {
   constexpr Index smallest_batch = 256;
   Index const cells = levels.back();
