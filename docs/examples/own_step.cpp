@@ -7,7 +7,7 @@
 
 namespace detail = korral::graph::detail;
 using korral::Index;
-using Arcs = Adjacency<int, std::int64_t>;
+using Arcs = korral::graph::Adjacency<int, std::int64_t>;
 
 struct Reach {
   Arcs arcs;
