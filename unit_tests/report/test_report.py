@@ -115,7 +115,7 @@ class Report(unittest.TestCase):
         self.assertIn("plain", results["jobs"]["direct forces"]["peers"])
         self.assertEqual(results["jobs"]["scan"]["work"], {"bytes": 2 * 4 * 4096})
         # These have no count of bytes or operations that any method would need.
-        unbounded = "PCD|own positions|steps|Lennard-Jones|centroids, |sequential_for"
+        unbounded = "FMM|PCD|own positions|steps|Lennard-Jones|centroids, |sequential_for"
         self.assertEqual([title for title, job in results["jobs"].items()
                           if not job["work"] and not re.search(unbounded, title)], [])
         self.assertIn("Kokkos Version", results["facts"]["Kokkos configuration"])
