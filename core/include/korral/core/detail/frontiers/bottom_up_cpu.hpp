@@ -15,6 +15,7 @@ void bottom_up_cpu(std::string const& label, Exec const& exec, Index words, Bitm
                    Bitmap after, Test const& test, Index* added) {
   constexpr Index words_per_chunk = 256;
   backend::for_each_chunk(label, exec, ceil_div(words, words_per_chunk), [=](Index chunk) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): no store can alias a copy
     Test const local = test;
     Index const end = std::min(words, (chunk + 1) * words_per_chunk);
     Index counted = 0;
