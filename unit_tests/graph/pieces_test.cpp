@@ -68,6 +68,24 @@ TEST(GraphPieces, ASearchRecordsEachVertexOnceHoweverItSteps) {
   for_each_form(5000, random_edges(5000, 12'000), check_search_frontier);
 }
 
+template <bool TestsFirst>
+struct FollowAll {
+  static constexpr bool tests_neighbors_first = TestsFirst;
+
+  KOKKOS_FUNCTION bool is_open(int u) const { return u != 1; }
+  KOKKOS_FUNCTION bool operator()(int /*v*/, int /*u*/) const { return true; }
+};
+
+TEST(GraphPieces, AFrontierTestsNeighborsFirstOnlyIfAsked) {
+  graph::Frontier frontier(Exec{}, wrap(host_graph(3, {{0, 1}, {0, 2}}, false)));
+  frontier.assign(Exec{}, 0);
+  frontier.advance("all", Exec{}, FollowAll<false>{});
+  EXPECT_EQ(ascending(frontier.vertices()), (std::vector{1, 2}));
+  frontier.assign(Exec{}, 0);
+  frontier.advance("open", Exec{}, FollowAll<true>{});
+  EXPECT_EQ(ascending(frontier.vertices()), std::vector{2});
+}
+
 struct FollowNone {
   KOKKOS_FUNCTION bool operator()(int /*v*/, int /*u*/) const { return false; }
 };

@@ -14,11 +14,12 @@ template <class F, class Vertex, class Offset>
 concept ArcFunction =
     std::invocable<F const&, Vertex, Vertex> || std::invocable<F const&, Vertex, Vertex, Offset>;
 
-/// An ArcFunction for a frontier may have is_open(u), and then gets no arc into a u for which that
-/// was false a moment before. A CPU tests many arcs at once, ahead of the atomics that would hold
-/// it up.
+/// An ArcFunction for a frontier that sets `tests_neighbors_first` gets no arc into a u for which
+/// its is_open(u) was false a moment before. A CPU tests many arcs at once, ahead of the atomics
+/// that would hold it up.
 template <class F, class Vertex>
-concept TestsNeighborsFirst = requires(F const f, Vertex u) { static_cast<bool>(f.is_open(u)); };
+concept TestsNeighborsFirst =
+    F::tests_neighbors_first && requires(F const f, Vertex u) { static_cast<bool>(f.is_open(u)); };
 
 template <class F, class Vertex>
 concept VertexPredicate = requires(F const f, Vertex v) { static_cast<bool>(f(v)); };

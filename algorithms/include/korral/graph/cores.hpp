@@ -13,6 +13,8 @@ namespace korral::graph::detail {
 /// Takes an arc from a neighbour's degree, and says whether that has just fallen to k.
 template <class Vertex>
 struct PeelArc {
+  static constexpr bool tests_neighbors_first = true;
+
   Strided<Vertex> degrees;
   Vertex k;
 

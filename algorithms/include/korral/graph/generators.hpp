@@ -176,20 +176,26 @@ KORRAL_HOLDS_LAMBDAS GeneratedEdges<typename Exec::memory_space> path_edges(
   return {vertices, edges};
 }
 
-/// A weight for each of `count` edges: a whole number from 1 to 255, as in the GAP Benchmark Suite.
-/// A rank that has only some of the edges passes the number of its first.
-template <class Weight, class Exec>
+/// The weights of `count` edges from `first_edge` on, for a rank that has only those.
+template <class Weight, class Exec, std::integral First>
 KORRAL_HOLDS_LAMBDAS Kokkos::View<Weight*, typename Exec::memory_space> random_weights(
-    Exec const& exec, Index count, std::uint64_t seed = 1, Index first_edge = 0) {
+    Exec const& exec, Index count, std::uint64_t seed, First first_edge) {
   if (count < 0) detail::fail("korral::graph::random_weights", "the count is ", count);
   auto const weights = detail::allocate<Kokkos::View<Weight*, typename Exec::memory_space>>(
       "korral::graph::random_weights::weights", exec, count);
   korral::parallel_for(
       "korral::graph::random_weights::draw", exec, 0, count, KOKKOS_LAMBDA(Index e) {
-        weights(e) =
-            static_cast<Weight>(1 + detail::RandomStream(~seed, first_edge + e).bits() % 255);
+        weights(e) = static_cast<Weight>(
+            1 + detail::RandomStream(~seed, static_cast<Index>(first_edge) + e).bits() % 255);
       });
   return weights;
+}
+
+/// A weight for each of `count` edges: a whole number from 1 to 255, as in the GAP Benchmark Suite.
+template <class Weight, class Exec>
+Kokkos::View<Weight*, typename Exec::memory_space> random_weights(Exec const& exec, Index count,
+                                                                  std::uint64_t seed = 1) {
+  return random_weights<Weight>(exec, count, seed, Index{0});
 }
 
 }  // namespace korral::graph
