@@ -2,6 +2,7 @@
 #include <korral/graph/clustering_coefficients.hpp>
 #include <korral/graph/communities.hpp>
 #include <korral/graph/cores.hpp>
+#include <korral/graph/generators.hpp>
 #include <korral/graph/reference_structure.hpp>
 #include <korral/graph/strong_components.hpp>
 
