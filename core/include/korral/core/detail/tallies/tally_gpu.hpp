@@ -1,43 +1,97 @@
-// The GPU schedule of tally_groups. A thread tallies a small group alone. Each of the others has a
-// range of one table, which the items of many groups fill at once with atomics, and which is then
-// reduced as a segment. They go in batches, which bounds the table.
+// The GPU schedule of tally_groups. A team takes a stretch of groups. A thread tallies a tiny one
+// alone. A larger one gets some of the team's threads, its lanes, and with each lane a part of a
+// table in shared memory; the team takes as many such groups at once as it has lanes for. Those
+// too large for that are listed for tally_large_gpu.hpp.
 #pragma once
 
-#include <korral/core/detail/scans/prefix_sums.hpp>
-#include <korral/core/detail/segments/reduce_segments.hpp>
-#include <korral/core/detail/tallies/tally_common.hpp>
+#include <korral/core/backend/team.hpp>
+#include <korral/core/detail/scans/operators.hpp>
+#include <korral/core/detail/support/bitmap.hpp>
+#include <korral/core/detail/tallies/tally_large_gpu.hpp>
 
 namespace korral::detail {
 
-/// A group that was too large for a thread, and where its rows begin among those of all such.
-struct LargeGroup {
-  std::uint32_t group;
-  std::uint32_t first_row;
-};
+template <class Exec, class Problem>
+struct TallyInTeams {
+  using Team = backend::Team<Exec>;
+  using Total = decltype(Problem::identity);
+  static constexpr int size = Team::size;
+  static constexpr int items_in_a_lane = 9;
+  static constexpr int slots_in_a_lane = 13;  ///< Odd, so that lanes read different banks.
+  static constexpr int most_items_alone = 24;
+  static constexpr int most_rows = std::min(size, 64);  ///< One thread has to measure them.
 
-template <class Problem>
-struct TallySmallGroup {
-  static constexpr int most_keys = 24;
-  static constexpr int most_items = 96;
+  /// Totals are in halves, since shared memory has no 64-bit atomic add.
+  struct Table {
+    std::uint32_t keys[size * slots_in_a_lane];
+    std::uint32_t low[size * slots_in_a_lane];
+    std::uint32_t high[size * slots_in_a_lane];
+  };
+
+  struct Shared {
+    static constexpr unsigned teams_at_once = 4;
+
+    union {
+      Table table;
+      typename Team::template ScanStorage<SegmentedValue<Total>> totals;
+    };
+    int lane_ends[size];  ///< For each group. The others are for each lane, and its row.
+    Index rows[size];
+    std::uint16_t item_ends[size];
+    std::uint8_t owners[size];
+    typename Team::template ScanStorage<int> counts;
+
+    KOKKOS_FUNCTION int first_lane(int owner) const { return owner > 0 ? lane_ends[owner - 1] : 0; }
+  };
 
   Problem problem;
+  Index groups;
+  int width;  ///< The groups of one team.
   LargeGroup* large;
   std::uint64_t* listed;  ///< The large groups in the high half, and their rows in the low.
 
-  KOKKOS_FUNCTION void operator()(Index g) const {
-    auto const places = problem.groups.places(g);
-    if (tallied(g, places.begin, places.end)) return;
-    std::uint64_t const before = Kokkos::atomic_fetch_add(
-        listed, (std::uint64_t{1} << 32) + static_cast<std::uint64_t>(places.end - places.begin));
-    large[before >> 32] = {static_cast<std::uint32_t>(g), static_cast<std::uint32_t>(before)};
+  KOKKOS_FUNCTION void operator()(Team const& team, Shared& shared) const {
+    Index const own = team.index() * width + team.rank();
+    int const lanes = team.rank() < width && own < groups ? lanes_wanted(own) : 0;
+    if (!team.any(lanes > 0)) return;
+    shared.lane_ends[team.rank()] = sum_through(team, shared, lanes);
+    team.barrier();
+    for (int begin = 0; begin < shared.lane_ends[size - 1];) {
+      int const end = shared.first_lane(
+          partition_point(0, size, [&](int k) { return shared.lane_ends[k] <= begin + size; }));
+      tally_together(team, shared, begin, end);
+      begin = end;
+    }
   }
 
-  KOKKOS_FUNCTION bool tallied(Index g, Index first, Index end) const {
-    // One row's keys seldom repeat enough to be worth a try.
-    Index const limit = end - first == 1 ? most_keys : most_items;
-    if (end - first > limit || problem.items_in(first, end) > limit) return false;
-    std::uint32_t keys[most_keys];
-    std::int64_t totals[most_keys];
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static int sum_through(Team const& team, Shared& shared, int count) {
+    int const before = team.exclusive_scan(count, Plus{}, shared.counts);
+    return team.rank() == 0 ? count : before + count;
+  }
+
+  /// None if the group is tiny, and now done, or large, and now listed.
+  KOKKOS_FORCEINLINE_FUNCTION int lanes_wanted(Index g) const {
+    auto const places = problem.groups.places(g);
+    Index const rows = places.end - places.begin;
+    if (rows <= most_rows) {
+      Index const items = problem.items_in(places.begin, places.end);
+      if (items <= Min{}(4 + 4 * rows, Index{most_items_alone})) {
+        tally_alone(g, places.begin, places.end);
+        return 0;
+      }
+      Index const lanes = Max{}(rows, ceil_div(items, items_in_a_lane));
+      if (lanes <= size) return static_cast<int>(lanes);
+    }
+    std::uint64_t const before = Kokkos::atomic_fetch_add(
+        listed, (std::uint64_t{1} << 32) + static_cast<std::uint64_t>(rows));
+    large[before >> 32] = {static_cast<std::uint32_t>(g), static_cast<std::uint32_t>(before)};
+    return 0;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void tally_alone(Index g, Index first, Index end) const {
+    std::uint32_t keys[most_items_alone];
+    std::int64_t totals[most_items_alone];
     int count = 0;
     for (Index place = first; place < end; ++place) {
       Index const row = problem.row(place);
@@ -46,7 +100,6 @@ struct TallySmallGroup {
         if (vote.key == KeyWeight::none) continue;
         int at = 0;
         while (at < count && keys[at] != vote.key) ++at;
-        if (at == most_keys) return false;
         totals[at] = at == count ? vote.weight : totals[at] + vote.weight;
         if (at == count) keys[count++] = vote.key;
       }
@@ -55,193 +108,113 @@ struct TallySmallGroup {
     for (int k = 0; k < count; ++k)
       total = problem.op(total, problem.score(g, static_cast<std::int32_t>(keys[k]), totals[k]));
     problem.store(g, total);
-    return true;
-  }
-};
-
-struct LargeRow {
-  Index row;
-  Index owner;  ///< Among the large groups.
-};
-
-/// `items` and `slots` are prefix sums over the rows and the groups.
-struct LargeGroups {
-  LargeGroup const* groups;
-  Index count;
-  Index row_count;
-  LargeRow const* rows = nullptr;
-  Index const* items = nullptr;
-  Index const* slots = nullptr;
-
-  KOKKOS_FORCEINLINE_FUNCTION Index first_row(Index k) const {
-    return k < count ? groups[k].first_row : row_count;
-  }
-};
-
-/// Where a batch of large groups begins or ends.
-struct TallyCut {
-  Index group;
-  Index row;
-  Index item;
-  Index slot;
-};
-
-template <class Problem>
-struct TallyBatch {
-  /// A thread takes so many items, a warp apart, for one search among the rows.
-  static constexpr int turns = 4;
-  static constexpr int stride = 32;
-
-  Problem problem;
-  LargeGroups large;
-  TallyCut from;
-  TallyCut to;
-  std::uint32_t* keys;
-  std::int64_t* totals;
-
-  /// Groups count from the batch's first.
-  KOKKOS_FORCEINLINE_FUNCTION Index first_slot(Index k) const {
-    return large.slots[from.group + k] - from.slot;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Index group(Index k) const {
-    return large.groups[from.group + k].group;
   }
 
-  /// An item must count exactly once, which reduce_segments doesn't promise.
-  KOKKOS_FUNCTION void vote(Index thread) const {
-    Index item = from.item + thread / stride * stride * turns + thread % stride;
-    Index r =
-        partition_point(from.row, to.row, [&](Index i) { return large.items[i + 1] <= item; });
-    for (int turn = 0; turn < turns && item < to.item; ++turn, item += stride) {
-      while (large.items[r + 1] <= item) ++r;
-      LargeRow const own = large.rows[r];
-      Index const k = own.owner - from.group;
-      KeyWeight const cast =
-          problem.vote(group(k), own.row, problem.begin(own.row) + item - large.items[r]);
-      if (cast.key != KeyWeight::none) add(first_slot(k), first_slot(k + 1) - first_slot(k), cast);
+  /// Takes the groups whose lanes lie in [begin, end).
+  KOKKOS_FORCEINLINE_FUNCTION void tally_together(Team const& team, Shared& shared, int begin,
+                                                  int end) const {
+    int const rank = team.rank();
+    int const lane = begin + rank;
+    int const owner =
+        partition_point(0, width - 1, [&](int k) { return shared.lane_ends[k] <= lane; });
+    Index const g = team.index() * width + owner;
+    int length = 0;
+    if (lane < end) {
+      auto const places = problem.groups.places(g);
+      if (Index const place = places.begin + lane - shared.first_lane(owner); place < places.end) {
+        shared.rows[rank] = problem.row(place);
+        length = static_cast<int>(problem.items_in(place, place + 1));
+      }
+    }
+    for (int at = rank; at < size * slots_in_a_lane; at += size) {
+      shared.table.keys[at] = KeyWeight::none;
+      shared.table.low[at] = shared.table.high[at] = 0;
+    }
+    shared.owners[rank] = static_cast<std::uint8_t>(owner);
+    shared.item_ends[rank] = static_cast<std::uint16_t>(sum_through(team, shared, length));
+    team.barrier();
+    cast_votes(team, shared, begin);
+    team.barrier();
+    SegmentedValue<Total> const own{score_slots(g, shared.table, rank),
+                                    lane == shared.first_lane(owner)};
+    team.barrier();
+    SegmentedOp<decltype(Problem::op)> const op{problem.op};
+    auto const before = team.exclusive_scan(own, op, shared.totals);
+    if (lane < end && lane + 1 == shared.lane_ends[owner]) problem.store(g, op(before, own).value);
+    team.barrier();
+  }
+
+  /// The items are dealt out to all threads. Each starts a few votes' loads before any atomic.
+  KOKKOS_FORCEINLINE_FUNCTION void cast_votes(Team const& team, Shared& shared, int begin) const {
+    constexpr int turns = 3;
+    int const items = shared.item_ends[size - 1];
+    for (int first = team.rank(); first < items; first += turns * size) {
+      KeyWeight votes[turns];
+      int owners[turns];
+      KORRAL_UNROLL(turns)
+      for (int turn = 0; turn < turns; ++turn) {
+        int const place = first + turn * size < items ? first + turn * size : first;
+        int lane = 0;
+        KORRAL_UNROLL(8)
+        for (int step = size / 2; step > 0; step /= 2)
+          lane += shared.item_ends[lane + step - 1] <= place ? step : 0;
+        Index const row = shared.rows[lane];
+        owners[turn] = shared.owners[lane];
+        votes[turn] = problem.vote(team.index() * width + owners[turn], row,
+                                   problem.begin(row + 1) + place - shared.item_ends[lane]);
+      }
+      KORRAL_UNROLL(turns)
+      for (int turn = 0; turn < turns; ++turn) {
+        if (first + turn * size >= items || votes[turn].key == KeyWeight::none) continue;
+        add(shared.table, (shared.first_lane(owners[turn]) - begin) * slots_in_a_lane,
+            (shared.lane_ends[owners[turn]] - begin) * slots_in_a_lane, votes[turn]);
+      }
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(Index base, Index room, KeyWeight const& cast) const {
-    Index at = home_slot(cast.key, room);
-    for (;; at = at + 1 == room ? 0 : at + 1) {
-      std::uint32_t held = backend::load_cached(keys + base + at);
-      if (held == KeyWeight::none)
-        held = Kokkos::atomic_compare_exchange(keys + base + at, held, cast.key);
-      if (held == KeyWeight::none || held == cast.key) break;
+  KOKKOS_FORCEINLINE_FUNCTION static void add(Table& table, int first, int end,
+                                              KeyWeight const& vote) {
+    int at = first + static_cast<int>(home_slot(vote.key, end - first));
+    for (;; at = at + 1 == end ? first : at + 1) {
+      std::uint32_t const held = Kokkos::atomic_compare_exchange(
+          table.keys + at, std::uint32_t{KeyWeight::none}, vote.key);
+      if (held == KeyWeight::none || held == vote.key) break;
     }
-    Kokkos::atomic_add(totals + base + at, cast.weight);
+    auto const low = static_cast<std::uint32_t>(vote.weight);
+    std::uint32_t const carry = Team::fetch_add(table.low + at, low) + low < low ? 1 : 0;
+    if (std::uint32_t const high = static_cast<std::uint32_t>(vote.weight >> 32) + carry; high != 0)
+      Team::fetch_add(table.high + at, high);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION auto score(Index k, Index at) const {
-    if (keys[at] == KeyWeight::none) return problem.identity;
-    return static_cast<decltype(problem.identity)>(
-        problem.score(group(k), static_cast<std::int32_t>(keys[at]), totals[at]));
-  }
-
-  KOKKOS_FUNCTION void visit(Index at) const {
-    if (keys[at] == KeyWeight::none) return;
-    score(partition_point(Index{0}, to.group - from.group,
-                          [&](Index k) { return first_slot(k + 1) <= at; }),
-          at);
+  /// The keys are found first, so that no thread of a warp idles at an empty slot.
+  KOKKOS_FORCEINLINE_FUNCTION Total score_slots(Index g, Table const& table, int rank) const {
+    Bitmap::Word used = 0;
+    KORRAL_UNROLL(slots_in_a_lane)
+    for (int k = 0; k < slots_in_a_lane; ++k)
+      used |= table.keys[rank * slots_in_a_lane + k] != KeyWeight::none ? Bitmap::bit(k) : 0;
+    Total total = problem.identity;
+    for_each_bit(used, [&](int k) {
+      int const at = rank * slots_in_a_lane + k;
+      auto const sum =
+          static_cast<std::int64_t>(std::uint64_t{table.high[at]} << 32 | table.low[at]);
+      total = problem.op(total, problem.score(g, static_cast<std::int32_t>(table.keys[at]), sum));
+    });
+    return total;
   }
 };
-
-template <class Exec, class Problem>
-KORRAL_HOLDS_LAMBDAS void tally_batch_gpu(std::string const& label, Exec const& exec,
-                                          TallyBatch<Problem> const& batch, Scratch<Exec> scratch) {
-  using Total = decltype(Problem::identity);
-  constexpr Index tile = TallyBatch<Problem>::turns * TallyBatch<Problem>::stride;
-  Index const size = batch.to.slot - batch.from.slot;
-  backend::for_each_index(
-      label + "::clear", exec, size, KOKKOS_LAMBDA(Index at) {
-        batch.keys[at] = KeyWeight::none;
-        batch.totals[at] = 0;
-      });
-  backend::for_each_index(
-      label + "::vote", exec,
-      ceil_div(batch.to.item - batch.from.item, tile) * TallyBatch<Problem>::stride,
-      KOKKOS_LAMBDA(Index thread) { batch.vote(thread); });
-  auto const visit = KOKKOS_LAMBDA(Index at) { batch.visit(at); };
-  auto const first_slot = KOKKOS_LAMBDA(Index k) { return batch.first_slot(k); };
-  auto const score = KOKKOS_LAMBDA(Index k, Index at) { return batch.score(k, at); };
-  auto const store = KOKKOS_LAMBDA(Index k, Total const& total) {
-    batch.problem.store(batch.group(k), total);
-  };
-  if constexpr (only_visits<decltype(Problem::score)>) {
-    backend::for_each_index(label + "::visit", exec, size, visit);
-  } else {
-    reduce_segments(label + "::score", exec, batch.to.group - batch.from.group, size, first_slot,
-                    batch.problem.identity, batch.problem.op, score, store, scratch);
-  }
-}
-
-template <class Exec, class Problem>
-KORRAL_HOLDS_LAMBDAS void tally_large_groups(std::string const& label, Exec const& exec,
-                                             Problem const& problem, LargeGroups large,
-                                             Scratch<Exec> scratch) {
-  auto* const rows = scratch.template take<LargeRow>(exec, large.row_count);
-  large.rows = rows;
-  backend::for_each_index(
-      label, exec, large.row_count, KOKKOS_LAMBDA(Index r) {
-        Index const k = partition_point(Index{0}, large.count,
-                                        [&](Index i) { return large.first_row(i + 1) <= r; });
-        Index const first = problem.groups.places(large.groups[k].group).begin;
-        rows[r] = {problem.row(first + r - large.first_row(k)), k};
-      });
-  large.items = prefix_sums(
-      label, exec, large.row_count,
-      KOKKOS_LAMBDA(Index r) {
-        return problem.begin(rows[r].row + 1) - problem.begin(rows[r].row);
-      },
-      scratch);
-  large.slots = prefix_sums(
-      label, exec, large.count,
-      KOKKOS_LAMBDA(Index k) {
-        Index const items = large.items[large.first_row(k + 1)] - large.items[large.first_row(k)];
-        return (3 * Min{}(items, problem.keys) + 1) / 2;
-      },
-      scratch);
-  constexpr int batches = 32;  // For each look that the host takes.
-  Index const batch_slots = std::clamp<Index>(problem.all_items / 16, 1 << 18, 1 << 23);
-  using Cuts = Kokkos::Array<TallyCut, batches + 1>;
-  auto* const found = scratch.template take<Cuts>(exec, 1);
-  for (Index first = 0; first < large.count;) {
-    backend::for_each_index(
-        label, exec, batches + 1, KOKKOS_LAMBDA(Index b) {
-          Index const k = partition_point(first, large.count, [&](Index i) {
-            return large.slots[i] - large.slots[first] < b * batch_slots;
-          });
-          (*found)[b] = {k, large.first_row(k), large.items[large.first_row(k)], large.slots[k]};
-        });
-    Cuts const cuts = read_back(label, exec, found);
-    for (int b = 0; b < batches && cuts[b].group < large.count; ++b) {
-      if (cuts[b].group == cuts[b + 1].group) continue;
-      Scratch<Exec> table(scratch);
-      // Sizes are rounded up, so that the table is seldom allocated anew.
-      Index const size =
-          ceil_div(cuts[b + 1].slot - cuts[b].slot, batch_slots / 8) * (batch_slots / 8);
-      TallyBatch<Problem> const batch{problem,
-                                      large,
-                                      cuts[b],
-                                      cuts[b + 1],
-                                      table.template take<std::uint32_t>(exec, size),
-                                      table.template take<std::int64_t>(exec, size)};
-      tally_batch_gpu(label, exec, batch, table);
-    }
-    first = cuts[batches].group;
-  }
-}
 
 template <class Exec, class Problem>
 KORRAL_HOLDS_LAMBDAS void tally_gpu(std::string const& label, Exec const& exec,
                                     Problem const& problem, Scratch<Exec> scratch) {
+  using Kernel = TallyInTeams<Exec, Problem>;
   Index const groups = problem.groups.size();
   auto* const large = scratch.template take<LargeGroup>(exec, groups);
   auto* const listed = scratch.template take<std::uint64_t>(exec, 1);
+  auto const width =
+      static_cast<int>(std::clamp<Index>(groups / backend::resident_teams(exec), 1, Kernel::size));
   backend::for_each_index(label, exec, 1, KOKKOS_LAMBDA(Index) { *listed = 0; });
-  backend::for_each_index(label + "::small", exec, groups,
-                          TallySmallGroup<Problem>{problem, large, listed});
+  backend::for_each_team<typename Kernel::Shared>(label + "::teams", exec, ceil_div(groups, width),
+                                                  Kernel{problem, groups, width, large, listed});
   if (std::uint64_t const both = read_back(label, exec, listed); both != 0) {
     tally_large_groups(
         label, exec, problem,
