@@ -197,12 +197,14 @@ TEST(PageRank, FollowsTheWeights) {
   auto const drawn = random_values<int>(std::ssize(edges.neighbors), 0, 2);
   std::vector<double> weights(drawn.begin(), drawn.end());
   auto const ranks = poisoned<double>(3000);
-  graph::weighted_pagerank(Exec{}, wrap(edges), to_device(Exec{}, weights), ranks,
-                           {.tolerance = 0, .max_iterations = 3});
-  auto const found = host(ranks);
-  auto const expected = reference::weighted_pagerank(edges, weights, 3);
-  for (std::size_t v = 0; v < found.size(); ++v)
-    ASSERT_NEAR(found[v], expected[v], 1e-11 * expected[v]) << v;
+  for (auto const& chosen : {std::vector<Index>{}, std::vector<Index>{5, 2999, 5, 17}}) {
+    graph::weighted_pagerank(Exec{}, wrap(edges), to_device(Exec{}, weights), ranks,
+                             {.tolerance = 0, .max_iterations = 3, .personalize = chosen});
+    auto const found = host(ranks);
+    auto const expected = reference::weighted_pagerank(edges, weights, 3, 0.85, chosen);
+    for (std::size_t v = 0; v < found.size(); ++v)
+      ASSERT_NEAR(found[v], expected[v], 1e-11 * expected[v]) << v;
+  }
   weights[7] = -1;
   EXPECT_TRUE(fails_with("must be 0 or more", [&] {
     graph::weighted_pagerank(Exec{}, wrap(edges), to_device(Exec{}, weights), ranks);

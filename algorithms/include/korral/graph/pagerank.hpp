@@ -75,10 +75,23 @@ struct PullProblem {
   Index in_arcs;
   /// Fills in the shares of the vertices past the rows, and returns the totals of all ranks.
   std::function<RankTotals(Rank*, RankTotals)> combine = [](Rank*, RankTotals all) { return all; };
-  /// If given, each in-arc carries this part of its source's share.
-  Rank const* in_parts = nullptr;
   Index first_vertex = 0;  ///< That of the first row.
 };
+
+/// Returns the vertices of `personalize`, each once.
+inline std::vector<Index> check_options(std::string const& name, PageRankOptions const& options,
+                                        Index vertices) {
+  if (!(options.damping >= 0 && options.damping <= 1)) {
+    fail(name, "damping is ", options.damping, ", outside [0, 1]");
+  }
+  if (!(options.tolerance >= 0) || options.max_iterations < 0) {
+    fail(name, "tolerance is ", options.tolerance, " and max_iterations ", options.max_iterations,
+         ", but both must be 0 or more");
+  }
+  std::set<Index> const chosen(options.personalize.begin(), options.personalize.end());
+  check_sources(name, chosen, vertices);
+  return {chosen.begin(), chosen.end()};
+}
 
 /// A mark for each row, on the `chosen` vertices.
 template <class Exec>
@@ -102,15 +115,7 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
                                                Scratch<Exec> scratch) {
   std::string const name = "korral::graph::pagerank";
   require_size(name, "ranks", ranks.size, problem.rows);
-  if (!(options.damping >= 0 && options.damping <= 1)) {
-    fail(name, "damping is ", options.damping, ", outside [0, 1]");
-  }
-  if (!(options.tolerance >= 0) || options.max_iterations < 0) {
-    fail(name, "tolerance is ", options.tolerance, " and max_iterations ", options.max_iterations,
-         ", but both must be 0 or more");
-  }
-  std::set<Index> const chosen(options.personalize.begin(), options.personalize.end());
-  check_sources(name, chosen, problem.vertices);
+  std::vector<Index> const chosen = check_options(name, options, problem.vertices);
   if (problem.vertices == 0) return {.converged = true};
   auto const in = problem.in;
   auto shares = take_double_buffer<Rank>(exec, problem.known, scratch);
@@ -132,7 +137,7 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
 
   constexpr Index iterations_worth_tiling = 5;
   auto const tiled =
-      problem.in_parts != nullptr || options.max_iterations < iterations_worth_tiling
+      options.max_iterations < iterations_worth_tiling
           ? std::nullopt
           : TiledRows<Exec>::if_worthwhile(
                 name + "::pull", exec,
@@ -146,20 +151,14 @@ KORRAL_HOLDS_LAMBDAS PageRankResult pull_ranks(Exec const& exec,
     update.base =
         static_cast<Rank>((1 - options.damping + options.damping * totals.in_sinks) * even);
     Rank const* const sent = update.sent = shares.current;
-    Rank const* const parts = problem.in_parts;
-    auto const pull_share = KOKKOS_LAMBDA(Vertex, Vertex u) { return sent[u]; };
-    auto const pull_part = KOKKOS_LAMBDA(Vertex, Vertex u, Offset arc) {
-      return sent[u] * parts[arc];
-    };
-    auto const pull = [&]<class Term>(Term const& term) {
-      reduce_segments<PullOptions>(
-          name + "::pull", exec, problem.rows, problem.in_arcs, OffsetOnce<Offset>{in.offsets},
-          Rank{0}, Plus{}, VisitArc<Vertex, Offset, Term>{in.neighbors, term}, update, scratch);
-    };
+    auto const pull = KOKKOS_LAMBDA(Vertex, Vertex u) { return sent[u]; };
     if (tiled) {
       tiled->sum(name + "::pull", exec, sent, update, scratch);
     } else {
-      parts == nullptr ? pull(pull_share) : pull(pull_part);
+      reduce_segments<PullOptions>(name + "::pull", exec, problem.rows, problem.in_arcs,
+                                   OffsetOnce<Offset>{in.offsets}, Rank{0}, Plus{},
+                                   VisitArc<Vertex, Offset, decltype(pull)>{in.neighbors, pull},
+                                   update, scratch);
     }
     totals = problem.combine(
         shares.spare, problem.rows == 0 ? RankTotals{} : read_back(name + "::pull", exec, total));

@@ -1,8 +1,10 @@
 // PageRank in which a vertex's rank leaves along its arcs in proportion to their weights. Each
-// arc's part of its source's weight is found once, and then ranks are pulled as without weights.
+// arc's part of its source's weight is found once. Then, in each iteration, a vertex pulls those
+// parts of the ranks that lead to it.
 #pragma once
 
-#include <korral/core/scan.hpp>
+#include <korral/core/transfer.hpp>
+#include <korral/core/transform.hpp>
 #include <korral/graph/pagerank.hpp>
 
 namespace korral::graph::detail {
@@ -17,9 +19,9 @@ KORRAL_HOLDS_LAMBDAS PageRankResult rank_weighted_pages(Exec const& exec, Graph 
   using Offset = typename Graph::Offset;
   std::string const name = "korral::graph::weighted_pagerank";
   Index const vertices = graph.num_vertices();
-  Index const arcs = graph.num_arcs();
-  require_size(name, "weights", weights.size, arcs);
+  require_size(name, "weights", weights.size, graph.num_arcs());
   require_size(name, "ranks", ranks.size, vertices);
+  std::vector<Index> const chosen = check_options(name, options, vertices);
   if (vertices == 0) return {.converged = true};
   auto const strengths = scratch.template view<double>(exec, vertices);
   graph::neighbor_reduce(
@@ -35,29 +37,59 @@ KORRAL_HOLDS_LAMBDAS PageRankResult rank_weighted_pages(Exec const& exec, Graph 
   if (faulty < vertices)
     fail(name, "the weights out of vertex ", faulty, " must be 0 or more, with a finite sum");
 
-  // To the iteration, a vertex has one share to send, or none if it is a sink.
-  auto const senders = scratch.template view<Offset>(exec, vertices + 1);
-  auto const shares = KOKKOS_LAMBDA(Index v) {
-    return static_cast<Offset>(v < vertices && strengths[v] > 0);
-  };
-  korral::exclusive_scan(exec, transformed(counting(Index{0}, vertices + 1), shares), senders,
-                         Offset{0}, scratch);
-  auto* const sources = scratch.template take<Vertex>(exec, arcs);
-  auto* const parts = scratch.template take<Rank>(exec, arcs);
-  write_sources(exec, graph, sources, scratch);
+  auto const edges = graph::to_edges(exec, graph, scratch);
+  auto const parts = scratch.template view<Rank>(exec, graph.num_arcs());
   korral::parallel_for(
-      name + "::parts", exec, 0, arcs, KOKKOS_LAMBDA(Index arc) {
-        double const strength = strengths[sources[arc]];
+      name + "::parts", exec, 0, graph.num_arcs(), KOKKOS_LAMBDA(Index arc) {
+        double const strength = strengths[edges.from(arc)];
         parts[arc] =
             static_cast<Rank>(strength > 0 ? static_cast<double>(weights[arc]) / strength : 0);
       });
-  auto const reversed = build_csr<Offset>(
-      exec, vertices, EdgeColumns<Vertex>{{graph.neighbors().data(), arcs}, {sources, arcs}},
-      Strided<Rank const>{parts, arcs}, directed, keep_every_arc, scratch);
-  PullProblem<Vertex, Offset, Rank> problem{
-      vertices, vertices, vertices, senders.data(), out_arcs(reversed.graph), arcs};
-  problem.in_parts = reversed.weights.data();
-  return pull_ranks(exec, problem, ranks, options, scratch);
+  auto const reversed = graph::from_weighted_edges<Offset>(
+      exec, vertices, Edges{edges.to, edges.from}, parts, directed,
+      {.keep_self_loops = true, .keep_repeats = true, .with_transpose = false}, scratch);
+  auto const in_parts = reversed.weights;
+
+  // The rank that teleports is shared among the chosen vertices, or among all.
+  auto const even =
+      static_cast<Rank>(1 / static_cast<double>(chosen.empty() ? vertices : std::ssize(chosen)));
+  auto const teleports = scratch.template view<Rank>(exec, vertices);
+  korral::fill(exec, teleports, chosen.empty() ? even : Rank{0});
+  auto const listed = to_device(exec, chosen);
+  korral::parallel_for(
+      name + "::mark", exec, 0, std::ssize(chosen),
+      KOKKOS_LAMBDA(Index k) { teleports[listed[k]] = even; });
+  double in_sinks = korral::transform_reduce(
+      name + "::start", exec, 0, vertices,
+      KOKKOS_LAMBDA(Index v) {
+        ranks[v] = teleports[v];
+        return strengths[v] == 0 ? static_cast<double>(ranks[v]) : 0.0;
+      },
+      scratch);
+
+  auto const received = scratch.template view<Rank>(exec, vertices);
+  auto const damping = static_cast<Rank>(options.damping);
+  PageRankResult result;
+  for (; result.iterations < options.max_iterations && !result.converged; ++result.iterations) {
+    graph::neighbor_reduce(
+        name + "::pull", exec, reversed.graph, Rank{0}, Plus{},
+        KOKKOS_LAMBDA(Vertex, Vertex u, Offset arc) { return ranks[u] * in_parts[arc]; }, received,
+        scratch);
+    auto const teleported = static_cast<Rank>(1 - options.damping + options.damping * in_sinks);
+    RankTotals const totals = korral::transform_reduce(
+        name + "::update", exec, 0, vertices,
+        KOKKOS_LAMBDA(Index v) {
+          Rank const rank = teleported * teleports[v] + damping * received[v];
+          Rank const change = Kokkos::abs(rank - ranks[v]);
+          ranks[v] = rank;
+          return RankTotals{change, strengths[v] == 0 ? rank : Rank{0}};
+        },
+        scratch);
+    in_sinks = totals.in_sinks;
+    result.change = totals.change;
+    result.converged = totals.change < options.tolerance;
+  }
+  return result;
 }
 
 }  // namespace korral::graph::detail
