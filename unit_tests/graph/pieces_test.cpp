@@ -86,6 +86,21 @@ TEST(GraphPieces, AFrontierTestsNeighborsFirstOnlyIfAsked) {
   EXPECT_EQ(ascending(frontier.vertices()), std::vector{2});
 }
 
+struct FollowOnce : FollowAll<false> {
+  static constexpr bool chooses_once = true;
+};
+
+TEST(GraphPieces, AFunctionThatChoosesOnceLeavesNoMarksBehind) {
+  graph::Frontier frontier(Exec{}, wrap(host_graph(2, {{0, 1}, {1, 0}}, false)));
+  frontier.assign(Exec{}, 0);
+  for (int round = 0; round < 3; ++round) {
+    frontier.advance("once", Exec{}, FollowOnce{});
+    EXPECT_EQ(ascending(frontier.vertices()), std::vector{1});
+    frontier.advance("all", Exec{}, FollowAll<false>{});
+    EXPECT_EQ(ascending(frontier.vertices()), std::vector{0});
+  }
+}
+
 struct FollowNone {
   KOKKOS_FUNCTION bool operator()(int /*v*/, int /*u*/) const { return false; }
 };
@@ -190,31 +205,46 @@ void check_levels() {
 
 TEST(GraphPieces, LevelsAreSweptInOrder) { check_levels(); }
 
+/// Of either sign, and with carries out of the low 32 bits.
+KOKKOS_INLINE_FUNCTION std::int64_t weight_of(int v, int u) {
+  return (v - u) * std::int64_t{0x1234567};
+}
+
+KOKKOS_INLINE_FUNCTION std::uint64_t digest(int label, std::int64_t total) {
+  return static_cast<std::uint64_t>(total) * static_cast<std::uint64_t>(total + label);
+}
+
 void check_tallies(int labels) {
-  auto const host_side = host_graph(3000, random_edges(3000, 40'000, 5), true);
-  std::vector<int> vertices(3000);
+  constexpr int count = 40'000;
+  auto const host_side = host_graph(count, random_edges(count, 4 * count, 5), true);
+  std::vector<int> vertices(count);
   std::iota(vertices.rbegin(), vertices.rend(), 0);
-  std::vector<Index> const starts{0, 1, 1, 3, 40, 2999, 3000};
-  auto const squares = poisoned<std::int64_t>(6);
+  // Groups for a GPU's thread, its team and its whole table, in turn.
+  std::vector<Index> starts{0, 1, 1, 3, 40, 100, 3000};
+  while (starts.back() < count)
+    starts.push_back(std::min<Index>(
+        starts.back() + 1 + std::ssize(starts) % 97 / 90 * (starts.back() % 80), count));
+  Index const groups = std::ssize(starts) - 1;
+  auto const digests = poisoned<std::uint64_t>(groups);
   graph::tally_neighbors(
       "tally", Exec{}, wrap(host_side), {device(vertices), device(starts)}, labels,
       KOKKOS_LAMBDA(Index, int v, int u, Index) {
-        return u % 7 == 0 ? graph::Vote{} : graph::Vote{u % labels, v + 1};
+        return u % 7 == 0 ? graph::Vote{} : graph::Vote{u % labels, weight_of(v, u)};
       },
-      std::int64_t{0}, Plus{},
-      KOKKOS_LAMBDA(Index, int label, std::int64_t total) { return total * total + label; },
-      KOKKOS_LAMBDA(Index group, std::int64_t sum) { squares(group) = sum; });
-  for (int group = 0; group < 6; ++group) {
+      std::uint64_t{0}, Plus{},
+      KOKKOS_LAMBDA(Index, int label, std::int64_t total) { return digest(label, total); },
+      KOKKOS_LAMBDA(Index group, std::uint64_t sum) { digests(group) = sum; });
+  std::vector<std::uint64_t> expected(groups);
+  for (Index group = 0; group < groups; ++group) {
     std::map<int, std::int64_t> totals;
     for (Index k = starts[group]; k < starts[group + 1]; ++k) {
       for (int const u : host_side.row(vertices[k])) {
-        if (u % 7 != 0) totals[u % labels] += vertices[k] + 1;
+        if (u % 7 != 0) totals[u % labels] += weight_of(vertices[k], u);
       }
     }
-    std::int64_t expected = 0;
-    for (auto const& [label, total] : totals) expected += total * total + label;
-    EXPECT_EQ(host(squares)[group], expected);
+    for (auto const& [label, total] : totals) expected[group] += digest(label, total);
   }
+  EXPECT_TRUE(same(host(digests), expected));
 }
 
 TEST(GraphPieces, TalliesAddUpByLabel) {

@@ -21,6 +21,11 @@ template <class F, class Vertex>
 concept TestsNeighborsFirst =
     F::tests_neighbors_first && requires(F const f, Vertex u) { static_cast<bool>(f.is_open(u)); };
 
+/// One that sets `chooses_once` promises to return true at most once for a vertex in a step, which
+/// spares the frontier an atomic.
+template <class F>
+concept ChoosesOnce = static_cast<bool>(F::chooses_once);
+
 template <class F, class Vertex>
 concept VertexPredicate = requires(F const f, Vertex v) { static_cast<bool>(f(v)); };
 

@@ -14,6 +14,7 @@ namespace korral::graph::detail {
 template <class Vertex>
 struct PeelArc {
   static constexpr bool tests_neighbors_first = true;
+  static constexpr bool chooses_once = true;
 
   Strided<Vertex> degrees;
   Vertex k;

@@ -46,7 +46,8 @@ struct FollowArc {
   KOKKOS_FORCEINLINE_FUNCTION Destination visit(Vertex v, Index arc, Vertex& found) const {
     found = call.neighbors[arc];
     auto const u = static_cast<Index>(found);
-    return enqueue_if(call(static_cast<Index>(v), arc) && next.seems_absent(u) && next.claim(u));
+    return enqueue_if(call(static_cast<Index>(v), arc) &&
+                      (ChoosesOnce<F> || (next.seems_absent(u) && next.claim(u))));
   }
 };
 
@@ -55,7 +56,7 @@ template <class Worker, class Vertex, class Offset, class F>
 KOKKOS_FORCEINLINE_FUNCTION void follow_arcs(Worker const& worker,
                                              FrontierQueues<Vertex, Offset> const& queues, int side,
                                              WorkCount const& count, F const& f, WorkCount* next) {
-  queues.clear_members(worker, side, count.segments);
+  if constexpr (!ChoosesOnce<F>) queues.clear_members(worker, side, count.segments);
   worker.expand(queues.list(side), count,
                 FollowArc<Vertex, Offset, F>{
                     {queues.out.neighbors, f}, queues.members(1 - side), queues.out.offsets},
@@ -81,6 +82,9 @@ struct AdvanceStep {
       next.past = {now.past.steps + 1, now.past.visited + now.frontier.segments};
       next.side = 1 - now.side;
     }
+    // Such an `f` marks no members, but an earlier call may have.
+    if (ChoosesOnce<F> && now.past.steps == 0)
+      queues.clear_members(worker, now.side, now.frontier.segments);
     follow_arcs(worker, queues, now.side, now.frontier, f, &next.frontier);
   }
 };

@@ -116,11 +116,12 @@ class PriorityBuckets {
     may_have_grown_ = false;
   }
 
-  /// Takes bucket after bucket without the host, each of the priorities within `width` of the
-  /// least. The frontier advances from it until empty, by the ArcFunction that follow(least)
-  /// returns. A vertex whose priority falls into that bucket meanwhile waits no longer, and none
-  /// may be inserted. It ends once nothing else waits, which may leave a last bucket in the
-  /// frontier. Returns that one's least priority, or -infinity if there was none. Fences `exec`.
+  /// Takes bucket after bucket of priorities without the host, each `width` wide. One starts where
+  /// the last ended, or, if it would be empty, at the least priority. The frontier advances from it
+  /// until empty, by the ArcFunction that follow(start) returns. A vertex whose priority falls into
+  /// that bucket meanwhile waits no longer, and none may be inserted. It ends once nothing else
+  /// waits, which may leave a last bucket in the frontier. Returns that one's start, or -infinity
+  /// if there was none. Fences `exec`.
   template <class Priority, class Graph, class Follow>
   double drain(std::string const& label, Exec const& exec, Priority const& priority, double width,
                Frontier<Graph, Exec>& frontier, Follow const& follow,
@@ -137,7 +138,7 @@ class PriorityBuckets {
       return detail::FrontierState{state.frontier, {}, state.past.side};
     });
     impl_fill(exec, 0);
-    return state.past.least;
+    return state.frontier.segments > 0 ? state.past.start : state.past.followed;
   }
 
   /// Makes the first `count` vertices wait.

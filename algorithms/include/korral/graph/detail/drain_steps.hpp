@@ -1,5 +1,5 @@
-// The steps of PriorityBuckets::drain, which find the least priority, take a bucket, and follow its
-// arcs until the frontier is empty, without the host.
+// The steps of PriorityBuckets::drain, which take a bucket and follow its arcs until the frontier
+// is empty, without the host. They look for the least priority at first, and after an empty bucket.
 #pragma once
 
 #include <korral/graph/frontier.hpp>
@@ -32,11 +32,13 @@ struct DrainState {
   Index waiting = 0;
   std::int64_t next_least = no_priority;
   struct Past {
-    double least = -Kokkos::Experimental::infinity_v<double>;  ///< Of the last bucket.
+    double start = -Kokkos::Experimental::infinity_v<double>;  ///< Of the last bucket.
     double limit = -Kokkos::Experimental::infinity_v<double>;
+    double followed = -Kokkos::Experimental::infinity_v<double>;  ///< The last such start.
     int side = 0;
     int pile = 0;
     bool has_next_least = false;
+    bool was_empty = true;  ///< As far as is known of the last bucket.
   } past;
 };
 
@@ -61,17 +63,21 @@ struct DrainStep {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Worker const& worker, DrainState const& now,
                                               DrainState& next) const {
     DrainState::Past past = now.past;
-    bool const takes = past.has_next_least;
+    bool const takes = now.frontier.segments == 0 && (past.has_next_least || !past.was_empty);
     if (now.frontier.segments > 0) {
       past.side = 1 - past.side;
-      follow_arcs(worker, queues, now.past.side, now.frontier, follow(past.least), &next.frontier);
+      past.followed = past.start;
+      past.was_empty = false;
+      follow_arcs(worker, queues, now.past.side, now.frontier, follow(past.start), &next.frontier);
     } else if (takes) {
-      past.least = Kokkos::bit_cast<double>(flip_if_negative(now.next_least));
-      // A bucket holds its least priority even if the width is lost in rounding.
-      past.limit = Max{}(past.least + width,
-                         Kokkos::nextafter(past.least, Kokkos::Experimental::infinity_v<double>));
+      past.start = past.has_next_least ? Kokkos::bit_cast<double>(flip_if_negative(now.next_least))
+                                       : past.limit;
+      // A bucket holds its start even if the width is lost in rounding.
+      past.limit = Max{}(past.start + width,
+                         Kokkos::nextafter(past.start, Kokkos::Experimental::infinity_v<double>));
       past.pile = 1 - past.pile;
       past.has_next_least = false;
+      past.was_empty = true;
       worker.filter(now.waiting,
                     Route{piles.pile(now.past.pile).values, priority, now.past.limit, past.limit},
                     Queues<Vertex, Offset>{queues.list(past.side, &next.frontier),
