@@ -194,7 +194,6 @@ graph::PageRankResult pagerank(Exec const& exec, Communicator const& ranks,
           graph::out_arcs(part.in),
           part.in.num_arcs(),
           combine,
-          nullptr,
           graph.first_vertex()};
       return graph::detail::pull_ranks(exec, problem, detail::writable<Exec>(result), options,
                                        workspace);
