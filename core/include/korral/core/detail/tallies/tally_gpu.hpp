@@ -4,7 +4,6 @@
 // too large for that are listed for tally_large_gpu.hpp.
 #pragma once
 
-#include <korral/core/backend/team.hpp>
 #include <korral/core/detail/scans/operators.hpp>
 #include <korral/core/detail/support/bitmap.hpp>
 #include <korral/core/detail/tallies/tally_large_gpu.hpp>
@@ -21,12 +20,7 @@ struct TallyInTeams {
   static constexpr int most_items_alone = 24;
   static constexpr int most_rows = std::min(size, 64);  ///< One thread has to measure them.
 
-  /// Totals are in halves, since shared memory has no 64-bit atomic add.
-  struct Table {
-    std::uint32_t keys[size * slots_in_a_lane];
-    std::uint32_t low[size * slots_in_a_lane];
-    std::uint32_t high[size * slots_in_a_lane];
-  };
+  using Table = SharedTable<Team, size * slots_in_a_lane>;
 
   struct Shared {
     static constexpr unsigned teams_at_once = 4;
@@ -126,10 +120,7 @@ struct TallyInTeams {
         length = static_cast<int>(problem.items_in(place, place + 1));
       }
     }
-    for (int at = rank; at < size * slots_in_a_lane; at += size) {
-      shared.table.keys[at] = KeyWeight::none;
-      shared.table.low[at] = shared.table.high[at] = 0;
-    }
+    shared.table.clear(team);
     shared.owners[rank] = static_cast<std::uint8_t>(owner);
     shared.item_ends[rank] = static_cast<std::uint16_t>(sum_through(team, shared, length));
     team.barrier();
@@ -144,46 +135,34 @@ struct TallyInTeams {
     team.barrier();
   }
 
-  /// The items are dealt out to all threads. Each starts a few votes' loads before any atomic.
-  KOKKOS_FORCEINLINE_FUNCTION void cast_votes(Team const& team, Shared& shared, int begin) const {
-    constexpr int turns = 3;
-    int const items = shared.item_ends[size - 1];
-    for (int first = team.rank(); first < items; first += turns * size) {
-      KeyWeight votes[turns];
-      int owners[turns];
-      KORRAL_UNROLL(turns)
-      for (int turn = 0; turn < turns; ++turn) {
-        int const place = first + turn * size < items ? first + turn * size : first;
-        int lane = 0;
-        KORRAL_UNROLL(8)
-        for (int step = size / 2; step > 0; step /= 2)
-          lane += shared.item_ends[lane + step - 1] <= place ? step : 0;
-        Index const row = shared.rows[lane];
-        owners[turn] = shared.owners[lane];
-        votes[turn] = problem.vote(team.index() * width + owners[turn], row,
-                                   problem.begin(row + 1) + place - shared.item_ends[lane]);
-      }
-      KORRAL_UNROLL(turns)
-      for (int turn = 0; turn < turns; ++turn) {
-        if (first + turn * size >= items || votes[turn].key == KeyWeight::none) continue;
-        add(shared.table, (shared.first_lane(owners[turn]) - begin) * slots_in_a_lane,
-            (shared.lane_ends[owners[turn]] - begin) * slots_in_a_lane, votes[turn]);
-      }
-    }
+  /// The item at a place among those of all lanes' rows, and that row's lane.
+  KOKKOS_FORCEINLINE_FUNCTION Index item_at(Shared const& shared, int place, int& lane) const {
+    lane = 0;
+    KORRAL_UNROLL(8)
+    for (int step = size / 2; step > 0; step /= 2)
+      lane += shared.item_ends[lane + step - 1] <= place ? step : 0;
+    return problem.begin(shared.rows[lane] + 1) + place - shared.item_ends[lane];
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void add(Table& table, int first, int end,
-                                              KeyWeight const& vote) {
-    int at = first + static_cast<int>(home_slot(vote.key, end - first));
-    for (;; at = at + 1 == end ? first : at + 1) {
-      std::uint32_t const held = Kokkos::atomic_compare_exchange(
-          table.keys + at, std::uint32_t{KeyWeight::none}, vote.key);
-      if (held == KeyWeight::none || held == vote.key) break;
+  /// The items are dealt out to all threads.
+  KOKKOS_FORCEINLINE_FUNCTION void cast_votes(Team const& team, Shared& shared, int begin) const {
+    int const items = shared.item_ends[size - 1];
+    int lane = 0;
+    if (team.rank() * items_in_a_lane < items)
+      problem.vote.prefetch(item_at(shared, team.rank() * items_in_a_lane, lane));
+    for (int taken = 0; taken < items; taken += size) {
+      team.group_barrier();  // Or threads that needed more probes would stay apart.
+      int const place = taken + team.rank();
+      if (place >= items) continue;
+      Index const item = item_at(shared, place, lane);
+      int const owner = shared.owners[lane];
+      KeyWeight const vote = problem.vote(team.index() * width + owner, shared.rows[lane], item);
+      if (vote.key == KeyWeight::none) continue;
+      int const first = (shared.first_lane(owner) - begin) * slots_in_a_lane;
+      int const end = (shared.lane_ends[owner] - begin) * slots_in_a_lane;
+      int at = first + static_cast<int>(home_slot(vote.key, end - first));
+      while (!shared.table.try_add(at, vote)) at = at + 1 == end ? first : at + 1;
     }
-    auto const low = static_cast<std::uint32_t>(vote.weight);
-    std::uint32_t const carry = Team::fetch_add(table.low + at, low) + low < low ? 1 : 0;
-    if (std::uint32_t const high = static_cast<std::uint32_t>(vote.weight >> 32) + carry; high != 0)
-      Team::fetch_add(table.high + at, high);
   }
 
   /// The keys are found first, so that no thread of a warp idles at an empty slot.
@@ -195,9 +174,8 @@ struct TallyInTeams {
     Total total = problem.identity;
     for_each_bit(used, [&](int k) {
       int const at = rank * slots_in_a_lane + k;
-      auto const sum =
-          static_cast<std::int64_t>(std::uint64_t{table.high[at]} << 32 | table.low[at]);
-      total = problem.op(total, problem.score(g, static_cast<std::int32_t>(table.keys[at]), sum));
+      total = problem.op(
+          total, problem.score(g, static_cast<std::int32_t>(table.keys[at]), table.total(at)));
     });
     return total;
   }

@@ -5,7 +5,7 @@
 
 #include <korral/core/detail/scans/prefix_sums.hpp>
 #include <korral/core/detail/segments/reduce_segments.hpp>
-#include <korral/core/detail/tallies/tally_common.hpp>
+#include <korral/core/detail/tallies/shared_table.hpp>
 
 namespace korral::detail {
 
@@ -44,10 +44,6 @@ struct TallyCut {
 
 template <class Problem>
 struct TallyBatch {
-  /// A thread takes so many items, a warp apart, for one search among the rows.
-  static constexpr int turns = 4;
-  static constexpr int stride = 32;
-
   Problem problem;
   LargeGroups large;
   TallyCut from;
@@ -63,30 +59,20 @@ struct TallyBatch {
     return large.groups[from.group + k].group;
   }
 
-  /// An item must count exactly once, which reduce_segments doesn't promise.
-  KOKKOS_FUNCTION void vote(Index thread) const {
-    Index item = from.item + thread / stride * stride * turns + thread % stride;
-    Index r =
-        partition_point(from.row, to.row, [&](Index i) { return large.items[i + 1] <= item; });
-    for (int turn = 0; turn < turns && item < to.item; ++turn, item += stride) {
-      while (large.items[r + 1] <= item) ++r;
-      LargeRow const own = large.rows[r];
-      Index const k = own.owner - from.group;
-      KeyWeight const cast =
-          problem.vote(group(k), own.row, problem.begin(own.row) + item - large.items[r]);
-      if (cast.key != KeyWeight::none) add(first_slot(k), first_slot(k + 1) - first_slot(k), cast);
-    }
+  /// The row of an item, which is among those from `first` to `last`.
+  KOKKOS_FORCEINLINE_FUNCTION Index row_of(Index item, Index first, Index last) const {
+    return partition_point(first, last, [&](Index r) { return large.items[r + 1] <= item; });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(Index base, Index room, KeyWeight const& cast) const {
-    Index at = home_slot(cast.key, room);
-    for (;; at = at + 1 == room ? 0 : at + 1) {
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t slot_for(Index k, std::uint32_t key) const {
+    Index const base = first_slot(k);
+    Index const room = first_slot(k + 1) - base;
+    for (Index at = home_slot(key, room);; at = at + 1 == room ? 0 : at + 1) {
       std::uint32_t held = backend::load_cached(keys + base + at);
       if (held == KeyWeight::none)
-        held = Kokkos::atomic_compare_exchange(keys + base + at, held, cast.key);
-      if (held == KeyWeight::none || held == cast.key) break;
+        held = Kokkos::atomic_compare_exchange(keys + base + at, held, key);
+      if (held == KeyWeight::none || held == key) return static_cast<std::uint32_t>(base + at);
     }
-    Kokkos::atomic_add(totals + base + at, cast.weight);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION auto score(Index k, Index at) const {
@@ -103,21 +89,59 @@ struct TallyBatch {
   }
 };
 
+/// A team takes a tile of items. Atomics on a popular key's total would queue, so the team adds up
+/// what it can in shared memory first.
+template <class Exec, class Problem>
+struct VoteInBatch {
+  using Team = backend::Team<Exec>;
+  static constexpr int tile = 4 * Team::size;
+  static constexpr int cached = 2 * Team::size;
+  using Shared = SharedTable<Team, cached>;  ///< Its keys are slots of the batch.
+
+  TallyBatch<Problem> batch;
+
+  KOKKOS_FUNCTION void operator()(Team const& team, Shared& cache) const {
+    Index const begin = batch.from.item + team.index() * tile;
+    Index const end = Min{}(begin + tile, batch.to.item);
+    Index const first_row = batch.row_of(begin, batch.from.row, batch.to.row);
+    Index const last_row = batch.row_of(end - 1, first_row, batch.to.row);
+    cache.clear(team);
+    team.barrier();
+    for (Index taken = begin; taken < end; taken += Team::size) {
+      team.group_barrier();
+      Index const item = taken + team.rank();
+      if (item >= end) continue;
+      Index const r = batch.row_of(item, first_row, last_row);
+      LargeRow const own = batch.large.rows[r];
+      Index const k = own.owner - batch.from.group;
+      KeyWeight const vote = batch.problem.vote(
+          batch.group(k), own.row, batch.problem.begin(own.row) + item - batch.large.items[r]);
+      if (vote.key == KeyWeight::none) continue;
+      std::uint32_t const slot = batch.slot_for(k, vote.key);
+      if (!cache.try_add(static_cast<int>(slot % cached), {slot, vote.weight}))
+        Kokkos::atomic_add(batch.totals + slot, vote.weight);
+    }
+    team.barrier();
+    for (int at = team.rank(); at < cached; at += Team::size) {
+      if (cache.keys[at] != KeyWeight::none)
+        Kokkos::atomic_add(batch.totals + cache.keys[at], cache.total(at));
+    }
+  }
+};
+
 template <class Exec, class Problem>
 KORRAL_HOLDS_LAMBDAS void tally_batch_gpu(std::string const& label, Exec const& exec,
                                           TallyBatch<Problem> const& batch, Scratch<Exec> scratch) {
   using Total = decltype(Problem::identity);
-  constexpr Index tile = TallyBatch<Problem>::turns * TallyBatch<Problem>::stride;
+  using Vote = VoteInBatch<Exec, Problem>;
   Index const size = batch.to.slot - batch.from.slot;
   backend::for_each_index(
       label + "::clear", exec, size, KOKKOS_LAMBDA(Index at) {
         batch.keys[at] = KeyWeight::none;
         batch.totals[at] = 0;
       });
-  backend::for_each_index(
-      label + "::vote", exec,
-      ceil_div(batch.to.item - batch.from.item, tile) * TallyBatch<Problem>::stride,
-      KOKKOS_LAMBDA(Index thread) { batch.vote(thread); });
+  backend::for_each_team<typename Vote::Shared>(
+      label + "::vote", exec, ceil_div(batch.to.item - batch.from.item, Vote::tile), Vote{batch});
   auto const visit = KOKKOS_LAMBDA(Index at) { batch.visit(at); };
   auto const first_slot = KOKKOS_LAMBDA(Index k) { return batch.first_slot(k); };
   auto const score = KOKKOS_LAMBDA(Index k, Index at) { return batch.score(k, at); };
