@@ -33,6 +33,7 @@ korral_add_example(orbit_in_a_halo "step 200: moving at -1\nstep 400: moving at 
 korral_add_example(vortex_ring "the ring moves at 0.32\n")
 korral_add_example(kept_solver "pull -1.00\nthen -0.25\n")
 korral_add_example(granular_pile "the column of 50 fell to 1[0-9]\n")
+korral_add_example(periodic_liquid "energy -1.7\nenergy -1.7\n")
 korral_add_example(thin_a_scan "x 0.5: intensity 2, label 7, 3 points\nx 4.5: intensity 9, label 1, 1 points\nrows 0 1 0 0\nin chunks 6 2\n")
 korral_add_example(sph_density "mean density 1.3\n")
 korral_add_example(clean_a_scan "kept 18\nnz 1\nclusters 2\n")

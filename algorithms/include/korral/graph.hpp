@@ -1,6 +1,7 @@
 // All of korral::graph but korral/graph/kokkos_kernels.hpp, which is slow to compile.
 #pragma once
 
+#include <korral/core/transfer.hpp>
 #include <korral/graph/adjacency.hpp>
 #include <korral/graph/betweenness.hpp>
 #include <korral/graph/bfs.hpp>

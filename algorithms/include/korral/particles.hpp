@@ -1,6 +1,7 @@
 // All of korral::particles.
 #pragma once
 
+#include <korral/core/transfer.hpp>
 #include <korral/particles/advance.hpp>
 #include <korral/particles/diagnostics.hpp>
 #include <korral/particles/force_solver.hpp>

@@ -1,6 +1,7 @@
 // All of korral::spatial.
 #pragma once
 
+#include <korral/core/transfer.hpp>
 #include <korral/spatial/clusters.hpp>
 #include <korral/spatial/count_neighbors.hpp>
 #include <korral/spatial/index.hpp>

@@ -31,7 +31,10 @@ struct CastVote {
   Vertex const* neighbors;
   F f;
 
-  void prefetch(Index arc) const { backend::prefetch(neighbors + arc); }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Index arc) const {
+    backend::prefetch(neighbors + arc);
+    backend::prefetch_on_device(neighbors + arc);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION KeyWeight operator()(Index group, Index v, Index arc) const {
     Vote const vote = f(group, static_cast<Vertex>(v), neighbors[arc], static_cast<Offset>(arc));
