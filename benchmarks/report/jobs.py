@@ -12,6 +12,7 @@ class Job:
     quick_size: str = "4096"
     ours: str = "korral"
     is_core: bool = False  # These are in the summary, and are run at each number of threads.
+    in_summary: bool = False  # These are in it too.
 
     @property
     def cases(self) -> str:
@@ -40,7 +41,7 @@ def on_meshes(title: str, name: str) -> list[Job]:
 
 def on_kron_and_road(title: str, name: str) -> list[Job]:
     """At one size everywhere, since a GPU's targets are over the CPU's time."""
-    return [Job(title, "graph", name, "kron:21", "kron:21", "kron:12"),
+    return [Job(title, "graph", name, "kron:21", "kron:21", "kron:12", in_summary=True),
             Job(f"{title}, road", "graph", name, "road:2048", "road:2048", "kron:12")]
 
 
@@ -53,7 +54,8 @@ def cloud(title: str, name: str, is_core: bool = False) -> Job:
 
 
 def search(title: str, name: str, points: str) -> Job:
-    return Job(title, "spatial", name, f"{points}:10000000", f"{points}:1000000")
+    return Job(title, "spatial", name, f"{points}:10000000", f"{points}:1000000",
+               in_summary=points == "cube")
 
 
 JOBS = [
@@ -64,12 +66,14 @@ JOBS = [
     Job("tree forces, double", "particles", "forces_tree_double", "10000000", "100000",
         ours="korral_theta0.5"),
     Job("FMM forces", "particles", "forces_fmm_plummer", "10000000", "1000000",
-        ours="korral_tolerance0.0004"),
+        ours="korral_tolerance0.0004", in_summary=True),
     Job("forces at the bodies' own positions", "particles", "forces_at", "262144", "32768"),
     Job("1,000 leapfrog steps", "particles", "leapfrog_1000_steps", "1024", "1024", "128"),
-    Job("Lennard-Jones forces", "particles", "pair_forces", "fcc:100", "fcc:20", "fcc:6"),
+    Job("Lennard-Jones forces", "particles", "pair_forces", "fcc:100", "fcc:20", "fcc:6",
+        in_summary=True),
     Job("100 steps of a melt", "particles", "melt", "fcc:100", "fcc:20", "fcc:6"),
-    Job("100 steps of a melt, double", "particles", "melt_double", "fcc:100", "fcc:20", "fcc:6"),
+    Job("100 steps of a melt, double", "particles", "melt_double", "fcc:100", "fcc:20", "fcc:6",
+        in_summary=True),
     graph_job("degree sum", "degree_sum", is_core=True),
     *on_meshes("degree sum", "degree_sum"),
     *on_meshes("neighbor_reduce", "neighbor_reduce"),

@@ -77,11 +77,11 @@ def peer_chart(machines: list[Machine], titles: list[str], fastest_only: bool) -
 
 
 def summary_chart(machines: list[Machine]) -> Element:
-    """The core jobs, and then every other job that Korral loses on some machine."""
-    core = [job.title for job in JOBS if job.is_core]
-    lost = [title for title in titles_of(machines) if title not in core
+    """The main jobs, and then every other job that Korral loses on some machine."""
+    main = [job.title for job in JOBS if job.is_core or job.in_summary]
+    lost = [title for title in titles_of(machines) if title not in main
             and any(ratio < LOSS for machine in machines for ratio, _ in machine.ratios(title))]
-    return peer_chart(machines, core + lost, fastest_only=True)
+    return peer_chart(machines, main + lost, fastest_only=True)
 
 
 def add_outside_table(body: Element, figures: list[OutsideFigure]) -> None:
