@@ -52,7 +52,7 @@ endif()
 add_executable(korral main.cpp)
 # A sanitizer must keep its own operator new.
 if(NOT KORRAL_SANITIZE)
-  # Apart from Kokkos, since nvcc would compile an operator new for the device too.
+  # Apart from Kokkos, so that nvcc sees it only where it compiles everything.
   add_library(korral_allocation OBJECT allocation.cpp)
   korral_configure_target(korral_allocation)
   target_link_libraries(korral PRIVATE korral_allocation)

@@ -4,6 +4,9 @@
 #include <cstdlib>
 #include <new>
 
+// Where nvcc_wrapper is the compiler, it would make this the device's operator new too.
+#if !defined(__CUDA_ARCH__)
+
 namespace {
 
 class OutOfMemory : public std::bad_alloc {
@@ -28,3 +31,5 @@ void* operator new(std::size_t bytes) {
 
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+
+#endif

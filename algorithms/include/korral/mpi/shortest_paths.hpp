@@ -132,7 +132,9 @@ KORRAL_HOLDS_LAMBDAS void find_distances_on_ranks(
               offered[k] < backend::fetch_min_nonnegative(own, offered[k]))
             defer(halo_sends[k]);
         });
-    auto const totals = ranks.impl_check({done.visited, frontier.size()});
+    std::array<Index, 7> const counts{done.visited,
+                                      frontier.size()};  // nvcc garbles it as an argument.
+    auto const totals = ranks.impl_check(counts);
     if (totals[1] > 0 || totals[0] > 8 * enough) {
       delta /= 2;
     } else if (totals[0] < enough) {
