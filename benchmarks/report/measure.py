@@ -80,7 +80,7 @@ def describe(context: Row) -> dict[str, str]:
 
 
 def measure(programs: Path, name: str | None, quick: bool, repetitions: int) -> Iterator[Machine]:
-    """Gives the results after each stage, so that a run which is cut short leaves them."""
+    """Gives the results after each program, so that a run which is cut short leaves them."""
     probe = Runner(programs, "quick", 1).run_suite("machine", "^copy/loop/4096/")
     facts = describe(probe["context"])
     on_gpu = facts["backend"] in ("Cuda", "HIP", "SYCL")
@@ -91,15 +91,17 @@ def measure(programs: Path, name: str | None, quick: bool, repetitions: int) -> 
     peaks = runner.run(list(LIMITS.values()))
     limits = {key: max(row[key] / seconds(row) for row in peaks[job].values())
               for key, job in LIMITS.items()}
-    results = {}
-    for job, rows in runner.run(JOBS).items():
-        ours = rows.pop(job.ours)
-        results[job.title] = Result(job.size(runner.kind), seconds(ours),
-                                    {peer: seconds(row) for peer, row in rows.items()},
-                                    {key: ours[key] for key in LIMITS if key in ours})
     default_name = facts["device"] if on_gpu else f"{facts['backend']} on {threads}"
-    machine = Machine(name or default_name, facts, limits, results)
-    yield machine
+    results = {}
+    for suite in dict.fromkeys(job.suite for job in JOBS):
+        for job, rows in runner.run([job for job in JOBS if job.suite == suite]).items():
+            ours = rows.pop(job.ours)
+            results[job.title] = Result(job.size(runner.kind), seconds(ours),
+                                        {peer: seconds(row) for peer, row in rows.items()},
+                                        {key: ours[key] for key in LIMITS if key in ours})
+        machine = Machine(name or default_name, facts, limits,
+                          {job.title: results[job.title] for job in JOBS if job.title in results})
+        yield machine
 
     core_jobs = [job for job in JOBS if job.is_core]
     for k in reversed(range(0 if on_gpu else (threads - 1).bit_length())):

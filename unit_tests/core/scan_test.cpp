@@ -4,6 +4,7 @@
 #include <korral/core/reduce_by_key.hpp>
 #include <korral/core/scan.hpp>
 #include <korral/core/transform.hpp>
+#include <korral/core/vector3.hpp>
 
 #include "core/runs.hpp"
 
@@ -124,6 +125,26 @@ TEST(ByKey, FoldsInOrder) {
     segmented_reduce(Exec{}, values, device(starts), by_segment, -1.F, Later{});
     EXPECT_TRUE(same(host(by_segment), lasts)) << length;
   }
+}
+
+/// Shared memory bounds a GPU's tile of these, and the host must come to the same size.
+template <class T>
+void check_wide_totals(T const& term) {
+  constexpr int runs = 700;
+  std::vector<int> keys;
+  std::vector<T> expected(runs);
+  for (int run = 0; run < runs; ++run) {
+    keys.insert(keys.end(), run % 90 + 1, run);
+    for (int k = 0; k <= run % 90; ++k) expected[run] = expected[run] + term;
+  }
+  auto const totals = device(std::vector<T>(runs));
+  EXPECT_EQ(reduce_by_key(Exec{}, device(keys), constant(term), discard, totals), runs);
+  EXPECT_TRUE(host(totals) == expected);
+}
+
+TEST(ByKey, AddsUpWideValues) {
+  check_wide_totals(0.5);
+  check_wide_totals(Vector3<double>{1, 2, 0.25});
 }
 
 TEST(ByKey, AFloatSumIsAccurateAndRepeats) {

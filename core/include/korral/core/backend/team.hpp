@@ -47,13 +47,10 @@ class Team {
   /// A group is this many consecutive threads, which lie in one warp on any GPU.
   static constexpr int group_size = std::min(size, 16);
 
+  /// Tiles are sized by it, so it must be the same in the host's pass and the device's.
   template <class T>
   struct ScanStorage {
-#if defined(KORRAL_IMPL_CUDA_DEVICE)
-    T slots[size / Traits<Exec>::warp_size];
-#else
-    T slots[size];
-#endif
+    T slots[size / (Traits<Exec>::has_warp_shuffles ? Traits<Exec>::warp_size : 1)];
   };
 
   KOKKOS_FUNCTION explicit Team(Member const& member)
