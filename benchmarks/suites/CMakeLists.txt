@@ -30,6 +30,8 @@ korral_use_precompiled(kokkos korral_bench_harness korral_peer_stock)
 target_link_libraries(korral_peer_stock PRIVATE korral::core)
 target_link_libraries(korral_bench_core PRIVATE korral_peer_stock)
 target_sources(korral_bench_calls PRIVATE "${peers}/standard_calls.cpp")
+# Clang warns of a deprecated function within libstdc++ 12's own stable_sort.
+target_compile_options(korral_bench_calls PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 target_sources(korral_bench_graph PRIVATE "${peers}/spmv.cpp")
 target_link_libraries(korral_bench_points PRIVATE korral::io)
 target_link_libraries(korral_bench_spatial PRIVATE korral::io)
