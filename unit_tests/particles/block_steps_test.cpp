@@ -147,14 +147,15 @@ TEST(BlockSteps, ChangeNoBitWhenARunIsSplit) {
         {1500, Integrator::leapfrog, Method::tree},
         {1500, Integrator::leapfrog, Method::fmm}}) {
     auto const bodies = particles::plummer_sphere(count);
-    auto const run = [&, integrator = integrator,
-                      method = method](std::vector<Index> const& parts) {
+    particles::StepOptions options{0.1, 0, integrator, {.softening = 0.02, .method = method}};
+    auto const run = [&](std::vector<Index> const& parts) {
       auto const positions = to_device<3>(Exec{}, as<float>(bodies.positions));
       auto const velocities = to_device<3>(Exec{}, as<float>(bodies.velocities));
-      for (Index const steps : parts)
-        particles::advance(
-            Exec{}, positions, velocities, device(as<float>(bodies.masses)),
-            in_blocks({0.1, steps, integrator, {.softening = 0.02, .method = method}}));
+      for (Index const steps : parts) {
+        options.steps = steps;
+        particles::advance(Exec{}, positions, velocities, device(as<float>(bodies.masses)),
+                           in_blocks(options));
+      }
       return host(velocities);
     };
     EXPECT_TRUE(same(run({1, 1}), run({2})));
