@@ -1,7 +1,7 @@
 # Finds Kokkos and Kokkos Kernels, and sets KORRAL_ACTIVE_BACKEND.
 
 if(NOT TARGET Kokkos::kokkos)
-  # No version argument: Kokkos 5 doesn't call itself compatible with a request for 4.6.
+  # No version argument: the check below has the clearer message.
   find_package(Kokkos QUIET)
   if(NOT Kokkos_FOUND)
     message(FATAL_ERROR "Kokkos was not found. Set Kokkos_ROOT to an installed Kokkos 4.6 to 5.x, "

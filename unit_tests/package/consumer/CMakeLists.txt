@@ -4,7 +4,7 @@ project(Consumer CXX)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(OWN_KOKKOS)
-  find_package(Kokkos REQUIRED)
+  find_package(Kokkos 4.6 REQUIRED)
   set_property(TARGET Kokkos::kokkos APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS PARENTS_KOKKOS)
   set(CMAKE_DISABLE_FIND_PACKAGE_Kokkos ON)
 endif()
