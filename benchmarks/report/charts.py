@@ -50,7 +50,9 @@ def bar_chart(title: str, series: list[str], groups: dict[str, list[Bar]],
     groups = {name: bars for name, bars in groups.items() if bars}
     powers = [math.log10(bar.value) for bars in groups.values() for bar in bars] + [0]
     low, high = min(powers) - 0.15, max(powers) + 0.05
-    left, right, pitch = 170, WIDTH - 200, 15
+    letter_width = 7
+    left = 20 + letter_width * min(max(map(len, groups), default=0), 40)
+    right, pitch = WIDTH - 200, 15
     top = 52 + 18 * math.ceil(len(series) / 3)
     bottom = top + sum(pitch * len(bars) + 9 for bars in groups.values())
 

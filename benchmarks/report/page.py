@@ -32,6 +32,8 @@ LOSS = 0.95
 def peer_name(peer: str, title: str) -> str:
     if peer == "cuda" and title.startswith("Lennard"):
         return "CUDA, thread per atom"
+    if peer == "standard" and title.startswith(("scan by", "reduce_by", "merge_by")):
+        return PEER_NAMES["serial"]
     is_queue = peer == "plain" and title.startswith("BFS")
     return "serial queue" if is_queue else PEER_NAMES.get(peer, peer)
 
