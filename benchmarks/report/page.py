@@ -25,17 +25,18 @@ PEER_NAMES = {"arborx": "ArborX", "arborx_dense_boxes": "ArborX, dense boxes",
               "one_block": "CUDA, one block", "other_targets": "Korral at other targets",
               "standard": "the standard library, one thread",
               "thrust": "Thrust", "vqsort": "VQSort, one thread"}
+# These peers are other code in the jobs whose titles start so.
+PEER_NAMES_IN_JOBS: dict[str, tuple[tuple[str, ...], str]] = {
+    "cuda": (("Lennard",), "CUDA, thread per atom"),
+    "plain": (("BFS",), "serial queue"),
+    "standard": (("scan by", "reduce_by", "merge_by"), "serial loop")}
 # Runs differ by a few per cent, so only a ratio below this counts as a loss.
 LOSS = 0.95
 
 
 def peer_name(peer: str, title: str) -> str:
-    if peer == "cuda" and title.startswith("Lennard"):
-        return "CUDA, thread per atom"
-    if peer == "standard" and title.startswith(("scan by", "reduce_by", "merge_by")):
-        return PEER_NAMES["serial"]
-    is_queue = peer == "plain" and title.startswith("BFS")
-    return "serial queue" if is_queue else PEER_NAMES.get(peer, peer)
+    starts, name = PEER_NAMES_IN_JOBS.get(peer, ((), ""))
+    return name if title.startswith(starts) else PEER_NAMES.get(peer, peer)
 
 
 def digits(value: float, count: int) -> str:
