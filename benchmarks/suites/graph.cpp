@@ -184,7 +184,7 @@ void measure_pagerank(benchmark::State& state, Problem const& problem) {
       benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
 }
 
-/// The lengths of a grid's edges may fall by some `decades` from one side to the other.
+/// The lengths of a grid's or a mesh's edges may fall by some `decades` from one side to the other.
 KORRAL_HOLDS_LAMBDAS void measure_paths(benchmark::State& state, Problem const& problem,
                                         Workload const& workload, float decades) {
   auto const generated = generate(workload);
@@ -230,7 +230,7 @@ void add_analytics_cases(Workload const& workload) {
   add("sssp", "korral", workload, [workload](benchmark::State& state, Problem const& problem) {
     measure_paths(state, problem, workload, 0);
   });
-  if (workload.kind == "grid") {
+  if (workload.kind == "grid" || workload.kind == "mesh") {
     add("sssp_graded", "korral", workload,
         [workload](benchmark::State& state, Problem const& problem) {
           measure_paths(state, problem, workload, 8);

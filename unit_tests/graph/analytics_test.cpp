@@ -88,6 +88,25 @@ TEST(ShortestPaths, NarrowTheirBandsWhereLengthsShrink) {
   }
 }
 
+TEST(ShortestPaths, NarrowTheirBandsWhereThoseSwallowAVolume) {
+  // A cube is crossed in few hops, so its bands are given up for their arcs alone. Lengths shrink
+  // from the sources' two faces to the middle.
+  constexpr int side = 40;
+  constexpr int vertices = side * side * side;
+  EdgeList edges;
+  for (int v = 0; v < vertices; ++v) {
+    for (int const stride : {1, side, side * side})
+      if (v / stride % side > 0) edges.emplace_back(v - stride, v);
+  }
+  auto const host_side = host_graph(vertices, edges, true);
+  auto weights = random_values<double>(std::ssize(host_side.neighbors), 0, 1);
+  for (std::size_t arc = 0; arc < weights.size(); ++arc) {
+    int const x = host_side.neighbors[arc] % side;
+    weights[arc] *= std::pow(0.5, std::min(x, side - 1 - x));
+  }
+  check_distances(host_side, wrap(host_side), weights, {});
+}
+
 TEST(ShortestPaths, TakeIntegerWeightsOrNone) {
   auto const graph = wrap(host_graph(4, {{0, 1}, {0, 2}, {1, 2}}, false));
   auto const distances = poisoned<double>(4);

@@ -112,7 +112,7 @@ KORRAL_HOLDS_LAMBDAS void find_distances(Exec const& exec, Graph const& graph,
             NearFarStep<Vertex, typename Graph::Offset, Weight, Distance>{
                 queues, weights, distances, far_piles, in_pile, width * min_items_per_step(exec),
                 ceil_div(graph.num_arcs(), std::max<Index>(graph.num_vertices(), 1)),
-                delta * 0x1p-100, 32 * width});
+                delta * 0x1p-100, width});
 }
 
 #define KORRAL_IMPL_FIND_DISTANCES(Real)                                                         \

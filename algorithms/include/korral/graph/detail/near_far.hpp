@@ -1,7 +1,8 @@
 // Near-far shortest paths. Vertices nearer than a limit are relaxed until none improves; the others
 // wait in a far pile. The limit then moves on by Δ, and the pile is split again. Δ starts small
 // enough that few vertices are relaxed twice, and grows while splitting costs more than relaxing.
-// Where lengths shrink, a band takes more and more hops; it is then given up for a narrower one.
+// Where lengths shrink, a band takes more and more hops and arcs; it is then given up for a
+// narrower one.
 // Davidson, Baxter, Garland and Owens, "Work-efficient parallel GPU methods for single-source
 // shortest paths", 2014.
 #pragma once
@@ -14,6 +15,10 @@ template <class Distance>
 KOKKOS_FUNCTION constexpr Distance no_path() {
   return Kokkos::Experimental::infinity_v<Distance>;
 }
+
+/// About how many arcs a path should have within a band. With more, vertices are relaxed many
+/// times.
+inline constexpr int band_hops = 32;
 
 /// What workers did beyond a step's own frontier.
 struct OwnHops {
@@ -122,19 +127,37 @@ struct NearFarStep {
   Index min_arcs_per_step;
   Index degree;  ///< The graph's mean, rounded up.
   double narrowest;
-  /// About how many arcs a path should have within a band. With more, vertices are relaxed many
-  /// times.
-  int band_hops;
+  int width;  ///< Bands may have this many times `band_hops`.
+
+  /// Once a band has been given up, lengths are uneven, and wide bands waste more than they save.
+  KOKKOS_FUNCTION int wanted_hops(Plan const& plan) const {
+    return plan.marks_pile ? band_hops : width * band_hops;
+  }
 
   /// Only short rows give a worker so few vertices that it should go on with them itself.
-  KOKKOS_FUNCTION int most_hops() const { return degree <= 16 ? band_hops : 0; }
+  KOKKOS_FUNCTION int most_hops(Plan const& plan) const {
+    return degree <= 16 ? wanted_hops(plan) : 0;
+  }
+
+  /// What a band costs whatever it relaxes, in arcs: its split, and its steps' barriers.
+  KOKKOS_FUNCTION Index overhead(State const& band) const {
+    return 2 * band.far() + band.plan.steps * min_arcs_per_step;
+  }
+
+  /// The waste grows with the volume that a band covers, so hops alone notice it late.
+  KOKKOS_FUNCTION bool is_too_wide(State const& band) const {
+    Plan const& plan = band.plan;
+    return (plan.hops > 4 * Index{wanted_hops(plan)} && plan.arcs > band.far()) ||
+           (plan.hops > band_hops && plan.arcs > 4 * overhead(band));
+  }
 
   KOKKOS_FUNCTION bool stops_at(State const& band) const {
     return band.near.segments == 0 && band.far() == 0;
   }
 
   KOKKOS_FUNCTION Index work(State const& band) const {
-    return band.near.segments == 0 ? band.far() : band.near.items * (most_hops() > 0 ? 4 : 1);
+    return band.near.segments == 0 ? band.far()
+                                   : band.near.items * (most_hops(band.plan) > 0 ? 4 : 1);
   }
 
   template <class Worker>
@@ -161,7 +184,7 @@ struct NearFarStep {
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void empty_near(Worker const& worker, State const& now, State& next,
                                               Distance& far_bound) const {
-    bool const gives_up = now.plan.hops > 4 * Index{band_hops} && now.plan.arcs > now.far();
+    bool const gives_up = is_too_wide(now);
     Plan plan = now.plan;
     plan.far_kept = now.far();
     if (gives_up && !plan.marks_pile) return mark_pile(worker, now, plan, next);
@@ -190,8 +213,8 @@ struct NearFarStep {
       worker.expand(near, now.near,
                     RelaxArc<Vertex, Weight, Distance>{
                         queues.out.neighbors, weights, distances, queues.members(plan.near_side),
-                        plan.marks_pile ? in_pile : Bitmap{}, plan.limit, &far_bound, most_hops(),
-                        &next.own_hops},
+                        plan.marks_pile ? in_pile : Bitmap{}, plan.limit, &far_bound,
+                        most_hops(plan), &next.own_hops},
                     outputs(plan, next));
     }
   }
@@ -248,15 +271,15 @@ struct NearFarStep {
   KOKKOS_FUNCTION double next_delta(State const& now) const {
     Plan const& last = now.plan;
     if (last.steps == 0) return last.delta;
-    if (last.hops > 2 * Index{band_hops} && last.arcs > 2 * now.far())
+    if (last.hops > 2 * Index{wanted_hops(last)} && last.arcs > 2 * now.far())
       return Max{}(last.delta / 2, narrowest);
     Index const idle = last.steps * min_arcs_per_step;
     // A pile that grows fast is the start of an explosion, which a wide band would swallow whole.
-    if (now.far() > 2 * last.last_split || last.arcs > 2 * (2 * now.far() + idle)) {
+    if (now.far() > 2 * last.last_split || last.arcs > 2 * overhead(now)) {
       return Max{}(last.delta / 2, last.least_delta);
     }
     // Steps too thin to fill the machine widen the band only so far: what follows may be dense.
-    bool const widen = last.arcs < now.far() || (last.arcs < idle && last.hops < band_hops);
+    bool const widen = last.arcs < now.far() || (last.arcs < idle && last.hops < wanted_hops(last));
     return widen ? 2 * last.delta : last.delta;
   }
 };
