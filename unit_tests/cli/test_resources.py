@@ -34,6 +34,12 @@ class Resources(ProgramTest):
             self.assert_fails_within(resource.RLIMIT_AS, 2**30, cause, *arguments, "-o", old)
         self.assertEqual(old.read_text(), "old")
 
+    def test_the_peak_memory_is_the_jobs_and_not_its_launchers(self):
+        alone = self.job("components", "grid:50")[1]["peak_memory_bytes"]
+        self.assertGreater(alone, 2**20)
+        held = b"x" * (alone + 2**28)
+        self.assertLess(self.job("components", "grid:50")[1]["peak_memory_bytes"], len(held))
+
     def test_a_disk_that_fills_leaves_each_old_output_whole(self):
         cloud = ["decimate", "surface:9000", "--voxel", 0.1]
         run = ["nbody", "plummer:500", "--dt", 0.01, "--steps", 40, "--softening", 0.1, "--quiet"]

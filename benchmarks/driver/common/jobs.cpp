@@ -1,8 +1,8 @@
 #include "common/jobs.hpp"
 
 #include <cmath>
+#include <fstream>
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "command_line.hpp"
@@ -14,10 +14,14 @@ namespace korral::driver {
 
 namespace {
 
+/// Not from getrusage, whose figure starts at that of the program which launched this one.
 Index peak_memory() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024 * Index{usage.ru_maxrss};
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  Index kibibytes = 0;
+  status >> kibibytes;
+  return 1024 * kibibytes;
 }
 
 }  // namespace
