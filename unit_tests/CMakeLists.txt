@@ -55,6 +55,10 @@ korral_test_program(resources SOURCES resources_test.cpp LIBRARIES korral_test_m
 foreach(name IN ITEMS core graph particles points resources spatial)
   korral_add_threaded_test(${name} korral_test_${name})
 endforeach()
+# It fills a GPU's memory, so another test's program could not start beside it.
+if(KORRAL_ACTIVE_BACKEND MATCHES "^(CUDA|HIP|SYCL)$")
+  set_tests_properties(resources PROPERTIES RUN_SERIAL ON)
+endif()
 # These long runs of two or three bodies would spend minutes waking more threads than there are cores,
 # or in the sanitizers' checks of each launch.
 if(TEST particles.threads_5)
