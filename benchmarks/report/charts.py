@@ -52,7 +52,8 @@ def bar_chart(title: str, series: list[str], groups: dict[str, list[Bar]],
     low, high = min(powers) - 0.15, max(powers) + 0.05
     letter_width = 7
     left = 20 + letter_width * min(max(map(len, groups), default=0), 40)
-    right, pitch = WIDTH - 200, 15
+    longest_label = max((len(bar.label) for bars in groups.values() for bar in bars), default=0)
+    right, pitch = WIDTH - 10 - letter_width * min(longest_label, 36), 15
     top = 52 + 18 * math.ceil(len(series) / 3)
     bottom = top + sum(pitch * len(bars) + 9 for bars in groups.values())
 
